@@ -1,0 +1,75 @@
+package robots
+
+// This file turns the outcome of an HTTP request into a Policy
+// (RFC 9309 section 2.3).
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"io"
+	"net/http"
+
+	"github.com/robots/robots/internal/normal"
+	"github.com/robots/robots/internal/request"
+)
+
+// Location returns the URL of the robots.txt that governs rawURL, an http or
+// https URL. All spellings of an origin give the same result: the host is in
+// lower-case ASCII, without userinfo or a default port.
+func Location(rawURL string) (string, error) {
+	origin, err := normal.Origin(rawURL)
+	if err != nil {
+		return "", fmt.Errorf("robots: unusable URL: %w", err)
+	}
+	return origin + "/robots.txt", nil
+}
+
+// Fetch gets the policy for the site of rawURL, which may be any of its pages.
+// The response is read as by [ParseResponse].
+//
+// The policy is never nil. An unreachable site is a verdict and not an error:
+// the policy disallows everything, and [Policy.Err] has the cause. Fetch returns
+// an error, with such a policy, only if rawURL is unusable or ctx ended.
+//
+// The client and its redirect policy are used as they are; nil means
+// [http.DefaultClient]. If it has no Timeout, the fetch ends after 30 seconds.
+func Fetch(ctx context.Context, client *http.Client, userAgent, rawURL string) (*Policy, error) {
+	location, err := Location(rawURL)
+	if err != nil {
+		return &Policy{state: closed, err: err}, err
+	}
+	resp, err := request.Get(ctx, client, userAgent, location, nil)
+	if err == nil {
+		return ParseResponse(location, resp.Status, bytes.NewReader(resp.Body)), nil
+	}
+	if ctx.Err() != nil {
+		err = request.Ended(ctx)
+		return ParseResponse(location, resp.Status, request.Failure{Err: err}), err
+	}
+	return ParseResponse(location, resp.Status, request.Failure{Err: err}), nil
+}
+
+// ParseResponse returns the policy for a response that the caller fetched:
+//
+//   - 2xx: the body, already decompressed, is parsed. A nil body is an empty file.
+//   - 4xx: there is no file, so everything is allowed.
+//   - Any other status: everything is disallowed, and [Policy.Err] says why.
+//
+// robotsURL is the URL first requested, before any redirect. It serves relative
+// sitemaps and rules written as URLs, and may be "".
+func ParseResponse(robotsURL string, status int, body io.Reader) *Policy {
+	var p *Policy
+	switch failure, isFailure := body.(request.Failure); {
+	case isFailure:
+		p = failed(failure.Err)
+	case status/100 == 2 && body != nil:
+		p = Parse(body)
+	case status/100 == 2, status/100 == 4: // RFC 9309 section 2.3.1.3
+		p = AllowAll()
+	default: // RFC 9309 section 2.3.1.4
+		p = failed(request.StatusError(status))
+	}
+	p.url, p.status = robotsURL, status
+	return p
+}

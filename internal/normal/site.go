@@ -1,0 +1,131 @@
+package normal
+
+// This file reads the part of a URL before its path. The path never goes
+// through url.Parse, which refuses a stray '%' and respells the rest.
+
+import (
+	"errors"
+	"fmt"
+	"net/url"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/net/idna"
+)
+
+// maxHost is more than any DNS name needs in UTF-8. It bounds the time of
+// Punycode, which is quadratic.
+const maxHost = 1024
+
+// SplitURL cuts "scheme://authority" from the start of s.
+func SplitURL(s string) (site, rest string, ok bool) {
+	i := 0
+	for i < len(s) && ((s[i]|0x20)-'a' < 26 || i > 0 && (s[i]-'0' < 10 || s[i] == '+' || s[i] == '-' || s[i] == '.')) {
+		i++
+	}
+	if i == 0 || !strings.HasPrefix(s[i:], "://") {
+		return "", "", false
+	}
+	for i += len("://"); i < len(s) && s[i] != '/' && s[i] != '?' && s[i] != '#'; {
+		i++
+	}
+	return s[:i], s[i:], true
+}
+
+// defaultPort returns ":80" or ":443", or "" if site is not http or https.
+func defaultPort(site string) string {
+	switch scheme, _, _ := strings.Cut(site, ":"); {
+	case strings.EqualFold(scheme, "http"):
+		return ":80"
+	case strings.EqualFold(scheme, "https"):
+		return ":443"
+	}
+	return ""
+}
+
+// HostPort returns site's host in lower case, with its port unless that is the default.
+func HostPort(site string) string {
+	_, host, _ := strings.Cut(site, "://")
+	host = host[strings.LastIndexByte(host, '@')+1:]
+	return strings.ToLower(strings.TrimSuffix(strings.TrimSuffix(host, defaultPort(site)), ":"))
+}
+
+// A Host is a host and port in both spellings that a rule might use. Converting
+// the one host asked about spares converting the hosts of many rules.
+// The zero Host is unknown.
+type Host struct{ ascii, unicode string }
+
+// HostOf returns the host of site, which is "scheme://authority" or "".
+func HostOf(site string) Host {
+	host := HostPort(site)
+	if isASCII(host) && !strings.Contains(host, "xn--") {
+		return Host{host, host}
+	}
+	origin, err := Origin(site)
+	if err != nil {
+		return Host{host, host}
+	}
+	ascii := HostPort(origin)
+	name, _, _ := strings.Cut(ascii, ":")
+	if decoded, err := idna.ToUnicode(name); err == nil {
+		host = decoded + ascii[len(name):]
+	}
+	return Host{ascii, host}
+}
+
+// Is reports whether h is known and is hostPort, a result of HostPort.
+func (h *Host) Is(hostPort string) bool {
+	return hostPort != "" && (hostPort == h.ascii || hostPort == h.unicode)
+}
+
+// Origin returns the one spelling of an http or https URL's "scheme://host[:port]".
+func Origin(rawURL string) (string, error) {
+	site, _, _ := SplitURL(rawURL)
+	standard := defaultPort(site)
+	if standard == "" {
+		return "", errors.New(`it does not start with "http://" or "https://"`)
+	}
+	u, err := url.Parse(site)
+	if err != nil {
+		return "", errors.Unwrap(err) // the wrapper would repeat any password
+	}
+	host := u.Hostname()
+	switch {
+	case len(host) > maxHost:
+		return "", fmt.Errorf("its host is longer than %d bytes", maxHost)
+	case strings.HasPrefix(u.Host, "["):
+		address, _, _ := strings.Cut(host, "%") // a zone keeps its case
+		host = "[" + strings.ToLower(address) + host[len(address):] + "]"
+	case strings.ContainsAny(host, ":[]") || !utf8.ValidString(host):
+		return "", fmt.Errorf("invalid host %q", host)
+	case isASCII(host): // idna.Lookup rejects real names, such as a_b.example
+		host = strings.ToLower(host)
+	default:
+		if host, err = idna.Lookup.ToASCII(host); err != nil {
+			return "", err
+		}
+	}
+	if host == "" || len(host) > maxHost {
+		return "", errors.New("it has no usable host")
+	}
+	if u.Port() != "" {
+		n, err := strconv.ParseUint(u.Port(), 10, 16)
+		if err != nil {
+			return "", fmt.Errorf("invalid port %q", u.Port())
+		}
+		if port := ":" + strconv.Itoa(int(n)); port != standard {
+			host += port
+		}
+	}
+	return (&url.URL{Scheme: u.Scheme, Host: host}).String(), nil
+}
+
+func isASCII(s string) bool {
+	for i := range len(s) {
+		if s[i] >= utf8.RuneSelf {
+			return false
+		}
+	}
+	return true
+}

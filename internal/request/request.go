@@ -1,0 +1,101 @@
+// Package request is the one place that asks a server for its robots.txt.
+package request
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"net/http"
+	"strings"
+	"time"
+
+	"github.com/robots/robots/internal/scan"
+)
+
+// Timeout applies, body included, where the client has no limit of its own.
+const Timeout = 30 * time.Second
+
+// A Response is what a server answered.
+type Response struct {
+	Status int    // 0 if there was no answer
+	URL    string // after redirects
+	Header http.Header
+	Body   []byte // of a 2xx, up to one byte past scan.MaxSize
+}
+
+// A Failure stands in for the body of a failed fetch. Given one,
+// robots.ParseResponse disallows everything whatever the status.
+type Failure struct{ Err error }
+
+// Read returns f.Err.
+func (f Failure) Read([]byte) (int, error) { return 0, f.Err }
+
+// StatusError returns the error for a status that says nothing of the file.
+func StatusError(status int) error {
+	return errors.New(strings.TrimSpace(fmt.Sprintf("HTTP %d %s", status, http.StatusText(status))))
+}
+
+type marker struct{}
+
+// IsOurs reports whether req is one of Get's, or a redirect of one.
+func IsOurs(req *http.Request) bool { return req.Context().Value(marker{}) != nil }
+
+// Get fetches robotsURL, adding any extra headers. A nil client is the default
+// one. After an error the Response holds as much as was learnt.
+func Get(ctx context.Context, client *http.Client, userAgent, robotsURL string, extra http.Header) (Response, error) {
+	client = cmp.Or(client, http.DefaultClient)
+	if client.Timeout <= 0 {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, Timeout)
+		defer cancel()
+	}
+	req, err := http.NewRequestWithContext(context.WithValue(ctx, marker{}, true), http.MethodGet, robotsURL, nil)
+	if err != nil {
+		return Response{}, err
+	}
+	// No Range or Accept-Encoding: either would switch off net/http's gunzip.
+	maps.Copy(req.Header, extra)
+	if userAgent != "" {
+		req.Header.Set("User-Agent", userAgent)
+	}
+	resp, err := client.Do(req)
+	if err != nil {
+		return Response{}, err
+	}
+	defer resp.Body.Close()
+	r := Response{Status: resp.StatusCode, URL: cmp.Or(resp.Request, req).URL.String(), Header: resp.Header}
+	if r.Status/100 == 2 {
+		r.Body, err = readBody(resp)
+	}
+	return r, err
+}
+
+// readBody refuses a body that is still encoded, which would read as a file
+// without rules and so allow everything.
+func readBody(resp *http.Response) ([]byte, error) {
+	for _, coding := range resp.Header.Values("Content-Encoding") {
+		if coding != "" && !strings.EqualFold(coding, "identity") {
+			return nil, fmt.Errorf("cannot decode Content-Encoding %.40q", coding)
+		}
+	}
+	body, err := io.ReadAll(io.LimitReader(resp.Body, scan.MaxSize+1))
+	switch {
+	case err != nil:
+		return nil, err
+	case bytes.HasPrefix(body, []byte("\x1F\x8B")):
+		return nil, errors.New("the body is gzip data that no Content-Encoding declares")
+	}
+	return body, nil
+}
+
+// Ended returns the error of a context that is done, with any cause it was given.
+func Ended(ctx context.Context) error {
+	if cause := context.Cause(ctx); !errors.Is(cause, ctx.Err()) {
+		return fmt.Errorf("%w: %w", ctx.Err(), cause)
+	}
+	return context.Cause(ctx)
+}

@@ -1,0 +1,34 @@
+package scan
+
+import (
+	"errors"
+	"math"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// Delay reads a Crawl-delay value: seconds, as in "5", ".5", "0,5", "5s" or
+// "5 seconds". A value too large for a Duration saturates.
+func Delay(value string) (d time.Duration, ok bool) {
+	// Leaving other characters to the unit shuts out NaN, Inf and hex.
+	unit := strings.TrimLeft(value, "0123456789.,+-eE")
+	number := value[:len(value)-len(unit)]
+	switch strings.ToLower(strings.TrimSpace(unit)) {
+	case "", "s", "sec", "secs", "second", "seconds":
+	default:
+		return 0, false
+	}
+	// Before three digits a comma may mark thousands, so it stays and fails.
+	if whole, part, _ := strings.Cut(number, ","); len(part) == 1 || len(part) == 2 {
+		number = whole + "." + part
+	}
+	seconds, err := strconv.ParseFloat(number, 64)
+	if err != nil && !errors.Is(err, strconv.ErrRange) || math.Signbit(seconds) {
+		return 0, false
+	}
+	if ns := math.Round(seconds * float64(time.Second)); ns < math.MaxInt64 {
+		return time.Duration(ns), true
+	}
+	return math.MaxInt64, true
+}

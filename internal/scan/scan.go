@@ -1,0 +1,167 @@
+// Package scan reads a robots.txt line by line, for the parser and the linter.
+//
+// bufio.Scanner will not do: it cannot tell a last line from one that the size
+// limit or a broken connection cut, and "Allow: /public" cut to "Allow: /"
+// would open the site.
+package scan
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"slices"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// MaxSize is how many bytes of a file count (RFC 9309 section 2.5).
+const MaxSize = 500 << 10
+
+const (
+	window        = 16 << 10 // the buffer's first size; it grows to the longest line
+	maxEmptyReads = 100      // as in package bufio
+)
+
+var errTruncated = errors.New("size limit reached")
+
+// A Scanner yields the lines of one file after a call to Reset.
+type Scanner struct {
+	Line       // the current line, valid until the next call to Next
+	UTF16 bool // the file began with a UTF-16 byte order mark
+
+	limit limitReader
+	src   io.Reader
+	err   error // why src has no more
+	buf   []byte
+	pos   int // start of the unread part of buf
+
+	// Where the next LF, CR and '#' lie in buf, or len(buf). Each is sought
+	// again only once passed, so a file without them costs one search.
+	lf, cr, hash int
+}
+
+// Reset starts reading r, keeping the buffer of any earlier file.
+func (s *Scanner) Reset(r io.Reader) {
+	*s = Scanner{limit: limitReader{r: r, left: MaxSize}, buf: slices.Grow(s.buf[:0], window)}
+	s.src = &s.limit
+	for len(s.buf) < len(utf8Mark) && s.err == nil {
+		s.fill()
+	}
+	if bytes.HasPrefix(s.buf, []byte("\xFF\xFE")) || bytes.HasPrefix(s.buf, []byte("\xFE\xFF")) {
+		raw := io.MultiReader(bytes.NewReader(bytes.Clone(s.buf)), &s.limit)
+		s.src = transform.NewReader(raw, unicode.UTF16(unicode.BigEndian, unicode.ExpectBOM).NewDecoder())
+		s.UTF16, s.buf, s.err = true, s.buf[:0], nil
+		s.lf, s.cr, s.hash = 0, 0, 0
+		return
+	}
+	// A partial mark is skipped too.
+	for s.pos < min(len(utf8Mark), len(s.buf)) && s.buf[s.pos] == utf8Mark[s.pos] {
+		s.pos++
+	}
+}
+
+const utf8Mark = "\xEF\xBB\xBF"
+
+// Release drops the Scanner's hold on its reader, so that it can be pooled.
+func (s *Scanner) Release() { *s = Scanner{buf: s.buf} }
+
+// Next advances to the next line and reports whether there is one.
+func (s *Scanner) Next() bool {
+	for {
+		buf, start := s.buf, s.pos
+		if s.lf < start {
+			s.lf = find(buf, start, '\n')
+		}
+		if s.cr < start {
+			s.cr = find(buf, start, '\r')
+		}
+		end := min(s.lf, s.cr)
+		next := end + 1
+		switch {
+		case next < len(buf):
+			if s.lf == next && s.cr == end {
+				next++
+			}
+		case end < len(buf) && (end == s.lf || s.err != nil):
+		case s.err == nil: // no line end yet, or a CR that an LF may follow
+			s.fill()
+			continue
+		case start < end && s.err == io.EOF:
+			next = end
+		default:
+			return false
+		}
+		if s.hash < start {
+			s.hash = find(buf, start, '#')
+		}
+		s.pos = next
+		s.Number++
+		s.Text = buf[start:end]
+		s.split(buf[start:min(end, s.hash)])
+		return true
+	}
+}
+
+// Truncated reports whether the file went on past MaxSize.
+func (s *Scanner) Truncated() bool { return s.err == errTruncated }
+
+// Err returns the read error that ended the scan, if any. An error that merely
+// wraps io.EOF is one: it may stand for a dropped connection.
+func (s *Scanner) Err() error {
+	if s.err == io.EOF || s.Truncated() {
+		return nil
+	}
+	return s.err
+}
+
+// fill reads more of the file, searching only the new bytes for line ends.
+func (s *Scanner) fill() {
+	if len(s.buf) == cap(s.buf) {
+		s.buf = s.buf[:copy(s.buf, s.buf[s.pos:])]
+		s.buf = slices.Grow(s.buf, len(s.buf))
+		s.lf, s.cr, s.hash, s.pos = s.lf-s.pos, s.cr-s.pos, s.hash-s.pos, 0
+	}
+	old := len(s.buf)
+	n, err := s.src.Read(s.buf[old:cap(s.buf)])
+	s.buf, s.err = s.buf[:old+n], err
+	if s.lf == old {
+		s.lf = find(s.buf, old, '\n')
+	}
+	if s.cr == old {
+		s.cr = find(s.buf, old, '\r')
+	}
+	if s.hash == old {
+		s.hash = find(s.buf, old, '#')
+	}
+}
+
+func find(buf []byte, from int, c byte) int {
+	if i := bytes.IndexByte(buf[from:], c); i >= 0 {
+		return from + i
+	}
+	return len(buf)
+}
+
+// A limitReader ends with errTruncated if r holds more than left bytes.
+type limitReader struct {
+	r    io.Reader
+	left int
+	err  error
+}
+
+func (l *limitReader) Read(p []byte) (int, error) {
+	n := 0
+	for tries := 0; n == 0 && l.err == nil; tries++ {
+		if tries == maxEmptyReads {
+			l.err = io.ErrNoProgress
+			break
+		}
+		n, l.err = l.r.Read(p[:min(len(p), l.left+1)])
+	}
+	if n > l.left {
+		n, l.err = l.left, errTruncated
+	}
+	l.left -= n
+	return n, l.err
+}

@@ -1,0 +1,259 @@
+package robots_test
+
+import (
+	"encoding/json"
+	"fmt"
+	"math/rand/v2"
+	"runtime"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/robots/robots"
+	"github.com/robots/robots/internal/fixture"
+)
+
+func parse(text string) *robots.Policy { return robots.Parse(strings.NewReader(text)) }
+
+type testCase struct {
+	Name, Robots, Agent, Target string
+	Raw                         []byte `json:"robots_base64"`
+	Allowed                     bool
+}
+
+func readCases(tb testing.TB, path string) (cases []testCase) {
+	for line := range strings.Lines(fixture.Read(tb, path)) {
+		var c testCase
+		if err := json.Unmarshal([]byte(line), &c); err != nil {
+			tb.Fatal(err)
+		}
+		c.Robots += string(c.Raw)
+		cases = append(cases, c)
+	}
+	return cases
+}
+
+func TestCases(t *testing.T) {
+	run := func(t *testing.T, path string) {
+		for _, c := range readCases(t, path) {
+			p := parse(c.Robots)
+			for check := range 2 { // without an index, then with one
+				if got := p.Allowed(c.Agent, c.Target); got != c.Allowed {
+					t.Errorf("%s, check %d: Allowed(%q, %q) = %v", c.Name, check, c.Agent, c.Target, got)
+				}
+			}
+		}
+	}
+	t.Run("own", func(t *testing.T) { run(t, "testdata/cases.jsonl") })
+	t.Run("google", func(t *testing.T) { run(t, fixture.Outside(t, "cases/google.jsonl")) })
+}
+
+// expect asks q of the policy in use and of a new one, which has no index yet.
+func expect(t *testing.T, f fixture.File, used *robots.Policy, q fixture.Query) {
+	t.Helper()
+	for _, p := range []*robots.Policy{used, parse(f.Text)} {
+		if d := p.Explain(q.Agent, q.Target); d.Allowed != q.Allowed || d.Rule.Line != q.Line {
+			t.Fatalf("%s: Explain(%q, %q) = %v; want %v by line %d\n%.2000q", f.Name, q.Agent, q.Target, d, q.Allowed, q.Line, f.Text)
+		}
+	}
+	if used.Allowed(q.Agent, q.Target) != q.Allowed {
+		t.Fatalf("%s: Allowed(%q, %q) differs from Explain", f.Name, q.Agent, q.Target)
+	}
+}
+
+func TestCorpus(t *testing.T) {
+	rows := 0
+	for _, f := range fixture.Corpus(t) {
+		p := parse(f.Text)
+		for _, q := range f.Queries {
+			expect(t, f, p, q)
+			rows++
+		}
+	}
+	if rows == 0 {
+		t.Error("the corpus has no queries")
+	}
+	t.Logf("%d rows", rows)
+}
+
+func agreesWithReference(t *testing.T, text string, agents, targets []string) {
+	t.Helper()
+	groups, p := refParse(text), parse(text)
+	for _, agent := range agents {
+		for _, target := range targets {
+			q := fixture.Query{Agent: agent, Target: target}
+			q.Allowed, q.Line = refDecide(groups, agent, target)
+			expect(t, fixture.File{Name: "reference", Text: text}, p, q)
+		}
+	}
+}
+
+type random struct{ *rand.Rand }
+
+func seeded(seed uint64) random { return random{rand.New(rand.NewPCG(seed, 0))} }
+
+func (r random) pick(from ...string) string { return from[r.IntN(len(from))] }
+
+func (r random) join(n int, from ...string) string {
+	var b strings.Builder
+	for range n {
+		b.WriteString(r.pick(from...))
+	}
+	return b.String()
+}
+
+func (r random) path() string {
+	return r.pick("/", "/", "/", "/aaaa/aaa", "*", "", "http://h.test/", "HTTPS://u@H.test:443", "http://h.test:81/", "ftp://h.test/") +
+		r.join(r.IntN(5), "a", "a", "a", "b", "/", "*", "*", "$", "?", "?", ":", "%2F", "%2f", "%3A", "%61", "%", "2", "F", "é", "%C3%a9", "%2A", " ", "\xFF", "#")
+}
+
+func (r random) file() string {
+	var b strings.Builder
+	b.WriteString(r.pick("", "", "\uFEFF", "\xEF"))
+	for range r.IntN(30) {
+		separator := r.pick(":", ": ", ": ", " :\t", "：", " ", "\u00A0:\u3000")
+		switch r.IntN(8) {
+		case 0, 1:
+			b.WriteString(r.pick("User-agent", "USER AGENT", "useragent") + separator +
+				r.pick("*", "*", "a", "A/1", "b", "a, b", "ab", "", "* x", "Mozilla/5.0 (compatible; b.)"))
+		case 2:
+			b.WriteString(r.pick("", "# Disallow: /", "Crawl-delay: 1", "<p>", "Disallow", "Allowance: /"))
+		default:
+			b.WriteString(r.pick("Allow", "Disallow", " disallow", "DISALOW") + separator + r.path())
+		}
+		b.WriteString(r.pick("\n", "\n", "\r\n", "\r", " \n"))
+	}
+	return b.String()
+}
+
+func TestRandomFiles(t *testing.T) {
+	for seed := range uint64(1000) {
+		r := seeded(seed)
+		targets := make([]string, 8)
+		for i := range targets {
+			targets[i] = r.path()
+		}
+		agreesWithReference(t, r.file(), []string{"a", "B/2", "c"}, targets)
+	}
+}
+
+// decoys returns wildcard rules that outrank ordinary ones and make a check of
+// a padded target use up its direct work, so that the others meet in a sweep.
+func decoys() (rules, padding string) {
+	return strings.Repeat("Disallow: /*~~"+strings.Repeat("*", 200)+"\n", 260), strings.Repeat("~_", 512)
+}
+
+func TestRandomLargeSets(t *testing.T) {
+	rules, padding := decoys()
+	for seed := range uint64(12) {
+		r := seeded(seed)
+		var b strings.Builder
+		b.WriteString("User-agent: *\n" + rules)
+		for range 100 {
+			fmt.Fprintf(&b, "%s: %s%s%s\n", r.pick("Allow", "Disallow"), r.pick("/*", "*", "/a*"),
+				r.join(4+r.IntN(12), "a", "a", "b", "b", "ab", "*", "*", "?", "%2F"), r.pick("", "", "$"))
+		}
+		var targets []string
+		for range 4 {
+			targets = append(targets, "/"+r.pick("a", "b")+padding+r.join(r.IntN(30), "a", "a", "b", "b", "?", "%2F", "/"))
+		}
+		agreesWithReference(t, b.String(), []string{"a"}, targets)
+	}
+}
+
+func FuzzMatch(f *testing.F) {
+	for i, c := range readCases(f, "testdata/cases.jsonl") {
+		f.Add(c.Robots, c.Agent, c.Target, i%16 == 0)
+	}
+	rules, padding := decoys()
+	f.Fuzz(func(t *testing.T, text, agent, target string, large bool) {
+		_, host, _ := refSplitURL(target)
+		if len(text)+len(target) > 2000 || strings.HasPrefix(text, "\xFF\xFE") || strings.HasPrefix(text, "\xFE\xFF") ||
+			strings.Contains(host, "xn--") || strings.ContainsFunc(host, func(r rune) bool { return r > '~' }) {
+			t.Skip("the reference knows neither UTF-16 nor IDNA")
+		}
+		if !large {
+			agreesWithReference(t, text, []string{agent}, []string{target})
+			return
+		}
+		// The decoys never match, so the reference is spared them.
+		target = "/" + padding + strings.ReplaceAll(strings.ReplaceAll(target, "~", ""), "%7", "")
+		text = "User-agent: *\n" + text + "\nUser-agent: *\n"
+		if strings.Contains(refNormal(target, false), "~~") {
+			t.Skip()
+		}
+		q := fixture.Query{Target: target}
+		q.Allowed, q.Line = refDecide(refParse(text), "", target)
+		expect(t, fixture.File{Text: text + rules}, parse(text+rules), q)
+	})
+}
+
+func TestWorstCases(t *testing.T) {
+	for _, w := range fixture.WorstCases(robots.MaxSize) {
+		before := fixture.Heap()
+		p := parse(w.Text)
+		for range 2 {
+			if d := p.Explain(fixture.WorstAgent, w.Path); d.Allowed != w.Allowed || d.Agent == "" {
+				t.Errorf("%s: %.100v, agent %q", w.Name, d, d.Agent)
+			}
+		}
+		if kept := fixture.Heap() - before; kept > 32*int64(len(w.Text)) {
+			t.Errorf("%s: %d bytes kept for a file of %d", w.Name, kept, len(w.Text))
+		}
+		runtime.KeepAlive(p)
+	}
+}
+
+func TestWarmCheckAllocatesNothing(t *testing.T) {
+	p := parse(fixture.Read(t, "testdata/shop.txt") + "User-agent: *\nDisallow: https://shop.example/old\n")
+	for _, agent := range []string{"OtherBot", "FooBot/1.0", "Mozilla/5.0 (compatible; BarBot/2.1)"} {
+		for _, path := range []string{"/", "/cart", "/a.pdf", "/caf%c3%a9/menu", "/café", "/go?to=%2Fa&t[0]=1", "https://shop.example/old#x"} {
+			p.Allowed(agent, path)
+			if n := testing.AllocsPerRun(20, func() { p.Allowed(agent, path); p.Explain(agent, path) }); n != 0 {
+				t.Errorf("checking %q for %q allocates %v times", path, agent, n)
+			}
+		}
+	}
+}
+
+func TestManyAgentsDoNotGrowAPolicy(t *testing.T) {
+	// Each named agent has the large group and one of its own, so no two share an index.
+	var names, large, own strings.Builder
+	for i := range 300 {
+		fmt.Fprintf(&names, "User-agent: %s\n", fixture.Word(i, 3))
+		fmt.Fprintf(&own, "User-agent: %s\nDisallow: /own/%d$\n", fixture.Word(i, 3), i)
+	}
+	for i := range 1000 {
+		fmt.Fprintf(&large, "Disallow: /*%s\n", fixture.Word(i, 4))
+	}
+	text := "User-agent: *\n" + names.String() + large.String() + own.String()
+	before := fixture.Heap()
+	p := parse(text)
+	for i := range 15000 {
+		if got := p.Allowed(fixture.Word(i, 3), fmt.Sprint("/own/", i)); got != (i >= 300) {
+			t.Fatalf("agent %d: allowed = %v", i, got)
+		}
+	}
+	if kept := fixture.Heap() - before; kept > 16*int64(len(text)) {
+		t.Errorf("%d bytes kept for a file of %d", kept, len(text))
+	}
+	runtime.KeepAlive(p)
+}
+
+func TestConcurrentUse(t *testing.T) {
+	rules, padding := decoys()
+	text := fixture.Read(t, "testdata/shop.txt") + "User-agent: *\n" + rules
+	for range 10 {
+		p := parse(text)
+		var wg sync.WaitGroup
+		for range 16 {
+			wg.Go(func() {
+				if p.Allowed("x", "/"+padding+".pdf") || !p.Allowed("FooBot", "/products/1") || p.Group("BarBot").Allowed("/a") ||
+					p.Group("x").CrawlDelay() == 0 || len(p.Sitemaps()) != 1 {
+					t.Error("wrong answer")
+				}
+			})
+		}
+		wg.Wait()
+	}
+}

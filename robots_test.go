@@ -1,0 +1,151 @@
+package robots_test
+
+import (
+	"math"
+	"os/exec"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/robots/robots"
+)
+
+func TestFixedPolicies(t *testing.T) {
+	for name, c := range map[string]struct {
+		p               *robots.Policy
+		allowed, hasErr bool
+	}{
+		"nil":         {nil, false, true},
+		"zero":        {new(robots.Policy), false, true},
+		"nil reader":  {robots.Parse(nil), false, true},
+		"DisallowAll": {robots.DisallowAll(), false, false},
+		"AllowAll":    {robots.AllowAll(), true, false},
+		"empty":       {parse(""), true, false},
+	} {
+		p, g := c.p, c.p.Group("a")
+		if d := p.Explain("a", "/x"); d.Allowed != c.allowed || (d.Err != nil) != c.hasErr || (p.Err() != nil) != c.hasErr {
+			t.Errorf("%s: %v, Err %v", name, d, p.Err())
+		}
+		if !g.Allowed("/robots.txt") || g.CrawlDelay() != 0 || g.Records("host") != nil ||
+			p.Records("host") != nil || p.Sitemaps() != nil || p.Status() != 0 || p.Truncated() {
+			t.Errorf("%s is not empty", name)
+		}
+	}
+	if (robots.Group{}).Allowed("/") {
+		t.Error("the zero Group allows /")
+	}
+}
+
+func TestMalformedTarget(t *testing.T) {
+	for _, target := range []string{"example.com/a", "FooBot", "*", " /a", "://h/a", "mailto:a@b", "1x://h/"} {
+		if d := robots.AllowAll().Explain("a", target); d.Allowed || d.Err == nil {
+			t.Errorf("%q: %v", target, d)
+		}
+	}
+}
+
+func TestExplain(t *testing.T) {
+	p := parse("User-agent: FooBot/1\nDISALOW: /%61 # why\nDisallow: /a\nUser-agent: *\nAllow: /\x1b[2J\n")
+	for _, c := range []struct {
+		agent, path string
+		want        robots.Decision
+		text        string
+	}{
+		{"FOOBOT", "/a", robots.Decision{Agent: "foobot", Rule: robots.Record{Line: 2, Key: "disallow", Value: "/%61"}},
+			"disallowed by line 2 (disallow: /%61) for user-agent foobot"},
+		{"FooBot", "/b", robots.Decision{Allowed: true, Agent: "foobot"}, "allowed: no rule applies"},
+		{"x", "/%1b[2J", robots.Decision{Allowed: true, Agent: "*", Rule: robots.Record{Line: 5, Key: "allow", Value: "/\x1b[2J"}},
+			`allowed by line 5 (allow: /\x1b[2J) for user-agent *`},
+	} {
+		got := p.Explain(c.agent, c.path)
+		if diff := cmp.Diff(c.want, got); diff != "" || got.String() != c.text {
+			t.Errorf("%s on %s: %s\n%s", c.agent, c.path, got, diff)
+		}
+	}
+}
+
+func TestGroupFallBacks(t *testing.T) {
+	p := parse("User-agent: a\nDisallow:\nUser-agent: b\nDisallow:\nUser-agent: *\nDisallow: /")
+	for agents, want := range map[string]string{"a b": "a", "x b a": "b", "x y": "*", "": "*", "* a": "*"} {
+		if got := p.Group(strings.Fields(agents)...).Explain("/").Agent; got != want {
+			t.Errorf("Group(%s) is for %q, want %q", agents, got, want)
+		}
+	}
+}
+
+func TestRecords(t *testing.T) {
+	p := parse("Host: early\nUser-agent: a\nCrawl delay: 5\nUser-agent: b, A\nCrawl-delay: 9\nDisallow:\nHOST: h:80\n<b>: no\nHost nope\n")
+	five, nine := robots.Record{Line: 3, Key: "crawl-delay", Value: "5"}, robots.Record{Line: 5, Key: "crawl-delay", Value: "9"}
+	early, late := robots.Record{Line: 1, Key: "host", Value: "early"}, robots.Record{Line: 7, Key: "host", Value: "h:80"}
+	got := [][]robots.Record{
+		p.Group("a").Records("Crawl-Delay"), p.Group("b").Records("crawldelay"), p.Group("c").Records("crawl-delay"),
+		p.Records("Host"), p.Group("b").Records("host"), p.Records("<b>"),
+	}
+	if diff := cmp.Diff([][]robots.Record{{five, nine}, {nine}, nil, {early, late}, {late}, nil}, got); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestCrawlDelay(t *testing.T) {
+	const next = 77 * time.Second // what an invalid value gives way to
+	for value, want := range map[string]time.Duration{
+		"5": 5 * time.Second, "5s": 5 * time.Second, "5 Seconds": 5 * time.Second, "0": 0,
+		".5": time.Second / 2, "0,5": time.Second / 2, "0,25": time.Second / 4, "1.001": 1001 * time.Millisecond,
+		"99999999999999999999": math.MaxInt64, "1e999": math.MaxInt64,
+		"": next, "-1": next, "NaN": next, "Inf": next, "0x10": next, "1,000": next, "1_0": next, "5 minutes": next, "5ms": next, "1-2": next,
+	} {
+		if got := parse("User-agent: *\nCrawl-delay: " + value + "\nCrawl-delay: 77").Group("a").CrawlDelay(); got != want {
+			t.Errorf("%q: %v, want %v", value, got, want)
+		}
+	}
+}
+
+func TestSitemaps(t *testing.T) {
+	const text = "Sitemap: /a.xml\nUser-agent: x\nSitemap https://h.test/a.xml\nSitemap:\nSite-map: //cdn.test/b\nSitemap: /a.xml\n"
+	for base, want := range map[string][]string{
+		"":                          {"/a.xml", "https://h.test/a.xml", "//cdn.test/b"},
+		"https://h.test/robots.txt": {"https://h.test/a.xml", "https://cdn.test/b"},
+	} {
+		if diff := cmp.Diff(want, robots.ParseResponse(base, 200, strings.NewReader(text)).Sitemaps()); diff != "" {
+			t.Errorf("base %q:\n%s", base, diff)
+		}
+	}
+}
+
+func TestURLRules(t *testing.T) {
+	const text = "User-agent: *\nDisallow: http://h.test/a\nDisallow: http://BÜCHER.test/a\nDisallow: http://xn--caf-dma.test:81/a\n"
+	for _, c := range []struct {
+		base, target string
+		allowed      bool
+	}{
+		{"https://h.test/robots.txt", "/a", false},
+		{"https://h.test:8443/robots.txt", "/a", true},
+		{"https://h.test/robots.txt", "http://other.test/a", true},
+		{"https://xn--bcher-kva.test/robots.txt", "/a", false},
+		{"", "http://café.test:81/a", false},
+		{"", "/a", true},
+	} {
+		p := robots.ParseResponse(c.base, 200, strings.NewReader(text))
+		for range 2 {
+			if got := p.Allowed("a", c.target); got != c.allowed {
+				t.Errorf("%q from %q: allowed = %v", c.target, c.base, got)
+			}
+		}
+	}
+}
+
+func TestImportsStayFew(t *testing.T) {
+	out, err := exec.Command("go", "list", "-deps", "-f", "{{if not .Standard}}{{.ImportPath}}{{end}}", ".").Output()
+	if err != nil {
+		t.Fatal(err)
+	}
+	const self = "github.com/robots/robots"
+	for path := range strings.FieldsSeq(string(out)) {
+		if path != self && !strings.HasPrefix(path, self+"/internal/") &&
+			path != "golang.org/x/net/idna" && !strings.HasPrefix(path, "golang.org/x/text/") {
+			t.Errorf("package robots depends on %s", path)
+		}
+	}
+}
