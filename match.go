@@ -40,7 +40,7 @@ func (p *Policy) Group(agents ...string) Group {
 	}
 	r := p.roster.Load()
 	if r == nil {
-		p.roster.CompareAndSwap(nil, newRoster(p.groups()))
+		p.roster.CompareAndSwap(nil, newRoster(p))
 		r = p.roster.Load()
 	}
 	for _, a := range agents {
@@ -81,8 +81,8 @@ func (g Group) spans() []agent.Span {
 }
 
 func (g Group) decide(path string) (allowed bool, rule index.Rank, err error) {
-	if normal.IsPlainPath(path) {
-		return g.decideNormal(&normal.Target{Path: path, Folded: path}, "")
+	if set := normal.SetOf(path); set.IsPlain() && path != "" && path[0] == '/' {
+		return g.decideNormal(&normal.Target{Path: path, Folded: path, Bytes: set}, "")
 	}
 	var buf [512]byte
 	t, site, err := normal.ParseTarget(buf[:0], path)
@@ -99,7 +99,7 @@ func (g Group) decideNormal(t *normal.Target, site string) (allowed bool, rule i
 		return true, 0, nil
 	case g.roster == nil:
 		return p != nil && p.state == parsed, 0, p.Err()
-	case p.hasURLs:
+	case g.roster.hasURLs:
 		if site == "" {
 			site, _, _ = normal.SplitURL(p.url)
 		}
@@ -132,7 +132,7 @@ func (g Group) matchCold(t *normal.Target) (best index.Rank) {
 func (g Group) rules(yield func(index.Rule) bool) {
 	for _, s := range g.spans() {
 		for i := s.From; i < s.To; i++ {
-			kind := g.policy.lines[i].kind()
+			kind := g.policy.lines[i].Kind()
 			if kind.IsRule() && !yield(index.Rule{Value: g.policy.value(i), ID: i, Allow: kind == scan.Allow}) {
 				return
 			}
@@ -145,6 +145,7 @@ func (g Group) rules(yield func(index.Rule) bool) {
 type roster struct {
 	indexes  []atomic.Pointer[index.Index] // by agent
 	fallback int                           // the agent "*", or -1
+	hasURLs  bool                          // some rule may be a URL
 	names    agent.Table
 	asked    atomic.Bool
 
@@ -153,12 +154,12 @@ type roster struct {
 	weight int        // of those indexes
 }
 
-func newRoster(names agent.Table) *roster {
-	return &roster{
-		names:    names,
-		fallback: names.Find(agent.Any),
-		indexes:  make([]atomic.Pointer[index.Index], names.Len()),
-	}
+func newRoster(p *Policy) *roster {
+	r := new(roster)
+	r.names, r.hasURLs = p.groups()
+	r.fallback = r.names.Find(agent.Any)
+	r.indexes = make([]atomic.Pointer[index.Index], r.names.Len())
+	return r
 }
 
 // lineWeight is a rule's weight besides the bytes of its value.

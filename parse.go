@@ -5,7 +5,6 @@ package robots
 // a check needs them, since most of a file is for other agents or other paths.
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -17,27 +16,18 @@ import (
 	"github.com/robots/robots/internal/scan"
 )
 
-// A line is a record of the file. Its value runs from the end of the line
-// before to end; that of a scan.Other is preceded by its key and a colon.
-type line struct {
-	end  uint32
-	info uint32 // line number << 8 | kind
-}
-
-func (l line) kind() scan.Kind { return scan.Kind(l.info) }
-
 func (p *Policy) value(i uint32) string {
 	start := uint32(0)
 	if i > 0 {
-		start = p.lines[i-1].end
+		start = p.lines[i-1].End
 	}
-	return p.text[start:p.lines[i].end]
+	return p.text[start:p.lines[i].End]
 }
 
 func (p *Policy) record(i uint32) Record {
 	l := p.lines[i]
-	r := Record{Line: int(l.info >> 8), Key: l.kind().Key(), Value: p.value(i)}
-	if l.kind() == scan.Other {
+	r := Record{Line: l.Number(), Key: l.Kind().Key(), Value: p.value(i)}
+	if l.Kind() == scan.Other {
 		r.Key, r.Value, _ = strings.Cut(r.Value, ":")
 	}
 	return r
@@ -46,8 +36,7 @@ func (p *Policy) record(i uint32) Record {
 // A parser is scratch space, pooled so that a Policy is allocated once and at its final size.
 type parser struct {
 	scanner scan.Scanner
-	text    []byte
-	lines   []line
+	packed  scan.Packed
 }
 
 var parsers = sync.Pool{New: func() any { return new(parser) }}
@@ -70,26 +59,15 @@ func Parse(r io.Reader) *Policy {
 }
 
 func (ps *parser) parse(r io.Reader) *Policy {
-	s, text, lines, hasURLs := &ps.scanner, ps.text[:0], ps.lines[:0], false
-	for s.Reset(r); s.Next(); {
-		switch s.Kind {
-		case scan.Blank, scan.Unreadable:
-			continue
-		case scan.Other:
-			text = append(append(text, bytes.ToLower(s.Key)...), ':')
-		case scan.Allow, scan.Disallow:
-			hasURLs = hasURLs || len(s.Value) > 0 && s.Value[0]|0x20 == 'h'
-		}
-		text = append(text, s.Value...)
-		lines = append(lines, line{uint32(len(text)), uint32(s.Number)<<8 | uint32(s.Kind)})
-	}
-	ps.text, ps.lines = text, lines
+	s := &ps.scanner
+	s.Reset(r)
+	s.Pack(&ps.packed)
 	if err := s.Err(); err != nil {
 		return failed(err)
 	}
-	p := &Policy{state: parsed, hasURLs: hasURLs, truncated: s.Truncated()}
-	if len(lines) > 0 { // an empty clone would keep the scratch space alive
-		p.text, p.lines = string(text), slices.Clone(lines)
+	p := &Policy{state: parsed, truncated: s.Truncated()}
+	if lines := ps.packed.Entries; len(lines) > 0 { // an empty clone would keep the scratch space alive
+		p.text, p.lines = string(ps.packed.Text), slices.Clone(lines)
 	}
 	return p
 }
@@ -99,8 +77,9 @@ func failed(err error) *Policy {
 }
 
 // groups finds the file's groups. One is a run of user-agent lines and what
-// follows; only a rule ends the run (RFC 9309 section 2.2.4).
-func (p *Policy) groups() agent.Table {
+// follows; only a rule ends the run (RFC 9309 section 2.2.4). In passing it notes
+// whether any rule may be a URL.
+func (p *Policy) groups() (names agent.Table, hasURLs bool) {
 	mentions := make([]agent.Mention, 0, 32)
 	open, hasRules := 0, false // the current group's first mention, and its state
 	closeAt := func(end int) {
@@ -109,8 +88,11 @@ func (p *Policy) groups() agent.Table {
 		}
 	}
 	for i, l := range p.lines {
-		if l.kind() != scan.UserAgent {
-			hasRules = hasRules || l.kind().IsRule()
+		if l.Kind().IsRule() {
+			v := p.value(uint32(i))
+			hasRules, hasURLs = true, hasURLs || v != "" && v[0]|0x20 == 'h'
+		}
+		if l.Kind() != scan.UserAgent {
 			continue
 		}
 		if hasRules {
@@ -122,5 +104,5 @@ func (p *Policy) groups() agent.Table {
 		}
 	}
 	closeAt(len(p.lines))
-	return agent.NewTable(mentions)
+	return agent.NewTable(mentions), hasURLs
 }

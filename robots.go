@@ -32,12 +32,11 @@ const MaxSize = 500 << 10
 type Policy struct {
 	roster    atomic.Pointer[roster] // built by the first question about an agent
 	state     state
-	hasURLs   bool // some rule may be a URL
 	truncated bool
 	status    int
 
 	text  string // the values of lines, end to end
-	lines []line
+	lines []scan.Entry
 	url   string // where the file came from, if known
 	err   error
 }
@@ -93,7 +92,7 @@ func (p *Policy) Records(key string) []Record {
 func (p *Policy) appendRecords(records []Record, key string, from, to uint32) []Record {
 	kind := scan.KindOf([]byte(key))
 	for i := from; i < to; i++ {
-		if p.lines[i].kind() != kind {
+		if p.lines[i].Kind() != kind {
 			continue
 		}
 		if r := p.record(i); kind != scan.Other || strings.EqualFold(r.Key, key) {
@@ -155,7 +154,7 @@ func (g Group) Records(key string) []Record {
 func (g Group) CrawlDelay() time.Duration {
 	for _, s := range g.spans() {
 		for i := s.From; i < s.To; i++ {
-			if g.policy.lines[i].kind() != scan.CrawlDelay {
+			if g.policy.lines[i].Kind() != scan.CrawlDelay {
 				continue
 			}
 			if d, ok := scan.Delay(g.policy.value(i)); ok {

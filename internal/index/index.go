@@ -38,7 +38,7 @@ type head struct {
 // A tail is the rest of a rule that its head does not decide.
 // The tails of one head are in order of rank, best first.
 type tail struct {
-	needs uint64 // the signature of the bytes that text must find
+	needs normal.Set // of text
 	rank  Rank
 	text  string
 }
@@ -53,30 +53,6 @@ func keyOf(s string) uint64 {
 		key |= uint64(s[i]) << (56 - 8*i)
 	}
 	return key
-}
-
-// bit gives each byte one of 64 bits, the commonest in URLs their own.
-var bit = func() (t [256]uint64) {
-	const own = "abcdefghijklmnopqrstuvwxyz0123456789/.-_?=&%"
-	for c := range t {
-		t[c] = 1 << (len(own) + c%(64-len(own)))
-	}
-	for i, c := range own {
-		t[c] = 1 << i
-	}
-	t['*'], t['$'] = 0, 0
-	return t
-}()
-
-// signature returns the set of bytes in s.
-func signature(s string) (set uint64) {
-	for ; len(s) >= 4; s = s[4:] {
-		set |= bit[s[0]] | bit[s[1]] | bit[s[2]] | bit[s[3]]
-	}
-	for i := range len(s) {
-		set |= bit[s[i]]
-	}
-	return set
 }
 
 // New returns the index of rules.
@@ -123,7 +99,7 @@ func New(rules []Rule) *Index {
 		if p.tail == "" && p.rank&hosted == 0 {
 			h.plain = max(h.plain, p.rank)
 		} else {
-			tails = append(tails, tail{signature(p.tail), p.rank, p.tail})
+			tails = append(tails, tail{normal.SetOf(p.tail), p.rank, p.tail})
 		}
 		h.tails = int32(len(tails))
 	}
@@ -134,9 +110,9 @@ func New(rules []Rule) *Index {
 // Match returns the greatest rank among the rules that match t, or 0.
 func (x *Index) Match(t *normal.Target) Rank {
 	if len(t.Path) == len(t.Folded) {
-		return x.match(t.Path, &t.Host, seesPath|seesFolded)
+		return x.match(t.Path, t, seesPath|seesFolded)
 	}
-	return max(x.match(t.Path, &t.Host, seesPath), x.match(t.Folded, &t.Host, seesFolded))
+	return max(x.match(t.Path, t, seesPath), x.match(t.Folded, t, seesFolded))
 }
 
 // Tails are tried one by one for a short target, and otherwise until they have
@@ -147,10 +123,9 @@ const (
 )
 
 // match considers the rules that have one of the flags in sees.
-func (x *Index) match(path string, host *normal.Host, sees Rank) Rank {
+func (x *Index) match(path string, target *normal.Target, sees Rank) Rank {
 	var (
 		best    Rank
-		has     uint64 // path's signature, once needed
 		work    int
 		runners []runner
 		key     = keyOf(path)
@@ -167,22 +142,16 @@ func (x *Index) match(path string, host *normal.Host, sees Rank) Rank {
 		if i > 0 {
 			first = x.heads[i-1].tails
 		}
-		if first == h.tails {
-			continue
-		}
-		if has == 0 {
-			has = signature(path)
-		}
 		tails := x.tails[first:h.tails]
 		for j := range tails {
 			t := &tails[j]
-			if t.needs&^has != 0 {
+			if !target.Bytes.Covers(t.needs) {
 				continue
 			}
 			if t.rank < best {
 				break
 			}
-			if t.rank&sees == 0 || t.rank&hosted != 0 && !host.Is(x.hosts[t.rank]) {
+			if t.rank&sees == 0 || t.rank&hosted != 0 && !target.Host.Is(x.hosts[t.rank]) {
 				continue
 			}
 			if work > directWork && len(path) > shortTarget {

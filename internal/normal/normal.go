@@ -30,25 +30,11 @@ var class = func() (t [256]uint8) {
 // IsPlain reports whether c stands for itself in patterns and targets alike.
 func IsPlain(c byte) bool { return class[c]&special == 0 }
 
-// IsPlainPath reports whether s is a path of plain bytes, and so normal as it is.
-func IsPlainPath(s string) bool {
-	if s == "" || s[0] != '/' {
-		return false
-	}
-	var seen uint8
-	for ; len(s) >= 4; s = s[4:] {
-		seen |= class[s[0]] | class[s[1]] | class[s[2]] | class[s[3]]
-	}
-	for i := range len(s) {
-		seen |= class[s[i]]
-	}
-	return seen&special == 0
-}
-
 // A Target is what a crawler asks about, in normal form.
 type Target struct {
 	Path   string // with its query
 	Folded string // Path as a pattern that holds a '?' sees it
+	Bytes  Set    // has every byte of both
 	Host   Host   // left to the caller, since few files have a use for it
 }
 
@@ -66,12 +52,15 @@ func ParseTarget(buf []byte, s string) (t Target, site string, err error) {
 			return t, "", ErrTarget
 		}
 	}
-	if IsPlainPath(s) {
-		return Target{Path: s, Folded: s}, site, nil
+	if set := SetOf(s); set.IsPlain() && strings.HasPrefix(s, "/") {
+		return Target{Path: s, Folded: s, Bytes: set}, site, nil
 	}
 	buf = appendPath(buf[:0], s, false)
 	t.Path = view(buf)
-	t.Folded = fold(buf[len(buf):], t.Path)
+	t.Folded, t.Bytes = fold(buf[len(buf):], t.Path), SetOf(t.Path)
+	if len(t.Folded) != len(t.Path) {
+		t.Bytes |= SetOf("/:")
+	}
 	return t, site, nil
 }
 

@@ -4,9 +4,7 @@ package scan
 
 import (
 	"bytes"
-	"encoding/binary"
 	"unicode"
-	"unicode/utf8"
 )
 
 // A Kind says what a line is.
@@ -36,17 +34,19 @@ func (k Kind) IsRule() bool { return k == Allow || k == Disallow }
 
 // KindOf returns the kind of record that key, in any letter case, stands for.
 func KindOf(key []byte) Kind {
-	var lower [len("user-agents")]byte
-	if len(key) > len(lower) {
+	var word [len("user-agents")]byte
+	if len(key) < len("allow") || len(key) > len(word) {
+		return Other
+	}
+	switch lower(key[0]) {
+	case 'u', 'a', 'd', 's', 'c':
+	default:
 		return Other
 	}
 	for i, c := range key {
-		if 'A' <= c && c <= 'Z' {
-			c += 'a' - 'A'
-		}
-		lower[i] = c
+		word[i] = lower(c)
 	}
-	switch string(lower[:len(key)]) {
+	switch string(word[:len(key)]) {
 	case "user-agent", "useragent", "user agent", "user_agent", "user-agents":
 		return UserAgent
 	case "allow", "allowed":
@@ -82,29 +82,7 @@ type Line struct {
 
 // split reads text, a line less its comment.
 func (l *Line) split(text []byte) {
-	// Nine records in ten start with one of three keys and a colon.
-	if len(text) >= 8 {
-		const lower = 0x2020202020202020 // sets the lower-case bit of eight letters
-		word := binary.LittleEndian.Uint64(text)
-		kind, n := Other, 0
-		switch {
-		case word|lower == binary.LittleEndian.Uint64([]byte("disallow")):
-			kind, n = Disallow, len("disallow")
-		case (word|lower)<<24 == binary.LittleEndian.Uint64([]byte("\x00\x00\x00allow")):
-			kind, n = Allow, len("allow")
-		case word|0x20 == binary.LittleEndian.Uint64([]byte("user-age")) && bytes.HasPrefix(text[8:], []byte("nt")):
-			kind, n = UserAgent, len("user-agent")
-		}
-		if n > 0 && n < len(text) && text[n] == ':' {
-			l.Kind, l.Key, l.Separator, l.Value = kind, text[:n], Colon, trim(text[n+1:])
-			return
-		}
-	}
-	l.splitAny(trim(text))
-}
-
-func (l *Line) splitAny(text []byte) {
-	if len(text) == 0 {
+	if text = bytes.TrimSpace(text); len(text) == 0 {
 		l.Kind = Blank
 		return
 	}
@@ -120,7 +98,10 @@ func (l *Line) splitAny(text []byte) {
 			kind, n = k, m
 		}
 	}
-	rest := trim(text[n:])
+	rest := text[n:]
+	if !bytes.HasPrefix(rest, []byte(":")) {
+		rest = bytes.TrimSpace(rest)
+	}
 	switch {
 	case bytes.HasPrefix(rest, []byte(":")):
 		l.Separator, rest = Colon, rest[1:]
@@ -131,25 +112,26 @@ func (l *Line) splitAny(text []byte) {
 	default:
 		return
 	}
-	l.Kind, l.Key, l.Value = kind, text[:n], trim(rest)
+	l.Kind, l.Key, l.Value = kind, text[:n], bytes.TrimSpace(rest)
 }
 
+var isKey = func() (t [256]bool) {
+	for c := range t {
+		t[c] = lower(byte(c))-'a' < 26 || byte(c)-'0' < 10 || c == '-' || c == '_'
+	}
+	return t
+}()
+
 func keyEnd(text []byte, i int) int {
-	for ; i < len(text); i++ {
-		if c := text[i]; (c|0x20)-'a' >= 26 && c-'0' >= 10 && c != '-' && c != '_' {
-			break
-		}
+	for i < len(text) && isKey[text[i]] {
+		i++
 	}
 	return i
 }
 
-// trim is bytes.TrimSpace, quicker for one blank before ASCII text.
-func trim(b []byte) []byte {
-	if len(b) > 0 && b[0] == ' ' {
-		b = b[1:]
+func lower(c byte) byte {
+	if c-'A' < 26 {
+		return c + 'a' - 'A'
 	}
-	if len(b) > 0 && b[0]-'!' < utf8.RuneSelf-'!' && b[len(b)-1]-'!' < utf8.RuneSelf-'!' {
-		return b
-	}
-	return bytes.TrimSpace(b)
+	return c
 }

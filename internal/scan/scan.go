@@ -32,9 +32,9 @@ type Scanner struct {
 
 	limit limitReader
 	src   io.Reader
-	err   error // why src has no more
-	buf   []byte
-	pos   int // start of the unread part of buf
+	err   error  // why src has no more
+	buf   []byte // followed by a zero byte, within a view of spare capacity
+	pos   int    // start of the unread part of buf
 
 	// Where the next LF, CR and '#' lie in buf, or len(buf). Each is sought
 	// again only once passed, so a file without them costs one search.
@@ -53,6 +53,7 @@ func (s *Scanner) Reset(r io.Reader) {
 		s.src = transform.NewReader(raw, unicode.UTF16(unicode.BigEndian, unicode.ExpectBOM).NewDecoder())
 		s.UTF16, s.buf, s.err = true, s.buf[:0], nil
 		s.lf, s.cr, s.hash = 0, 0, 0
+		s.fill()
 		return
 	}
 	// A partial mark is skipped too.
@@ -70,19 +71,9 @@ func (s *Scanner) Release() { *s = Scanner{buf: s.buf} }
 func (s *Scanner) Next() bool {
 	for {
 		buf, start := s.buf, s.pos
-		if s.lf < start {
-			s.lf = find(buf, start, '\n')
-		}
-		if s.cr < start {
-			s.cr = find(buf, start, '\r')
-		}
-		end := min(s.lf, s.cr)
-		next := end + 1
+		end, next := s.lineEnd()
 		switch {
-		case next < len(buf):
-			if s.lf == next && s.cr == end {
-				next++
-			}
+		case end+1 < len(buf):
 		case end < len(buf) && (end == s.lf || s.err != nil):
 		case s.err == nil: // no line end yet, or a CR that an LF may follow
 			s.fill()
@@ -92,15 +83,30 @@ func (s *Scanner) Next() bool {
 		default:
 			return false
 		}
-		if s.hash < start {
-			s.hash = find(buf, start, '#')
-		}
 		s.pos = next
 		s.Number++
 		s.Text = buf[start:end]
+		if s.hash < start {
+			s.hash = find(buf, start, '#')
+		}
 		s.split(buf[start:min(end, s.hash)])
 		return true
 	}
+}
+
+// lineEnd returns where the line at pos ends, as far as buf shows, and where the next starts.
+func (s *Scanner) lineEnd() (end, next int) {
+	if s.lf < s.pos {
+		s.lf = find(s.buf, s.pos, '\n')
+	}
+	if s.cr < s.pos {
+		s.cr = find(s.buf, s.pos, '\r')
+	}
+	if s.cr+1 == s.lf && s.lf < len(s.buf) {
+		return s.cr, s.lf + 1
+	}
+	end = min(s.lf, s.cr)
+	return end, end + 1
 }
 
 // Truncated reports whether the file went on past MaxSize.
@@ -117,14 +123,14 @@ func (s *Scanner) Err() error {
 
 // fill reads more of the file, searching only the new bytes for line ends.
 func (s *Scanner) fill() {
-	if len(s.buf) == cap(s.buf) {
+	if len(s.buf) == cap(s.buf)-len(view{}) {
 		s.buf = s.buf[:copy(s.buf, s.buf[s.pos:])]
-		s.buf = slices.Grow(s.buf, len(s.buf))
+		s.buf = slices.Grow(s.buf, len(s.buf)+len(view{}))
 		s.lf, s.cr, s.hash, s.pos = s.lf-s.pos, s.cr-s.pos, s.hash-s.pos, 0
 	}
 	old := len(s.buf)
-	n, err := s.src.Read(s.buf[old:cap(s.buf)])
-	s.buf, s.err = s.buf[:old+n], err
+	n, err := s.src.Read(s.buf[old : cap(s.buf)-len(view{})])
+	s.buf, s.err = append(s.buf[:old+n], 0)[:old+n], err
 	if s.lf == old {
 		s.lf = find(s.buf, old, '\n')
 	}
@@ -137,10 +143,8 @@ func (s *Scanner) fill() {
 }
 
 func find(buf []byte, from int, c byte) int {
-	if i := bytes.IndexByte(buf[from:], c); i >= 0 {
-		return from + i
-	}
-	return len(buf)
+	// Not found is -1, the largest uint.
+	return from + int(min(uint(bytes.IndexByte(buf[from:], c)), uint(len(buf)-from)))
 }
 
 // A limitReader ends with errTruncated if r holds more than left bytes.
