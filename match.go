@@ -44,6 +44,9 @@ func (p *Policy) Group(agents ...string) Group {
 		r = p.roster.Load()
 	}
 	for _, a := range agents {
+		if !r.names.MayHave(a) {
+			continue
+		}
 		if i := r.names.Find(a); i >= 0 {
 			return Group{p, r, i}
 		}
@@ -80,11 +83,18 @@ func (g Group) spans() []agent.Span {
 	return g.roster.names.Spans(g.agent)
 }
 
+// decide is the one path of every check.
 func (g Group) decide(path string) (allowed bool, rule index.Rank, err error) {
 	if set := normal.SetOf(path); set.IsPlain() && path != "" && path[0] == '/' {
-		return g.decideNormal(&normal.Target{Path: path, Folded: path, Bytes: set}, "")
+		var t normal.Target
+		t.Path, t.Folded, t.Bytes = path, path, set
+		return g.decideNormal(&t, "")
 	}
-	var buf [512]byte
+	return g.respellAndDecide(path)
+}
+
+func (g Group) respellAndDecide(path string) (allowed bool, rule index.Rank, err error) {
+	var buf [512]byte // spares all but very long targets an allocation
 	t, site, err := normal.ParseTarget(buf[:0], path)
 	if err != nil {
 		return false, 0, err
@@ -99,7 +109,7 @@ func (g Group) decideNormal(t *normal.Target, site string) (allowed bool, rule i
 		return true, 0, nil
 	case g.roster == nil:
 		return p != nil && p.state == parsed, 0, p.Err()
-	case g.roster.hasURLs:
+	case p.hasURLs:
 		if site == "" {
 			site, _, _ = normal.SplitURL(p.url)
 		}
@@ -145,7 +155,6 @@ func (g Group) rules(yield func(index.Rule) bool) {
 type roster struct {
 	indexes  []atomic.Pointer[index.Index] // by agent
 	fallback int                           // the agent "*", or -1
-	hasURLs  bool                          // some rule may be a URL
 	names    agent.Table
 	asked    atomic.Bool
 
@@ -156,7 +165,7 @@ type roster struct {
 
 func newRoster(p *Policy) *roster {
 	r := new(roster)
-	r.names, r.hasURLs = p.groups()
+	r.names = p.groups()
 	r.fallback = r.names.Find(agent.Any)
 	r.indexes = make([]atomic.Pointer[index.Index], r.names.Len())
 	return r

@@ -65,7 +65,7 @@ func (ps *parser) parse(r io.Reader) *Policy {
 	if err := s.Err(); err != nil {
 		return failed(err)
 	}
-	p := &Policy{state: parsed, truncated: s.Truncated()}
+	p := &Policy{state: parsed, hasURLs: ps.packed.HasURLs, truncated: s.Truncated()}
 	if lines := ps.packed.Entries; len(lines) > 0 { // an empty clone would keep the scratch space alive
 		p.text, p.lines = string(ps.packed.Text), slices.Clone(lines)
 	}
@@ -77,9 +77,8 @@ func failed(err error) *Policy {
 }
 
 // groups finds the file's groups. One is a run of user-agent lines and what
-// follows; only a rule ends the run (RFC 9309 section 2.2.4). In passing it notes
-// whether any rule may be a URL.
-func (p *Policy) groups() (names agent.Table, hasURLs bool) {
+// follows; only a rule ends the run (RFC 9309 section 2.2.4).
+func (p *Policy) groups() agent.Table {
 	mentions := make([]agent.Mention, 0, 32)
 	open, hasRules := 0, false // the current group's first mention, and its state
 	closeAt := func(end int) {
@@ -88,11 +87,8 @@ func (p *Policy) groups() (names agent.Table, hasURLs bool) {
 		}
 	}
 	for i, l := range p.lines {
-		if l.Kind().IsRule() {
-			v := p.value(uint32(i))
-			hasRules, hasURLs = true, hasURLs || v != "" && v[0]|0x20 == 'h'
-		}
 		if l.Kind() != scan.UserAgent {
+			hasRules = hasRules || l.Kind().IsRule()
 			continue
 		}
 		if hasRules {
@@ -104,5 +100,5 @@ func (p *Policy) groups() (names agent.Table, hasURLs bool) {
 		}
 	}
 	closeAt(len(p.lines))
-	return agent.NewTable(mentions), hasURLs
+	return agent.NewTable(mentions)
 }

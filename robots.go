@@ -32,6 +32,7 @@ const MaxSize = 500 << 10
 type Policy struct {
 	roster    atomic.Pointer[roster] // built by the first question about an agent
 	state     state
+	hasURLs   bool // some rule may be a URL
 	truncated bool
 	status    int
 

@@ -49,6 +49,7 @@ func NewTable(mentions []Mention) Table {
 		}
 	}
 	t := Table{names: make([]name, 0, count+1), spans: make([]Span, len(mentions))}
+	t.initials = initial('M') | initial(' ') // after "Mozilla/" or a blank, the token comes later
 	var text strings.Builder
 	text.Grow(size)
 	for i, m := range mentions {
@@ -91,16 +92,14 @@ func (t *Table) Name(i int) string { return t.text[t.names[i].text:t.names[i+1].
 // Spans returns the lines that belong to name i, in the file's order.
 func (t *Table) Spans(i int) []Span { return t.spans[t.names[i].spans:t.names[i+1].spans] }
 
+// MayHave reports whether Find could succeed. Most files do not name the
+// caller, and its first letter usually shows it.
+func (t *Table) MayHave(userAgent string) bool {
+	return userAgent != "" && t.initials&initial(userAgent[0]) != 0
+}
+
 // Find returns the number of the token in userAgent, or -1.
 func (t *Table) Find(userAgent string) int {
-	if userAgent == "" {
-		return -1
-	}
-	// Most files do not name the caller, and one letter usually shows it.
-	// A header that starts with "Mozilla/" has its token further on.
-	if c := lower[userAgent[0]]; c != 0 && c != 'm' && t.initials&initial(c) == 0 {
-		return -1
-	}
 	token := Token(userAgent)
 	for lo, hi := 0, t.Len(); lo < hi; {
 		mid := (lo + hi) / 2

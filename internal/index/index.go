@@ -11,6 +11,7 @@ package index
 import (
 	"cmp"
 	"encoding/binary"
+	"math/bits"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -21,6 +22,7 @@ import (
 // An Index is a set of rules prepared for many checks.
 // It is safe for concurrent use.
 type Index struct {
+	keys  []uint64 // of the heads, whose text the search then seldom needs to touch
 	heads []head
 	tails []tail
 	hosts map[Rank]string            // of hosted rules
@@ -28,7 +30,6 @@ type Index struct {
 }
 
 type head struct {
-	key    uint64 // of text, which the search then seldom needs to touch
 	text   string
 	plain  Rank  // the best rule that is only this head
 	parent int32 // or -1
@@ -93,7 +94,7 @@ func New(rules []Rule) *Index {
 			for parent >= 0 && !strings.HasPrefix(p.head, heads[parent].text) {
 				parent = heads[parent].parent
 			}
-			heads = append(heads, head{key: keyOf(p.head), text: p.head, parent: parent})
+			heads = append(heads, head{text: p.head, parent: parent})
 		}
 		h := &heads[len(heads)-1]
 		if p.tail == "" && p.rank&hosted == 0 {
@@ -104,15 +105,71 @@ func New(rules []Rule) *Index {
 		h.tails = int32(len(tails))
 	}
 	x.heads, x.tails = slices.Clone(heads), slices.Clone(tails) // without the spare capacity
+	x.keys = make([]uint64, len(heads))
+	for i, h := range heads {
+		x.keys[i] = keyOf(h.text)
+	}
 	return x
 }
 
 // Match returns the greatest rank among the rules that match t, or 0.
 func (x *Index) Match(t *normal.Target) Rank {
-	if len(t.Path) == len(t.Folded) {
-		return x.match(t.Path, t, seesPath|seesFolded)
+	s := search{target: t, sees: seesPath | seesFolded}
+	if len(t.Path) != len(t.Folded) {
+		s.sees = seesFolded
+		x.match(&s, t.Folded)
+		s.sees = seesPath
 	}
-	return max(x.match(t.Path, t, seesPath), x.match(t.Folded, t, seesFolded))
+	x.match(&s, t.Path)
+	return s.best
+}
+
+// A search is the state of one check.
+type search struct {
+	target *normal.Target
+	sees   Rank // only rules with one of these flags take part
+	best   Rank
+	work   int // bytes that tails have searched
+}
+
+func (x *Index) match(s *search, path string) {
+	var runners []runner
+	key := keyOf(path)
+	for i := x.before(key, path); i >= 0; i = int(x.heads[i].parent) {
+		h := &x.heads[i]
+		// No byte of a normal form is 0, so a short path's key cannot pass for a head.
+		n := len(h.text)
+		if bits.LeadingZeros64(x.keys[i]^key) < min(8*n, 64) || n > 8 && !strings.HasPrefix(path, h.text) {
+			continue
+		}
+		if h.plain&s.sees != 0 {
+			s.best = max(s.best, h.plain)
+		}
+		first := int32(0)
+		if i > 0 {
+			first = x.heads[i-1].tails
+		}
+		if first < h.tails {
+			runners = x.matchTails(s, int(first), int(h.tails), path, n, runners)
+		}
+	}
+	if runners != nil {
+		s.best = max(s.best, x.sweep(path, runners))
+	}
+}
+
+// before returns the last head that does not sort after path, or -1.
+func (x *Index) before(key uint64, path string) int {
+	keys, lo := x.keys, 0
+	for hi := len(keys); lo < hi; {
+		mid := int(uint(lo+hi) >> 1)
+		if k := keys[mid]; k < key || k == key && x.heads[mid].text <= path {
+			lo = mid + 1
+		} else {
+			hi = mid
+		}
+	}
+	return lo - 1
 }
 
 // Tails are tried one by one for a short target, and otherwise until they have
@@ -122,70 +179,24 @@ const (
 	directWork  = 256 << 10
 )
 
-// match considers the rules that have one of the flags in sees.
-func (x *Index) match(path string, target *normal.Target, sees Rank) Rank {
-	var (
-		best    Rank
-		work    int
-		runners []runner
-		key     = keyOf(path)
-	)
-	for i := x.before(key, path); i >= 0; i = int(x.heads[i].parent) {
-		h := &x.heads[i]
-		if !h.starts(key, path) {
-			continue
-		}
-		if h.plain&sees != 0 {
-			best = max(best, h.plain)
-		}
-		first := int32(0)
-		if i > 0 {
-			first = x.heads[i-1].tails
-		}
-		tails := x.tails[first:h.tails]
-		for j := range tails {
-			t := &tails[j]
-			if !target.Bytes.Covers(t.needs) {
-				continue
-			}
-			if t.rank < best {
-				break
-			}
-			if t.rank&sees == 0 || t.rank&hosted != 0 && !target.Host.Is(x.hosts[t.rank]) {
-				continue
-			}
-			if work > directWork && len(path) > shortTarget {
-				runners = append(runners, runner{tail: first + int32(j), at: len(h.text)})
-			} else if work += len(path); matchTail(t.text, path[len(h.text):]) {
-				best = t.rank
-				break
-			}
+// matchTails tries the tails from first up to end on path[at:].
+// It adds those that it leaves for a sweep to runners.
+func (x *Index) matchTails(s *search, first, end int, path string, at int, runners []runner) []runner {
+	tails, has := x.tails[:end], s.target.Bytes
+	for i := first; i < end; i++ {
+		switch t := &tails[i]; {
+		case !has.Covers(t.needs):
+		case t.rank <= s.best:
+			return runners
+		case t.rank&s.sees == 0 || t.rank&hosted != 0 && !s.target.Host.Is(x.hosts[t.rank]):
+		case s.work > directWork && len(path) > shortTarget:
+			runners = append(runners, runner{tail: int32(i), at: at})
+		case matchTail(t.text, path[at:]):
+			s.best = t.rank
+			return runners
+		default:
+			s.work += len(path)
 		}
 	}
-	if runners != nil {
-		best = max(best, x.sweep(path, runners))
-	}
-	return best
-}
-
-// before returns the last head that does not sort after path, or -1.
-func (x *Index) before(key uint64, path string) int {
-	lo, hi := 0, len(x.heads)
-	for lo < hi {
-		mid := int(uint(lo+hi) >> 1)
-		if h := &x.heads[mid]; h.key < key || h.key == key && h.text <= path {
-			lo = mid + 1
-		} else {
-			hi = mid
-		}
-	}
-	return lo - 1
-}
-
-// starts reports whether h is a prefix of path, whose key is given.
-func (h *head) starts(key uint64, path string) bool {
-	if n := uint(len(h.text)); n <= 8 {
-		return (h.key^key)>>(64-8*n) == 0 // no byte of a normal form is 0
-	}
-	return h.key == key && strings.HasPrefix(path, h.text)
+	return runners
 }

@@ -52,12 +52,8 @@ func ParseTarget(buf []byte, s string) (t Target, site string, err error) {
 			return t, "", ErrTarget
 		}
 	}
-	if set := SetOf(s); set.IsPlain() && strings.HasPrefix(s, "/") {
-		return Target{Path: s, Folded: s, Bytes: set}, site, nil
-	}
-	buf = appendPath(buf[:0], s, false)
-	t.Path = view(buf)
-	t.Folded, t.Bytes = fold(buf[len(buf):], t.Path), SetOf(t.Path)
+	t.Path = respell(buf[:0], s, false)
+	t.Folded, t.Bytes = fold(after(buf, t.Path), t.Path), SetOf(t.Path)
 	if len(t.Folded) != len(t.Path) {
 		t.Bytes |= SetOf("/:")
 	}
@@ -74,24 +70,14 @@ func Pattern(buf []byte, value string) (pattern, site string) {
 			return "", ""
 		}
 	}
-	if isPlainPattern(value) {
-		return value, site
-	}
-	value, anchored := strings.CutSuffix(value, "$")
-	buf = appendPath(buf[:0], value, true)
-	if anchored {
-		buf = append(buf, '$')
-	}
-	return fold(buf[len(buf):], view(buf)), site
+	pattern = respell(buf[:0], value, true)
+	return fold(after(buf, pattern), pattern), site
 }
 
-func isPlainPattern(s string) bool {
-	for i := range len(s) {
-		if c := s[i]; !IsPlain(c) && c != '*' && (c != '$' || i < len(s)-1) {
-			return false
-		}
-	}
-	return s != "" && s[0] != '?'
+// after returns the room in buf that s does not take, even if it is there.
+func after(buf []byte, s string) []byte {
+	n := min(len(s), cap(buf))
+	return buf[n:n]
 }
 
 // view reads b as a string without a copy, so that b can stay on the stack.
@@ -99,29 +85,38 @@ func view(b []byte) string { return unsafe.String(unsafe.SliceData(b), len(b)) }
 
 const hexDigits = "0123456789ABCDEF"
 
-func appendPath(dst []byte, s string, keepStars bool) []byte {
+// respell returns the normal form of s: s itself if it is that already, or else text added to buf.
+func respell(buf []byte, s string, isPattern bool) string {
 	if s == "" || s[0] == '?' {
-		dst = append(dst, '/')
+		buf = append(buf, '/')
 	}
+	done := 0 // s[:done] is in buf
 	for i := 0; i < len(s); i++ {
 		c := s[i]
-		keep := IsPlain(c) || c == '*' && keepStars
+		if IsPlain(c) || isPattern && (c == '*' || c == '$' && i == len(s)-1) {
+			continue
+		}
+		start := i
 		if c == '%' {
-			keep = true
-			if i+2 < len(s) {
-				if hi, lo := unhex(s[i+1]), unhex(s[i+2]); hi|lo < 16 {
-					c, i = hi<<4|lo, i+2
-					keep = class[c] == unreserved
-				}
+			if i+2 >= len(s) || unhex(s[i+1])|unhex(s[i+2]) >= 16 {
+				continue
+			}
+			c, i = unhex(s[i+1])<<4|unhex(s[i+2]), i+2
+			if class[c] != unreserved && s[i-1] < 'a' && s[i] < 'a' {
+				continue
 			}
 		}
-		if keep {
-			dst = append(dst, c)
+		buf, done = append(buf, s[done:start]...), i+1
+		if class[c] == unreserved {
+			buf = append(buf, c)
 		} else {
-			dst = append(dst, '%', hexDigits[c>>4], hexDigits[c&15])
+			buf = append(buf, '%', hexDigits[c>>4], hexDigits[c&15])
 		}
 	}
-	return dst
+	if len(buf) == 0 {
+		return s
+	}
+	return view(append(buf, s[done:]...))
 }
 
 func unhex(c byte) byte {
@@ -137,22 +132,20 @@ func unhex(c byte) byte {
 // fold unescapes '/' and ':' in the query of s, for the row
 // "?baz=https://foo.bar" of RFC 9309 section 2.2.2.
 func fold(buf []byte, s string) string {
-	q := strings.IndexByte(s, '?')
-	if q < 0 || !strings.Contains(s[q:], "%") {
+	i, done := strings.IndexByte(s, '?'), 0
+	for ; i >= 0 && i+2 < len(s); i++ {
+		if s[i] != '%' {
+			continue
+		}
+		switch s[i+1 : i+3] {
+		case "2F":
+			buf, done = append(append(buf, s[done:i]...), '/'), i+3
+		case "3A":
+			buf, done = append(append(buf, s[done:i]...), ':'), i+3
+		}
+	}
+	if done == 0 {
 		return s
 	}
-	buf = append(buf, s[:q]...)
-	for i := q; i < len(s); i++ {
-		c := s[i]
-		if c == '%' && i+2 < len(s) {
-			switch s[i+1 : i+3] {
-			case "2F":
-				c, i = '/', i+2
-			case "3A":
-				c, i = ':', i+2
-			}
-		}
-		buf = append(buf, c)
-	}
-	return view(buf)
+	return view(append(buf, s[done:]...))
 }

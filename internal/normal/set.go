@@ -35,10 +35,10 @@ func SetOf(s string) (set Set) {
 		return set
 	}
 	// The last eight may overlap those before, which saves a loop for the remainder.
-	for i := 0; ; i += 8 {
-		w := s[min(i, len(s)-8):][:8]
+	b := []byte(s)
+	for w := (*[8]byte)(b[len(b)-8:]); ; w, b = (*[8]byte)(b), b[8:] {
 		set |= bit[w[0]] | bit[w[1]] | bit[w[2]] | bit[w[3]] | bit[w[4]] | bit[w[5]] | bit[w[6]] | bit[w[7]]
-		if i+8 >= len(s) {
+		if len(b) <= 8 {
 			return set
 		}
 	}

@@ -2,11 +2,12 @@ package scan
 
 // This file packs a file's records: the values end to end, and 8 bytes for each.
 //
-// Nearly every line is either "Disallow: /one-ascii-word" or plainly no record,
-// such as a comment or HTML. Each sort has a loop that takes a run of them,
-// reading eight bytes at a time. Any other line is left to Scanner.Next.
+// Scanner.Next can read any line, but nearly all are either "Disallow: /x" or
+// plainly no record, such as a comment or HTML. A tighter loop takes all the
+// buffered lines at once, seeking only LF and reading eight bytes at a time.
 
 import (
+	"bytes"
 	"encoding/binary"
 	"math/bits"
 	"slices"
@@ -34,33 +35,56 @@ func (e Entry) Number() int { return int(e.info >> 8) }
 type Packed struct {
 	Text    []byte
 	Entries []Entry
+	HasURLs bool // some rule may be a URL
 }
 
 // Pack replaces the contents of p with the rest of the file's records.
 func (s *Scanner) Pack(p *Packed) {
-	p.Text, p.Entries = p.Text[:0], p.Entries[:0]
-	for {
-		s.packUsual(p)
-		if s.skipNoise() {
-			continue
-		}
+	*p = Packed{Text: p.Text[:0], Entries: p.Entries[:0]}
+	for fast := true; ; {
+		fast = fast && s.packBuffered(p)
 		if !s.Next() {
 			return
 		}
-		if s.Kind < Other {
-			continue
-		}
-		text := p.Text
-		if s.Kind == Other {
-			for _, c := range s.Key {
-				text = append(text, lower(c))
-			}
-			text = append(text, ':')
-		}
-		p.Text = append(text, s.Value...)
-		p.Entries = append(p.Entries, entry(len(p.Text), s.Number, s.Kind))
+		p.add(&s.Line)
 	}
 }
+
+func (p *Packed) add(l *Line) {
+	text := p.Text
+	switch l.Kind {
+	case Blank, Unreadable:
+		return
+	case Other:
+		text = append(append(text, l.Key...), ':')
+		for i := len(p.Text); i < len(text); i++ {
+			text[i] = lower(text[i])
+		}
+	case Allow, Disallow:
+		p.HasURLs = p.HasURLs || len(l.Value) > 0 && lower(l.Value[0]) == 'h'
+	}
+	p.Text = append(text, l.Value...)
+	p.Entries = append(p.Entries, entry(len(p.Text), l.Number, l.Kind))
+}
+
+// packBuffered packs the buffered lines that end in LF. It does so hoping that
+// no CR stands alone; if a count shows otherwise, it undoes that and returns false.
+func (s *Scanner) packBuffered(p *Packed) bool {
+	if s.lineEnd(); s.lf == len(s.buf) {
+		return true
+	}
+	before, pos, number, hash := *p, s.pos, s.Number, s.hash
+	p.Text = slices.Grow(p.Text, len(s.buf)-pos+slack)
+	crlfs := s.packLines(p)
+	if s.cr < s.pos && bytes.Count(s.buf[s.cr:s.pos], []byte("\r")) != crlfs {
+		*p, s.pos, s.Number, s.hash = before, pos, number, hash
+		return false
+	}
+	return true
+}
+
+// slack is the spare capacity that lets a short line be read and copied in whole words.
+const slack = 64
 
 // Each byte of these holds the same value.
 const (
@@ -71,97 +95,71 @@ const (
 
 func load(b []byte) uint64 { return binary.LittleEndian.Uint64(b) }
 
-// A view is the bytes from some place on. No uint8 can index past it, which
-// spares the bounds checks. Buffers have this much spare capacity.
-type view [256 + 32]byte
-
-func (v *view) word(i uint8) uint64 { return load(v[i:]) }
-
-// valueEnd returns the place, from i, of a byte below '$' or beyond ASCII:
-// a line end, a blank, a comment. It is 0 if there is none in reach.
-func (v *view) valueEnd(i uint8) uint8 {
-	for ; i < 240; i += 8 {
-		w := v.word(i)
-		if stops := (w - '$'*eachByte | w) & highBits; stops != 0 {
-			return i + uint8(bits.TrailingZeros64(stops)>>3)
-		}
-	}
-	return 0
-}
-
-// packUsual packs lines for as long as they are empty or usual. The zero byte
-// after the buffer's end stops it at a line that is not all there.
-func (s *Scanner) packUsual(p *Packed) {
+func (s *Scanner) packLines(p *Packed) (crlfs int) {
 	for {
-		line := (*view)(s.buf[s.pos : s.pos+len(view{})])
+		n := bytes.IndexByte(s.buf[s.pos:], '\n')
+		if n < 0 {
+			return crlfs
+		}
+		pos := s.pos
+		s.pos += n + 1
+		s.Number++
+		line := s.buf[pos : pos+n]
+		if n > 0 && line[n-1] == '\r' {
+			n--
+			line = line[:n]
+			crlfs++
+		}
+		if n == 0 {
+			continue
+		}
+		head := (*[slack]byte)(line[:slack])
 		var kind Kind
-		var start, end uint8
-		switch w := line.word(0); {
-		case w|lowerBit == load([]byte("disallow")) && line[8] == ':':
+		var start uint8 // of the value
+		switch w := load(head[:]); {
+		case w|lowerBit == load([]byte("disallow")) && head[8] == ':':
 			kind, start = Disallow, uint8(len("disallow:"))
 		case (w|lowerBit>>24)<<16 == load([]byte("\x00\x00allow:")):
 			kind, start = Allow, uint8(len("allow:"))
-		case w|0x20_00_00_00_00_20 == load([]byte("user-age")) && string(line[8:11]) == "nt:":
+		case w|0x20_00_00_00_00_20 == load([]byte("user-age")) && string(head[8:11]) == "nt:":
 			kind, start = UserAgent, uint8(len("user-agent:"))
 		case w|lowerBit>>8 == load([]byte("sitemap:")):
 			kind, start = Sitemap, uint8(len("sitemap:"))
-		}
-		if kind != Blank {
-			if line[start] == ' ' {
-				start++
-			}
-			end = line.valueEnd(start)
-		}
-		switch uint16(line.word(end)) {
-		case '\r' | '\n'<<8:
-			s.pos += int(end) + 2
-		default:
-			if line[end] != '\n' {
-				return
-			}
-			s.pos += int(end) + 1
-		}
-		s.Number++
-		if kind == Blank {
+		case !mayBeRecord(line):
 			continue
 		}
-		used, size := len(p.Text), end-start
-		if cap(p.Text)-used < len(view{}) {
-			p.Text = slices.Grow(p.Text, len(view{}))
+		if head[start] == ' ' {
+			start++
 		}
-		if out := p.Text[used : used+len(view{})]; size <= 32 {
-			*(*[16]byte)(out) = [16]byte(line[start:]) // a fixed size needs no call
-			*(*[16]byte)(out[16:]) = [16]byte(line[start:][16:])
+		// The long way is for other keys, comments, stray blanks and URLs as rules.
+		if c := head[start]; kind == Blank || s.hash < pos+n || !isVisible(line[n-1]) ||
+			c != '/' && (!isVisible(c) || c|0x20 == 'h' && kind.IsRule()) {
+			s.split(s.uncommented(pos, pos+n))
+			p.add(&s.Line)
+			continue
+		}
+		used, size := len(p.Text), n-int(start)
+		if out := p.Text[used : used+32]; size <= 32 { // a fixed size needs no call
+			*(*[16]byte)(out) = [16]byte(head[start&15:])
+			*(*[16]byte)(out[16:]) = [16]byte(head[start&15+16:])
 		} else {
-			copy(out, line[start:end])
+			copy(out[:size], line[start:])
 		}
-		p.Text = p.Text[:used+int(size)]
-		p.Entries = append(p.Entries, entry(len(p.Text), s.Number, kind))
+		p.Text = p.Text[:used+size]
+		p.Entries = append(p.Entries, entry(used+size, s.Number, kind))
 	}
 }
 
-// skipNoise skips lines whose first visible byte shows that they are no
-// records, and reports whether there were any.
-func (s *Scanner) skipNoise() bool {
-	buf, first := s.buf, s.pos
-	for {
-		// Find the first byte above ' ', which may be on a later line.
-		visible := s.pos
-		for ; visible+8 <= len(buf); visible += 8 {
-			w := load(buf[visible : visible+8])
-			if marks := (w + (0x80-'!')*eachByte | w) & highBits; marks != 0 {
-				visible += bits.TrailingZeros64(marks) >> 3
-				break
-			}
-		}
-		keep := visible+8 > len(buf) || isKey[buf[visible]] || buf[visible] >= utf8.RuneSelf
-		for s.pos <= visible {
-			end, next := s.lineEnd()
-			if end+1 >= len(buf) || keep && end >= visible {
-				return s.pos > first
-			}
-			s.pos = next
-			s.Number++
+func isVisible(c byte) bool { return c-'!' < utf8.RuneSelf-'!' }
+
+// mayBeRecord looks at the first byte of line above ' '.
+func mayBeRecord(line []byte) bool {
+	for i := 0; i < len(line); i += 8 {
+		w := load(line[i : i+8])
+		if marks := (w + (0x80-'!')*eachByte | w) & highBits; marks != 0 {
+			c := byte(w >> (bits.TrailingZeros64(marks) & 56))
+			return isKey[c] || c >= utf8.RuneSelf
 		}
 	}
+	return false
 }

@@ -33,7 +33,7 @@ type Scanner struct {
 	limit limitReader
 	src   io.Reader
 	err   error  // why src has no more
-	buf   []byte // followed by a zero byte, within a view of spare capacity
+	buf   []byte // always with slack to spare
 	pos   int    // start of the unread part of buf
 
 	// Where the next LF, CR and '#' lie in buf, or len(buf). Each is sought
@@ -53,7 +53,6 @@ func (s *Scanner) Reset(r io.Reader) {
 		s.src = transform.NewReader(raw, unicode.UTF16(unicode.BigEndian, unicode.ExpectBOM).NewDecoder())
 		s.UTF16, s.buf, s.err = true, s.buf[:0], nil
 		s.lf, s.cr, s.hash = 0, 0, 0
-		s.fill()
 		return
 	}
 	// A partial mark is skipped too.
@@ -86,12 +85,17 @@ func (s *Scanner) Next() bool {
 		s.pos = next
 		s.Number++
 		s.Text = buf[start:end]
-		if s.hash < start {
-			s.hash = find(buf, start, '#')
-		}
-		s.split(buf[start:min(end, s.hash)])
+		s.split(s.uncommented(start, end))
 		return true
 	}
+}
+
+// uncommented returns the line from start to end, less any comment.
+func (s *Scanner) uncommented(start, end int) []byte {
+	if s.hash < start {
+		s.hash = find(s.buf, start, '#')
+	}
+	return s.buf[start:min(end, s.hash)]
 }
 
 // lineEnd returns where the line at pos ends, as far as buf shows, and where the next starts.
@@ -123,14 +127,14 @@ func (s *Scanner) Err() error {
 
 // fill reads more of the file, searching only the new bytes for line ends.
 func (s *Scanner) fill() {
-	if len(s.buf) == cap(s.buf)-len(view{}) {
+	if len(s.buf) == cap(s.buf)-slack {
 		s.buf = s.buf[:copy(s.buf, s.buf[s.pos:])]
-		s.buf = slices.Grow(s.buf, len(s.buf)+len(view{}))
+		s.buf = slices.Grow(s.buf, len(s.buf)+slack)
 		s.lf, s.cr, s.hash, s.pos = s.lf-s.pos, s.cr-s.pos, s.hash-s.pos, 0
 	}
 	old := len(s.buf)
-	n, err := s.src.Read(s.buf[old : cap(s.buf)-len(view{})])
-	s.buf, s.err = append(s.buf[:old+n], 0)[:old+n], err
+	n, err := s.src.Read(s.buf[old : cap(s.buf)-slack])
+	s.buf, s.err = s.buf[:old+n], err
 	if s.lf == old {
 		s.lf = find(s.buf, old, '\n')
 	}
