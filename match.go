@@ -3,6 +3,7 @@ package robots
 // This file chooses the group for an agent and the rule for a target.
 
 import (
+	"iter"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -133,18 +134,20 @@ func (g Group) matchCold(t *normal.Target) (best index.Rank) {
 	if len(t.Path) > firstCheckWork/len(p.lines) || g.roster.asked.Swap(true) {
 		return g.index().Match(t)
 	}
-	for r := range g.rules {
+	for r := range g.rules() {
 		best = max(best, r.Try(t))
 	}
 	return best
 }
 
-func (g Group) rules(yield func(index.Rule) bool) {
-	for _, s := range g.spans() {
-		for i := s.From; i < s.To; i++ {
-			kind := g.policy.lines[i].Kind()
-			if kind.IsRule() && !yield(index.Rule{Value: g.policy.value(i), ID: i, Allow: kind == scan.Allow}) {
-				return
+func (g Group) rules() iter.Seq[index.Rule] {
+	return func(yield func(index.Rule) bool) {
+		for _, s := range g.spans() {
+			for i := s.From; i < s.To; i++ {
+				kind := g.policy.lines[i].Kind()
+				if kind.IsRule() && !yield(index.Rule{Value: g.policy.value(i), ID: i, Allow: kind == scan.Allow}) {
+					return
+				}
 			}
 		}
 	}
@@ -186,7 +189,7 @@ func (g Group) index() *index.Index {
 			return x
 		}
 	}
-	rules, weight := slices.Collect(g.rules), 0
+	rules, weight := slices.Collect(g.rules()), 0
 	for _, rule := range rules {
 		weight += len(rule.Value) + lineWeight
 	}

@@ -6,7 +6,6 @@ package agent
 import (
 	"cmp"
 	"slices"
-	"strings"
 )
 
 // A Span is the lines From up to To: those after a user-agent line in its
@@ -17,6 +16,7 @@ type Span struct{ From, To uint32 }
 type Mention struct {
 	Token string
 	Span
+	key uint64 // sorts as compare does, up to the fifth byte
 }
 
 // A Table numbers the distinct names of a file from 0.
@@ -32,39 +32,40 @@ type name struct{ text, spans uint32 }
 
 // NewTable returns the table of mentions, which it reorders.
 func NewTable(mentions []Mention) Table {
+	size := 0
+	for i := range mentions {
+		m := &mentions[i]
+		m.key, size = uint64(len(m.Token))<<40, size+len(m.Token)
+		for j := range min(len(m.Token), 5) {
+			m.key |= uint64(lower[m.Token[j]]) << (32 - 8*j)
+		}
+	}
 	slices.SortFunc(mentions, func(a, b Mention) int {
-		if c := compare(a.Token, b.Token); c != 0 {
-			return c
+		if a.key != b.key {
+			return cmp.Compare(a.key, b.key)
 		}
-		return cmp.Compare(a.From, b.From)
+		return cmp.Or(compare(a.Token, b.Token), int(a.From)-int(b.From))
 	})
-	mentions = slices.CompactFunc(mentions, func(a, b Mention) bool {
-		return a.To == b.To && compare(a.Token, b.Token) == 0
-	})
-	isNew := func(i int) bool { return i == 0 || compare(mentions[i-1].Token, mentions[i].Token) != 0 }
-	count, size := 0, 0
-	for i, m := range mentions {
-		if isNew(i) {
-			count, size = count+1, size+len(m.Token)
-		}
+	t := Table{
+		initials: initial('M') | initial(' '), // after "Mozilla/" or a blank, the token comes later
+		names:    make([]name, 0, len(mentions)+1),
+		spans:    make([]Span, 0, len(mentions)),
 	}
-	t := Table{names: make([]name, 0, count+1), spans: make([]Span, len(mentions))}
-	t.initials = initial('M') | initial(' ') // after "Mozilla/" or a blank, the token comes later
-	var text strings.Builder
-	text.Grow(size)
+	text := slices.Grow(make([]byte, 0, 256), size)
 	for i, m := range mentions {
-		t.spans[i] = m.Span
-		if !isNew(i) {
-			continue
+		if i == 0 || m.key != mentions[i-1].key || compare(m.Token, mentions[i-1].Token) != 0 {
+			t.names = append(t.names, name{uint32(len(text)), uint32(len(t.spans))})
+			t.initials |= initial(m.Token[0])
+			text = append(text, m.Token...)
+		} else if m.To == mentions[i-1].To {
+			continue // the group named it before
 		}
-		t.names = append(t.names, name{uint32(text.Len()), uint32(i)})
-		t.initials |= initial(m.Token[0])
-		for j := range len(m.Token) {
-			text.WriteByte(cmp.Or(lower[m.Token[j]], m.Token[j]))
-		}
+		t.spans = append(t.spans, m.Span)
 	}
-	t.names = append(t.names, name{uint32(size), uint32(len(mentions))})
-	t.text = text.String()
+	for i, c := range text {
+		text[i] = max(c, lower[c])
+	}
+	t.text, t.names = string(text), append(t.names, name{uint32(len(text)), uint32(len(t.spans))})
 	return t
 }
 

@@ -11,6 +11,7 @@ package index
 // once escaped, which is too much memory. This needs a few words a piece.
 
 import (
+	"encoding/binary"
 	"slices"
 	"sort"
 	"strings"
@@ -36,7 +37,12 @@ type piece struct {
 
 func newDictionary(tails []tail) *dictionary {
 	d := &dictionary{first: make([]int32, 1, len(tails)+1)}
-	ids := map[string]int32{}
+	most := 0
+	for _, t := range tails {
+		most += min(strings.Count(t.text, "*"), len(t.text)/4+1)
+	}
+	ids := make(map[string]int32, most)
+	d.pieces, d.steps = make([]piece, 0, most), make([]int32, 0, most)
 	for _, t := range tails {
 		for rest, _, _ := unanchor(t.text, ""); rest != ""; {
 			var text string
@@ -95,6 +101,13 @@ func (d *dictionary) setBounds() {
 		d.pieces[k.id].lo = int32(len(d.bounds))
 	}
 	closeBefore("")
+}
+
+// keyOf returns the first 8 bytes of s as a number that sorts as s does.
+func keyOf(s string) uint64 {
+	var b [8]byte
+	copy(b[:], s)
+	return binary.BigEndian.Uint64(b[:])
 }
 
 // slot returns the number of bounds that s lies after.

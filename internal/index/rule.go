@@ -3,9 +3,9 @@
 // There are three ways to the same answer, each the cheapest somewhere:
 //
 //   - [Rule.Try] needs no preparation, for a policy's first check (rule.go).
-//   - An [Index] visits only rules whose literal start fits (index.go).
+//   - An [Index] visits only rules whose literal start fits (index.go, trie.go).
 //   - If that leaves many wildcard rules and the target is long, one sweep
-//     over the target serves them all (sweep.go).
+//     over the target serves them all (sweep.go, dictionary.go).
 package index
 
 // This file matches one rule. A pattern is a literal head and a tail:

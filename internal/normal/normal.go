@@ -133,7 +133,10 @@ func unhex(c byte) byte {
 // "?baz=https://foo.bar" of RFC 9309 section 2.2.2.
 func fold(buf []byte, s string) string {
 	i, done := strings.IndexByte(s, '?'), 0
-	for ; i >= 0 && i+2 < len(s); i++ {
+	if i < 0 || strings.IndexByte(s[i:], '%') < 0 {
+		return s
+	}
+	for ; i+2 < len(s); i++ {
 		if s[i] != '%' {
 			continue
 		}

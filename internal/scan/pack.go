@@ -97,21 +97,23 @@ func load(b []byte) uint64 { return binary.LittleEndian.Uint64(b) }
 
 func (s *Scanner) packLines(p *Packed) (crlfs int) {
 	for {
-		n := bytes.IndexByte(s.buf[s.pos:], '\n')
+		line := s.buf[s.pos:] // and what follows it
+		n := bytes.IndexByte(line, '\n')
 		if n < 0 {
 			return crlfs
 		}
 		pos := s.pos
 		s.pos += n + 1
 		s.Number++
-		line := s.buf[pos : pos+n]
-		if n > 0 && line[n-1] == '\r' {
-			n--
-			line = line[:n]
-			crlfs++
-		}
 		if n == 0 {
 			continue
+		}
+		last := line[n-1]
+		if last == '\r' {
+			if crlfs, n = crlfs+1, n-1; n == 0 {
+				continue
+			}
+			last = line[n-1]
 		}
 		head := (*[slack]byte)(line[:slack])
 		var kind Kind
@@ -125,14 +127,14 @@ func (s *Scanner) packLines(p *Packed) (crlfs int) {
 			kind, start = UserAgent, uint8(len("user-agent:"))
 		case w|lowerBit>>8 == load([]byte("sitemap:")):
 			kind, start = Sitemap, uint8(len("sitemap:"))
-		case !mayBeRecord(line):
+		case !mayBeRecord(line[:n]):
 			continue
 		}
 		if head[start] == ' ' {
 			start++
 		}
 		// The long way is for other keys, comments, stray blanks and URLs as rules.
-		if c := head[start]; kind == Blank || s.hash < pos+n || !isVisible(line[n-1]) ||
+		if c := head[start]; kind == Blank || s.hash < pos+n || !isVisible(last) ||
 			c != '/' && (!isVisible(c) || c|0x20 == 'h' && kind.IsRule()) {
 			s.split(s.uncommented(pos, pos+n))
 			p.add(&s.Line)
@@ -140,10 +142,10 @@ func (s *Scanner) packLines(p *Packed) (crlfs int) {
 		}
 		used, size := len(p.Text), n-int(start)
 		if out := p.Text[used : used+32]; size <= 32 { // a fixed size needs no call
-			*(*[16]byte)(out) = [16]byte(head[start&15:])
-			*(*[16]byte)(out[16:]) = [16]byte(head[start&15+16:])
+			value := (*[32]byte)(head[start&15:])
+			*(*[16]byte)(out), *(*[16]byte)(out[16:]) = [16]byte(value[:]), [16]byte(value[16:])
 		} else {
-			copy(out[:size], line[start:])
+			copy(out[:size], line[start:n])
 		}
 		p.Text = p.Text[:used+size]
 		p.Entries = append(p.Entries, entry(used+size, s.Number, kind))
@@ -152,7 +154,7 @@ func (s *Scanner) packLines(p *Packed) (crlfs int) {
 
 func isVisible(c byte) bool { return c-'!' < utf8.RuneSelf-'!' }
 
-// mayBeRecord looks at the first byte of line above ' '.
+// mayBeRecord judges line by its first byte above ' '.
 func mayBeRecord(line []byte) bool {
 	for i := 0; i < len(line); i += 8 {
 		w := load(line[i : i+8])
