@@ -1,0 +1,27 @@
+version: "2"
+linters:
+  default: standard
+  enable: [bodyclose, errorlint, misspell, nolintlint, revive, unconvert]
+  settings:
+    errcheck:
+      # Printing has no better place to report to, and closing a reader loses nothing.
+      exclude-functions:
+        - fmt.Fprint
+        - fmt.Fprintf
+        - fmt.Fprintln
+        - (io.ReadCloser).Close
+        - (io.Closer).Close
+    revive:
+      rules:
+        - name: exported
+        - name: package-comments
+        - name: use-any
+  exclusions:
+    rules:
+      # A test's writes to its own servers and buffers show in what it then asserts.
+      - path: _test\.go
+        linters: [errcheck]
+        source: (Write\w*|Copy\w*|Close|Flush)\(
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0
