@@ -86,6 +86,9 @@ func Origin(rawURL string) (string, error) {
 	if standard == "" {
 		return "", errors.New(`it does not start with "http://" or "https://"`)
 	}
+	if isUsual(site, standard) { // a Transport asks for every request
+		return site, nil
+	}
 	u, err := url.Parse(site)
 	if err != nil {
 		return "", errors.Unwrap(err) // the wrapper would repeat any password
@@ -119,6 +122,23 @@ func Origin(rawURL string) (string, error) {
 		}
 	}
 	return (&url.URL{Scheme: u.Scheme, Host: host}).String(), nil
+}
+
+// isUsual reports whether site is plainly in its one spelling already.
+func isUsual(site, standardPort string) bool {
+	scheme, authority, _ := strings.Cut(site, "://")
+	host, port, hasPort := strings.Cut(authority, ":")
+	if hasPort {
+		if _, err := strconv.ParseUint(port, 10, 16); err != nil || port[0] == '0' || port == standardPort[1:] {
+			return false
+		}
+	}
+	for _, c := range []byte(host) {
+		if class[c] != unreserved || c-'A' < 26 {
+			return false
+		}
+	}
+	return (scheme == "http" || scheme == "https") && host != "" && len(host) <= maxHost
 }
 
 func isASCII(s string) bool {
