@@ -1,0 +1,210 @@
+package polite_test
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"strings"
+	"sync"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/robots/robots/polite"
+)
+
+// httpDate is d after the start of a synctest bubble.
+func httpDate(d time.Duration) string {
+	return time.Date(2000, 1, 1, 0, 0, 0, 0, time.UTC).Add(d).Format(http.TimeFormat)
+}
+
+func TestOneEntryPerOrigin(t *testing.T) {
+	s := newSite(answer(200, rules))
+	c := s.cache()
+	for _, step := range []struct {
+		url     string
+		fetches int
+	}{
+		{"http://bücher.test/a", 1}, {"http://xn--bcher-kva.test:80/b", 1}, {"HTTP://u:p@BÜCHER.test/%zz", 1},
+		{"https://bücher.test/", 2}, {"http://bücher.test:8080/", 3}, {"http://www.bücher.test/", 4},
+	} {
+		if p, err := c.Get(t.Context(), step.url); err != nil || p.Allowed(agent, "/private") || p.Status() != 200 {
+			t.Fatalf("%s: %v", step.url, err)
+		}
+		s.wantFetches(t, step.fetches)
+	}
+	equal(t, s.fetches[0].UserAgent(), agent)
+	if p, err := c.Get(t.Context(), "a.test/"); err == nil || p.Err() == nil || p.Allowed(agent, "/") {
+		t.Errorf("an unusable URL gave %v", err)
+	}
+}
+
+func TestCancellationStaysWithItsCaller(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s := newSite(func(w http.ResponseWriter, r *http.Request) {
+			time.Sleep(10 * time.Second)
+			answer(200, rules)(w, r)
+		})
+		c := s.cache()
+		var wg sync.WaitGroup
+		wg.Go(func() {
+			ctx, cancel := context.WithTimeout(t.Context(), time.Second)
+			defer cancel()
+			p, err := c.Get(ctx, home)
+			if !errors.Is(err, context.DeadlineExceeded) || p.Allowed(agent, "/") || time.Since(s.start) != time.Second {
+				t.Errorf("after %v the first caller got %v", time.Since(s.start), err)
+			}
+			if _, err := c.Get(ctx, "http://b.test/"); err == nil {
+				t.Error("an ended context fetched")
+			}
+		})
+		synctest.Wait()
+		for range 8 {
+			wg.Go(func() { equal(t, state(t, c), "rules") })
+		}
+		wg.Wait()
+		equal(t, state(t, c), "rules")
+		s.wantFetches(t, 1)
+	})
+}
+
+func TestFreshness(t *testing.T) {
+	const cc = "Cache-Control"
+	for name, c := range map[string]struct {
+		headers      []string
+		maxAge, want time.Duration
+	}{
+		"unstated":         {nil, 0, day},
+		"no-cache":         {[]string{cc, "no-cache"}, 0, day},
+		"max-age":          {[]string{cc, "public, s-maxage=5, max-age=600"}, 0, 10 * time.Minute},
+		"as typed":         {[]string{cc, "public", cc, `Max-Age="600" , private`}, 0, 10 * time.Minute},
+		"too short":        {[]string{cc, "max-age=0"}, 0, time.Minute},
+		"too long":         {[]string{cc, "max-age=99999999999999999999"}, 0, day},
+		"malformed":        {[]string{cc, "max-age=soon"}, 0, day},
+		"Expires":          {[]string{"Expires", httpDate(time.Hour)}, 0, time.Hour},
+		"server's clock":   {[]string{"Expires", httpDate(5 * time.Hour), "Date", httpDate(3 * time.Hour)}, 0, 2 * time.Hour},
+		"Expires is far":   {[]string{"Expires", httpDate(99 * day)}, 0, day},
+		"Expires is 0":     {[]string{"Expires", "0"}, 0, time.Minute},
+		"max-age first":    {[]string{"Expires", httpDate(time.Hour), cc, "max-age=120"}, 0, 2 * time.Minute},
+		"MaxAge":           {nil, time.Hour, time.Hour},
+		"MaxAge is tiny":   {[]string{cc, "max-age=600"}, time.Second, time.Second},
+		"MaxAge not floor": {[]string{cc, "max-age=600"}, time.Hour, 10 * time.Minute},
+		"MaxAge too long":  {nil, 7 * day, day},
+	} {
+		inBubble(t, name, func(t *testing.T) {
+			s := newSite(answer(200, rules, c.headers...))
+			cache := s.cache()
+			cache.MaxAge = c.maxAge
+			equal(t, state(t, cache), "rules")
+			s.wantNextFetch(t, cache, c.want)
+		})
+	}
+}
+
+func TestRevalidation(t *testing.T) {
+	conditions := func(r *http.Request) []string {
+		return []string{r.Header.Get("If-None-Match"), r.Header.Get("If-Modified-Since")}
+	}
+	inBubble(t, "unchanged, then changed", func(t *testing.T) {
+		s := newSite(answer(200, rules, "ETag", `"1"`, "Last-Modified", httpDate(-day), "Cache-Control", "max-age=600"))
+		c := s.cache()
+		state(t, c)
+		s.file = answer(304, "")
+		s.wantNextFetch(t, c, 10*time.Minute)
+		s.file = answer(304, "", "Cache-Control", "max-age=120")
+		s.wantNextFetch(t, c, 10*time.Minute)
+		equal(t, state(t, c), "rules")
+		s.file = answer(200, "")
+		s.wantNextFetch(t, c, 2*time.Minute)
+		equal(t, state(t, c), "open")
+		s.wantNextFetch(t, c, day)
+		equal(t, conditions(s.fetches[3]), []string{`"1"`, httpDate(-day)})
+		equal(t, conditions(s.fetches[4]), []string{"", ""})
+	})
+	inBubble(t, "304 unasked", func(t *testing.T) { equal(t, state(t, newSite(answer(304, "")).cache()), "closed") })
+	for name, etag := range map[string]string{"control character": "a\x00", "huge": strings.Repeat("a", 5000)} {
+		inBubble(t, name, func(t *testing.T) {
+			s := newSite(answer(200, rules, "ETag", etag))
+			c := s.cache()
+			state(t, c)
+			s.wantNextFetch(t, c, day)
+			equal(t, conditions(s.fetches[1]), []string{"", ""})
+		})
+	}
+	inBubble(t, "304 from another file", func(t *testing.T) {
+		s := newSite(answer(200, "", "Last-Modified", httpDate(-day)))
+		c := s.cache()
+		equal(t, state(t, c), "open")
+		s.file = func(w http.ResponseWriter, r *http.Request) {
+			if r.URL.Host == "a.test" {
+				http.Redirect(w, r, "http://b.test/robots.txt", http.StatusFound)
+				return
+			}
+			http.ServeContent(w, r, "", time.Now().Add(-9*day), strings.NewReader(rules))
+		}
+		time.Sleep(day)
+		equal(t, state(t, c), "rules")
+	})
+}
+
+func TestOutage(t *testing.T) {
+	for name, failure := range map[string]http.HandlerFunc{
+		"503":       answer(503, ""),
+		"429":       answer(429, ""),
+		"time-out":  func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() },
+		"still zip": answer(200, "", "Content-Encoding", "br"),
+	} {
+		inBubble(t, name, func(t *testing.T) {
+			s := newSite(answer(200, rules))
+			c := s.cache()
+			state(t, c)
+			s.file = failure
+			equal(t, state(t, s.cache()), "closed")
+			time.Sleep(30*day - 31*time.Second - time.Since(s.start))
+			equal(t, state(t, c), "rules")
+			time.Sleep(31 * time.Second) // within the back-off
+			equal(t, state(t, c), "closed")
+			s.wantFetches(t, 3)
+			s.file = answer(404, "")
+			time.Sleep(time.Minute)
+			equal(t, state(t, c), "open")
+		})
+	}
+}
+
+func TestBackOff(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s := newSite(answer(500, ""))
+		c := s.cache()
+		state(t, c)
+		for _, minutes := range []time.Duration{1, 2, 4, 8, 16, 32} {
+			s.wantNextFetch(t, c, minutes*time.Minute)
+		}
+		for range 70 {
+			s.wantNextFetch(t, c, time.Hour)
+		}
+		s.file = answer(200, rules)
+		s.wantNextFetch(t, c, time.Hour)
+		s.file = answer(500, "")
+		s.wantNextFetch(t, c, day)
+		s.wantNextFetch(t, c, time.Minute)
+	})
+}
+
+func TestRetryAfter(t *testing.T) {
+	for value, want := range map[string]time.Duration{
+		"7200": 2 * time.Hour, "5": 5 * time.Second, httpDate(3 * time.Hour): 3 * time.Hour,
+		"99999999999": day, httpDate(9 * day): day,
+		"0": time.Minute, "-5": time.Minute, "soon": time.Minute, httpDate(-day): time.Minute,
+	} {
+		inBubble(t, value, func(t *testing.T) {
+			s := newSite(answer(429, "", "Retry-After", value))
+			c := s.cache()
+			e := refusal(t, get(s.client(&polite.Transport{Cache: c}), home), polite.ErrDeferred)
+			equal(t, time.Until(e.RetryAt), want)
+			equal(t, e.Decision.Err.Error(), "robots.txt is unreachable: HTTP 429 Too Many Requests")
+			s.wantNextFetch(t, c, want)
+			s.wantStarts(t)
+		})
+	}
+}

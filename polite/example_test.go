@@ -1,0 +1,39 @@
+package polite_test
+
+import (
+	"errors"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"time"
+
+	"github.com/robots/robots/polite"
+)
+
+func Example() {
+	site := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		fmt.Fprint(w, "User-agent: *\nDisallow: /private\nCrawl-delay: 3600\n")
+	}))
+	defer site.Close()
+
+	client := polite.NewClient("FooBot/1.0")
+	for _, path := range []string{"/a", "/private", "/b"} {
+		resp, err := client.Get(site.URL + path)
+		var refused *polite.Error
+		switch {
+		case err == nil:
+			resp.Body.Close()
+			fmt.Println(path, resp.Status)
+		case !errors.As(err, &refused):
+			fmt.Println(path, "failed:", err)
+		case errors.Is(err, polite.ErrDeferred):
+			fmt.Println(path, "again in", time.Until(refused.RetryAt).Round(time.Hour))
+		default:
+			fmt.Println(path, refused.Decision)
+		}
+	}
+	// Output:
+	// /a 200 OK
+	// /private disallowed by line 2 (disallow: /private) for user-agent *
+	// /b again in 1h0m0s
+}

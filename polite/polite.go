@@ -1,0 +1,88 @@
+// Package polite makes an [http.Client] obey robots.txt.
+//
+//	client := polite.NewClient("FooBot/1.0")
+//	resp, err := client.Get(url)
+//	switch {
+//	case errors.Is(err, polite.ErrDisallowed): // drop the URL
+//	case errors.Is(err, polite.ErrDeferred):   // try again at the Error's RetryAt
+//	}
+//
+// A [Transport] checks and paces requests, and a [Cache] holds the files. Both
+// work within one process. To span machines, give them a [Store] and a [Pacer],
+// such as package redisstore's. Nothing runs in the background, so there is
+// nothing to close.
+package polite
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"time"
+
+	"github.com/robots/robots"
+	"github.com/robots/robots/internal/safe"
+)
+
+// NewClient returns a client that sends userAgent and obeys each site's
+// robots.txt, with the defaults of [Transport] and [Cache]. It has no Timeout.
+func NewClient(userAgent string) *http.Client {
+	return &http.Client{Transport: &Transport{UserAgent: userAgent}}
+}
+
+var (
+	// ErrDisallowed means that the site's rules forbid the URL: drop it.
+	ErrDisallowed = errors.New("polite: disallowed by robots.txt")
+
+	// ErrDeferred means "not now": try again at the [Error]'s RetryAt.
+	ErrDeferred = errors.New("polite: request deferred")
+)
+
+// An Error is a request that a [Transport] did not send.
+type Error struct {
+	URL      string          // of the refused request, which may be a redirect's target
+	Decision robots.Decision // its Err is set if robots.txt or the Pacer was unreachable
+	RetryAt  time.Time       // zero if the URL is disallowed
+}
+
+// Error names the URL and the reason, with the site's text escaped.
+func (e *Error) Error() string {
+	if e.RetryAt.IsZero() {
+		return safe.Text(fmt.Sprintf("polite: robots.txt: %s is %v", e.URL, e.Decision))
+	}
+	reason := "the host's next turn is too far off"
+	if e.Decision.Err != nil {
+		reason = e.Decision.Err.Error()
+	}
+	return safe.Text(fmt.Sprintf("polite: %s is deferred until %s: %s", e.URL, e.RetryAt.Format(time.RFC3339), reason))
+}
+
+// Unwrap returns [ErrDeferred] if e has a RetryAt, and otherwise [ErrDisallowed].
+func (e *Error) Unwrap() error {
+	if e.RetryAt.IsZero() {
+		return ErrDisallowed
+	}
+	return ErrDeferred
+}
+
+// A Store keeps fetched files for other processes, or for the next run.
+// It must be safe for concurrent use. An error counts as a miss.
+type Store interface {
+	// Get returns the value for key, or nil, nil if there is none.
+	Get(ctx context.Context, key string) ([]byte, error)
+
+	// Set keeps value for ttl, replacing any other.
+	Set(ctx context.Context, key string, value []byte, ttl time.Duration) error
+}
+
+// A Pacer hands out the times at which requests to a host may start.
+// It must be safe for concurrent use. An error defers the request.
+type Pacer interface {
+	// Reserve finds key's next slot, at least gap after the last one taken, and
+	// returns how far off it is. It takes the slot, and reports ok, unless that
+	// is more than maxWait.
+	Reserve(ctx context.Context, key string, gap, maxWait time.Duration) (wait time.Duration, ok bool, err error)
+}
+
+// backendTimeout keeps a Store or Pacer that hangs from hanging the crawl.
+const backendTimeout = 2 * time.Second

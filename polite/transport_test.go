@@ -1,0 +1,307 @@
+package polite_test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"net/http"
+	"net/http/httptest"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/robots/robots"
+	"github.com/robots/robots/internal/fixture"
+	"github.com/robots/robots/polite"
+)
+
+func TestThirtyHostsSixteenWorkers(t *testing.T) {
+	s := newSite(answer(200, rules))
+	client := &http.Client{Transport: &polite.Transport{UserAgent: agent, Base: fixture.Serve(t, s.serve)}}
+	var wg sync.WaitGroup
+	for range 16 {
+		wg.Go(func() {
+			for i := range 30 {
+				host := fmt.Sprintf("http://h%d.test", i)
+				wantSent(t, get(client, host+"/page"))
+				for _, err := range []error{
+					get(client, host+"/private"),
+					get(client, host+"/?to=/private"),
+					get(client, fmt.Sprintf("%s/?to=http://h%d.test/private", host, (i+1)%30)),
+					do(client, newRequest(t, http.MethodHead, host+"/private", nil)),
+				} {
+					if !errors.Is(err, polite.ErrDisallowed) {
+						t.Errorf("got %v", err)
+					}
+				}
+			}
+		})
+	}
+	wg.Wait()
+	s.wantFetches(t, 30)
+	equal(t, len(s.pages), 16*30*3)
+	if slices.ContainsFunc(s.pages, func(r *http.Request) bool { return r.URL.Path == "/private" }) {
+		t.Error("a disallowed request reached the server")
+	}
+}
+
+func TestNewClient(t *testing.T) {
+	s := newSite(answer(200, rules))
+	server := httptest.NewServer(http.HandlerFunc(s.serve))
+	defer server.Close()
+	client := polite.NewClient(agent)
+	wantSent(t, get(client, server.URL))
+	refusal(t, get(client, server.URL+"/private"), polite.ErrDisallowed)
+	equal(t, []string{s.fetches[0].UserAgent(), s.pages[0].UserAgent()}, []string{agent, agent})
+	p, err := new(polite.Cache).Get(t.Context(), server.URL)
+	wantSent(t, err)
+	equal(t, p.Status(), 200)
+}
+
+func TestErrorNamesTheRule(t *testing.T) {
+	s := newSite(answer(200, "User-agent: FooBot\nDisallow: /*?id=\x1b\nDisallow: /a%2Fb\nDisallow: http://bücher.test/old\n"))
+	client := s.client(&polite.Transport{})
+	e := refusal(t, get(client, "http://u:secret@a.test/x?id=%1b"), polite.ErrDisallowed)
+	equal(t, *e, polite.Error{
+		URL:      "http://u:xxxxx@a.test/x?id=%1b",
+		Decision: robots.Decision{Agent: "foobot", Rule: robots.Record{Line: 2, Key: "disallow", Value: "/*?id=\x1b"}},
+	})
+	equal(t, e.Error(), `polite: robots.txt: http://u:xxxxx@a.test/x?id=%1b is disallowed by line 2 (disallow: /*?id=\x1b) for user-agent foobot`)
+	equal(t, refusal(t, get(client, home+"?to=/a%252fb"), polite.ErrDisallowed).URL, home+"a%2fb")
+	wantSent(t, get(client, home+"a/b"))
+	wantSent(t, get(client, home+"old"))
+	refusal(t, get(client, "http://bücher.test/old"), polite.ErrDisallowed)
+	refusal(t, get(client, "http://xn--bcher-kva.test/old"), polite.ErrDisallowed)
+	s.wantFetches(t, 2)
+}
+
+type body struct {
+	io.Reader
+	closed bool
+}
+
+func (b *body) Close() error { b.closed = true; return nil }
+
+func TestRefusalClosesTheBody(t *testing.T) {
+	for url, file := range map[string]http.HandlerFunc{
+		home + "private": answer(200, rules), home: answer(503, ""), "ftp://a.test/": nil,
+	} {
+		s, b := newSite(file), &body{Reader: strings.NewReader("x")}
+		err := finish(s.client(&polite.Transport{}).Transport.RoundTrip(newRequest(t, http.MethodPost, url, b))) //nolint:bodyclose // finish does
+		if err == nil || !b.closed || len(s.pages) > 0 {
+			t.Errorf("%s: error %v, closed %v", url, err, b.closed)
+		}
+	}
+}
+
+func TestUserAgent(t *testing.T) {
+	s := newSite(answer(200, "User-agent: FooBot\nDisallow: /foo\nUser-agent: BarBot\nDisallow: /bar\nUser-agent: Go-http-client\nDisallow: /go\n"))
+	as := func(client *http.Client, userAgent, path string) error {
+		req := newRequest(t, http.MethodGet, home+path, nil)
+		req.Header.Set("User-Agent", userAgent)
+		return do(client, req)
+	}
+	client := s.client(&polite.Transport{})
+	req := newRequest(t, http.MethodGet, home+"bar", nil)
+	req.Header.Set("Accept", "text/html")
+	wantSent(t, do(client, req))
+	equal(t, req.Header, http.Header{"Accept": {"text/html"}})
+	equal(t, s.pages[0].Header, http.Header{"Accept": {"text/html"}, "User-Agent": {agent}})
+
+	wantSent(t, as(client, "BarBot/2", "foo"))
+	equal(t, s.pages[1].UserAgent(), "BarBot/2")
+	refusal(t, as(client, "BarBot/2", "bar"), polite.ErrDisallowed)
+	refusal(t, as(client, "Unnamed/1", "foo"), polite.ErrDisallowed)
+	s.wantFetches(t, 1)
+
+	// With no agent configured, each request's own has an entry.
+	client = &http.Client{Transport: &polite.Transport{Base: fixture.Fake(s.serve)}}
+	refusal(t, as(client, "BarBot/2", "bar"), polite.ErrDisallowed)
+	equal(t, s.fetches[1].UserAgent(), "BarBot/2")
+	refusal(t, get(client, home+"go"), polite.ErrDisallowed)
+	s.wantFetches(t, 3)
+
+	client = &http.Client{Transport: &polite.Transport{Base: fixture.Fake(s.serve), Cache: s.cache()}}
+	refusal(t, get(client, home+"foo"), polite.ErrDisallowed)
+}
+
+func TestRobotsTxtIsNeverCheckedOrPaced(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s := newSite(answer(302, "", "Location", "/private?to=http://b.test/private"))
+		cache := &polite.Cache{}
+		client := s.client(&polite.Transport{Cache: cache, MinDelay: time.Second})
+		cache.Client = client
+		refusal(t, get(client, home+"private"), polite.ErrDisallowed)
+		wantSent(t, get(client, home+"robots.txt"))
+		s.wantFetches(t, 2)
+		s.wantStarts(t, 0, 0, 0, 0)
+
+		// Other requests gain nothing by passing through it.
+		refusal(t, get(client, home+"?to=/robots.txt"), polite.ErrDisallowed)
+		refusal(t, do(client, newRequest(t, http.MethodPost, home+"robots.txt", nil)), polite.ErrDisallowed)
+	})
+}
+
+func TestPacing(t *testing.T) {
+	for name, c := range map[string]struct {
+		file     string
+		minDelay time.Duration
+		want     []float64
+	}{
+		"none":            {"", 0, []float64{0, 0, 0}},
+		"Crawl-delay":     {"Crawl-delay: 2.5", time.Second, []float64{0, 2.5, 5}},
+		"MinDelay":        {"Crawl-delay: 2", 3 * time.Second, []float64{0, 3, 6}},
+		"another agent's": {"User-agent: BarBot\nCrawl-delay: 9\nUser-agent: FooBot", 0, []float64{0, 0, 0}},
+	} {
+		inBubble(t, name, func(t *testing.T) {
+			s := newSite(answer(200, rules+c.file))
+			client := s.client(&polite.Transport{MinDelay: c.minDelay})
+			var wg sync.WaitGroup
+			for _, url := range []string{home, "https://a.test/", "http://A.test:80/"} {
+				wg.Go(func() { wantSent(t, get(client, url)) })
+			}
+			wg.Wait()
+			s.wantStarts(t, c.want...)
+		})
+	}
+	inBubble(t, "hops count, refusals and other hosts do not", func(t *testing.T) {
+		s := newSite(answer(200, rules))
+		client := s.client(&polite.Transport{MinDelay: time.Second})
+		refusal(t, get(client, home+"private"), polite.ErrDisallowed)
+		wantSent(t, get(client, home+"?to=/b"))
+		wantSent(t, get(client, "http://b.test/"))
+		s.wantStarts(t, 0, 1, 1)
+	})
+	inBubble(t, "the longer of two gaps", func(t *testing.T) {
+		s := newSite(answer(200, rules))
+		cache := s.cache()
+		quick, slow := s.client(&polite.Transport{Cache: cache, MinDelay: time.Second}), s.client(&polite.Transport{Cache: cache, MinDelay: 10 * time.Second})
+		for _, client := range []*http.Client{quick, slow, quick, quick} {
+			wantSent(t, get(client, home))
+		}
+		s.wantStarts(t, 0, 10, 20, 21)
+	})
+}
+
+func TestFarTurnIsDeferredAndNotTaken(t *testing.T) {
+	for name, c := range map[string]struct{ maxWait, timeout, delay time.Duration }{
+		"default MaxWait": {0, 0, 61 * time.Second},
+		"MaxWait":         {5 * time.Second, 0, 6 * time.Second},
+		"never wait":      {-1, 0, time.Second},
+		"Client.Timeout":  {0, 5 * time.Second, 5 * time.Second},
+	} {
+		inBubble(t, name, func(t *testing.T) {
+			s := newSite(answer(200, fmt.Sprint(rules, "Crawl-delay: ", c.delay.Seconds())))
+			client := s.client(&polite.Transport{MaxWait: c.maxWait})
+			client.Timeout = c.timeout
+			wantSent(t, get(client, home))
+			for range 3 {
+				e := refusal(t, get(client, home), polite.ErrDeferred)
+				equal(t, []time.Duration{time.Since(s.start), time.Until(e.RetryAt)}, []time.Duration{0, c.delay})
+				equal(t, e.Decision.Allowed, true)
+			}
+			time.Sleep(c.delay)
+			wantSent(t, get(client, home))
+			s.wantStarts(t, 0, c.delay.Seconds())
+		})
+	}
+}
+
+func TestAbsurdDelay(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s := newSite(answer(200, rules+"Crawl-delay: 1e99"))
+		client := s.client(&polite.Transport{})
+		wantSent(t, get(client, home))
+		time.Sleep(2 * day)
+		if e := refusal(t, get(client, home), polite.ErrDeferred); time.Until(e.RetryAt) < math.MaxInt64/2 {
+			t.Errorf("the delay was shortened to %v", time.Until(e.RetryAt))
+		}
+		s.file = answer(200, rules+"Crawl-delay: 1")
+		time.Sleep(day)
+		wantSent(t, get(client, home))
+	})
+}
+
+func TestCancelWhileWaiting(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s := newSite(answer(200, rules))
+		client := s.client(&polite.Transport{MinDelay: 10 * time.Second})
+		wantSent(t, get(client, home))
+		ctx, cancel := context.WithCancel(t.Context())
+		time.AfterFunc(time.Second, cancel)
+		for range 2 { // the second takes no turn
+			if err := do(client, newRequest(t, http.MethodGet, home, nil).WithContext(ctx)); !errors.Is(err, context.Canceled) {
+				t.Errorf("got %v", err)
+			}
+		}
+		equal(t, time.Since(s.start), time.Second)
+		wantSent(t, get(client, home))
+		s.wantStarts(t, 0, 20)
+	})
+}
+
+type pacer func(ctx context.Context, key string, gap, maxWait time.Duration) (time.Duration, bool, error)
+
+func (p pacer) Reserve(ctx context.Context, key string, gap, maxWait time.Duration) (time.Duration, bool, error) {
+	return p(ctx, key, gap, maxWait)
+}
+
+func TestPacer(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s, down := newSite(answer(200, rules+"Crawl-delay: 2")), false
+		client := s.client(&polite.Transport{Pacer: pacer(func(ctx context.Context, key string, gap, maxWait time.Duration) (time.Duration, bool, error) {
+			equal(t, fmt.Sprint(key, " ", gap, maxWait), "xn--bcher-kva.test:81 2s 1m0s")
+			if down {
+				<-ctx.Done()
+				return 0, true, ctx.Err()
+			}
+			return 7 * time.Second, true, nil
+		})})
+		wantSent(t, get(client, "http://bücher.test:81/"))
+		down = true
+		e := refusal(t, get(client, "http://bücher.test:81/"), polite.ErrDeferred)
+		if !e.RetryAt.After(time.Now()) || !strings.HasSuffix(e.Error(), "the pacer is unreachable: context deadline exceeded") {
+			t.Errorf("got %v", e)
+		}
+		s.wantStarts(t, 7)
+	})
+}
+
+// BenchmarkWarmCheck reports what a Transport adds, as a share of a GET on
+// loopback. A difference of two GETs would drown in their noise, so the
+// Transport is timed over a Base that does nothing.
+func BenchmarkWarmCheck(b *testing.B) {
+	file := answer(200, fixture.Read(b, "../testdata/shop.txt")+"User-agent: SpeedBot\nDisallow: /cart\nDisallow: /*?sort=\n")
+	plain, canned := &http.Client{Transport: fixture.Serve(b, answer(200, "page"))}, &http.Response{Body: http.NoBody}
+	transport := &polite.Transport{
+		UserAgent: "SpeedBot/1.0",
+		Base:      fixture.RoundTripper(func(*http.Request) (*http.Response, error) { return canned, nil }),
+		Cache:     newSite(file).cache(),
+	}
+	const url, batch = "http://shop.example/products/shoes?size=10", 200
+	req := httptest.NewRequest(http.MethodGet, url, nil)
+	var total [2]time.Duration
+	for b.Loop() {
+		for i, f := range []func() error{
+			func() error { return get(plain, url) },
+			func() error { _, err := transport.RoundTrip(req); return err }, //nolint:bodyclose // there is none
+		} {
+			start := time.Now()
+			for range batch {
+				if err := f(); err != nil {
+					b.Fatal(err)
+				}
+			}
+			total[i] += time.Since(start)
+		}
+	}
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(float64(total[0])/float64(batch*b.N), "ns/GET")
+	b.ReportMetric(float64(total[1])/float64(batch*b.N), "ns/check")
+	b.ReportMetric(100*float64(total[1])/float64(total[0]), "%")
+}
