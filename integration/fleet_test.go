@@ -1,0 +1,209 @@
+package integration
+
+// Redis keeps real time, which synctest cannot fake. These tests assert only
+// lower bounds that no slow machine can break.
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/redis/go-redis/v9"
+
+	"github.com/robots/robots/internal/fixture"
+	"github.com/robots/robots/polite"
+	"github.com/robots/robots/redisstore"
+)
+
+const crawlDelay = 50 * time.Millisecond
+
+// A fleet is three crawlers, one Redis and one site.
+type fleet struct {
+	t        *testing.T
+	addr     string
+	clients  []*http.Client
+	fetches  atomic.Int32 // of robots.txt
+	pages    atomic.Int32
+	deferred atomic.Int32
+
+	mu    sync.Mutex
+	turns []*turn
+}
+
+// A turn's slot lies between from and to. Its request reached the site at arrived.
+type turn struct{ from, to, arrived time.Time }
+
+type turnKey struct{}
+
+// A witness notes what the Pacer said in the request's turn.
+type witness struct{ polite.Pacer }
+
+func (w witness) Reserve(ctx context.Context, key string, gap, maxWait time.Duration) (time.Duration, bool, error) {
+	asked := time.Now()
+	wait, ok, err := w.Pacer.Reserve(ctx, key, gap, maxWait)
+	if ok {
+		*ctx.Value(turnKey{}).(*turn) = turn{from: asked.Add(wait), to: time.Now().Add(wait)}
+	}
+	return wait, ok, err
+}
+
+func newFleet(t *testing.T) *fleet {
+	if _, err := exec.LookPath("redis-server"); err != nil && os.Getenv("CI") == "" {
+		t.Skip("redis-server is not installed")
+	}
+	free := httptest.NewServer(nil)
+	free.Close()
+	f := &fleet{t: t, addr: free.Listener.Addr().String()}
+	for range 3 {
+		shared := redisstore.New(f.redisClient())
+		f.clients = append(f.clients, &http.Client{Transport: &polite.Transport{
+			UserAgent: "FooBot/1.0", Base: fixture.Fake(f.site), Cache: &polite.Cache{Store: shared}, Pacer: witness{shared},
+		}})
+	}
+	return f
+}
+
+func (f *fleet) redisClient() *redis.Client {
+	client := redis.NewClient(&redis.Options{Addr: f.addr, ContextTimeoutEnabled: true, DialerRetries: 1, MaxRetries: -1})
+	f.t.Cleanup(func() { client.Close() })
+	return client
+}
+
+// startRedis starts a server that keeps nothing when it is stopped.
+func (f *fleet) startRedis() (stop func()) {
+	host, port, _ := strings.Cut(f.addr, ":")
+	cmd := exec.Command("redis-server", "--bind", host, "--port", port, "--save", "", "--dir", f.t.TempDir())
+	if err := cmd.Start(); err != nil {
+		f.t.Fatal(err)
+	}
+	stop = sync.OnceFunc(func() { _, _ = cmd.Process.Kill(), cmd.Wait() })
+	f.t.Cleanup(stop)
+	f.await("Redis to start", func() bool { return f.redisClient().Ping(f.t.Context()).Err() == nil })
+	return stop
+}
+
+func (f *fleet) await(what string, done func() bool) {
+	for start := time.Now(); !done(); time.Sleep(10 * time.Millisecond) {
+		if time.Since(start) > time.Minute {
+			f.t.Fatal("gave up waiting for ", what)
+		}
+	}
+}
+
+func (f *fleet) site(w http.ResponseWriter, r *http.Request) {
+	switch r.URL.Path {
+	case "/robots.txt":
+		f.fetches.Add(1)
+		fmt.Fprintln(w, "User-agent: *\nDisallow: /private\nCrawl-delay:", crawlDelay.Seconds())
+	case "/private":
+		f.t.Error("a disallowed request reached the site")
+	default:
+		turn := r.Context().Value(turnKey{}).(*turn)
+		turn.arrived = time.Now()
+		f.mu.Lock()
+		defer f.mu.Unlock()
+		f.turns = append(f.turns, turn)
+		f.pages.Add(1)
+	}
+}
+
+func (f *fleet) get(client *http.Client, url string) error {
+	req, err := http.NewRequestWithContext(context.WithValue(f.t.Context(), turnKey{}, new(turn)), http.MethodGet, url, nil)
+	if err != nil {
+		return err
+	}
+	resp, err := client.Do(req)
+	if err == nil {
+		resp.Body.Close()
+	}
+	return err
+}
+
+// crawl runs two workers on each crawler until stop is called.
+func (f *fleet) crawl() (stop func()) {
+	var stopped atomic.Bool
+	var wg sync.WaitGroup
+	for _, client := range slices.Concat(f.clients, f.clients) {
+		wg.Go(func() {
+			for !stopped.Load() {
+				if err := f.get(client, "http://a.test/private"); !errors.Is(err, polite.ErrDisallowed) {
+					f.t.Errorf("got %v", err)
+				}
+				if err := f.get(client, "http://a.test/"); errors.Is(err, polite.ErrDeferred) {
+					f.deferred.Add(1)
+					time.Sleep(10 * time.Millisecond)
+				} else if err != nil {
+					f.t.Error(err)
+				}
+			}
+		})
+	}
+	return func() { stopped.Store(true); wg.Wait() }
+}
+
+// checkDelay compares slots and not arrivals, since one request that is late
+// would make the next look early.
+func (f *fleet) checkDelay() {
+	const drift = time.Millisecond // between the wall clock and the monotonic one
+	for i, a := range f.turns {
+		if a.from.IsZero() || a.arrived.Before(a.from) {
+			f.t.Errorf("request %d did not wait for its turn", i)
+		}
+		for j, b := range f.turns[:i] {
+			if most := max(a.to.Sub(b.from), b.to.Sub(a.from)); most < crawlDelay-drift {
+				f.t.Errorf("requests %d and %d were at most %v apart", j, i, most)
+			}
+		}
+	}
+}
+
+func TestFleetSharesFilesAndDelay(t *testing.T) {
+	f := newFleet(t)
+	f.startRedis()
+	if err := f.get(f.clients[0], "http://a.test/"); err != nil {
+		t.Fatal(err)
+	}
+	stop := f.crawl()
+	f.await("pages", func() bool { return f.pages.Load() >= 15 })
+	stop()
+	f.checkDelay()
+	if f.fetches.Load() != 1 {
+		t.Errorf("%d fetches of robots.txt", f.fetches.Load())
+	}
+}
+
+func TestFleetSurvivesRedisStopping(t *testing.T) {
+	f := newFleet(t)
+	stopRedis, stop := f.startRedis(), f.crawl()
+	defer f.checkDelay()
+	defer stop()
+	more := func() {
+		want := f.pages.Load() + 12
+		f.await("pages", func() bool { return f.pages.Load() >= want })
+	}
+
+	// It is back at once, while requests still wait for slots that it has lost.
+	more()
+	stopRedis()
+	stopRedis = f.startRedis()
+	more()
+
+	stopRedis()
+	want := f.deferred.Load() + 12
+	f.await("deferrals", func() bool { return f.deferred.Load() >= want })
+	if err := f.get(f.clients[0], "http://new.test/private"); !errors.Is(err, polite.ErrDisallowed) {
+		t.Errorf("a new host without Redis: %v", err)
+	}
+	f.startRedis()
+	more()
+}
