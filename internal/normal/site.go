@@ -33,6 +33,12 @@ func SplitURL(s string) (site, rest string, ok bool) {
 	return s[:i], s[i:], true
 }
 
+// IsHTTP reports whether s starts as an http or https URL with a host does.
+func IsHTTP(s string) bool {
+	site, _, _ := SplitURL(s)
+	return defaultPort(site) != "" && !strings.HasSuffix(site, "/")
+}
+
 // defaultPort returns ":80" or ":443", or "" if site is not http or https.
 func defaultPort(site string) string {
 	switch scheme, _, _ := strings.Cut(site, ":"); {

@@ -1,0 +1,62 @@
+// Package lines reads a list with one item a line, however an editor saved it.
+package lines
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"iter"
+	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// MaxSize is the most bytes in a line.
+const MaxSize = 1 << 20
+
+// Decode returns r less any byte order mark, and in UTF-8 if that marked UTF-16.
+func Decode(r io.Reader) io.Reader { return transform.NewReader(r, unicode.BOMOverride(transform.Nop)) }
+
+// A Line is an item of a list.
+type Line struct {
+	Number int    // from 1
+	Text   string // trimmed
+}
+
+// All yields the lines of r that are neither blank nor a "#" comment, and then
+// any error. Lines end at LF, CR or CRLF. One that an error cuts is dropped.
+func All(r io.Reader) iter.Seq2[Line, error] {
+	return func(yield func(Line, error) bool) {
+		s := bufio.NewScanner(r)
+		s.Buffer(nil, MaxSize+1)
+		searched, afterCR, number := 0, false, 0
+		s.Split(func(data []byte, atEOF bool) (advance int, token []byte, err error) {
+			i := bytes.IndexAny(data[searched:], "\r\n")
+			if i < 0 {
+				if searched = len(data); atEOF && s.Err() == nil && len(data) > 0 {
+					number++
+					return len(data), data, bufio.ErrFinalToken
+				}
+				return 0, nil, nil
+			}
+			if i += searched; i > 0 || !afterCR || data[0] == '\r' {
+				number++
+			}
+			searched, afterCR = 0, data[i] == '\r'
+			return i + 1, data[:i], nil
+		})
+		for s.Scan() {
+			if text := strings.TrimSpace(s.Text()); text != "" && text[0] != '#' && !yield(Line{number, text}, nil) {
+				return
+			}
+		}
+		if err := s.Err(); errors.Is(err, bufio.ErrTooLong) {
+			yield(Line{}, fmt.Errorf("line %d is longer than the limit of 1 MiB", number+1))
+		} else if err != nil {
+			yield(Line{}, err)
+		}
+	}
+}

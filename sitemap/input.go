@@ -1,0 +1,88 @@
+package sitemap
+
+// This file gets at a sitemap's bytes, and holds them to the limits.
+
+import (
+	"bufio"
+	"compress/gzip"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/robots/robots/internal/lines"
+)
+
+const (
+	maxSize    = 100 << 20 // twice the protocol's limit
+	maxValue   = lines.MaxSize
+	maxNesting = 100
+)
+
+var (
+	errSize    = errors.New("the file is larger than the limit of 100 MiB")
+	errValue   = errors.New("a value is longer than the limit of 1 MiB")
+	errNesting = errors.New("elements are nested deeper than the limit of 100 levels")
+)
+
+// A limited reader fails with tooMuch if r has more than left bytes.
+// Its error is sticky, since bufio.Reader.Peek drops one.
+type limited struct {
+	r       io.Reader
+	left    int
+	tooMuch error
+	err     error
+}
+
+func (l *limited) Read(p []byte) (n int, _ error) {
+	if l.err == nil {
+		if n, l.err = l.r.Read(p[:min(len(p), l.left+1)]); n > l.left {
+			n, l.err = l.left, l.tooMuch
+		}
+		l.left -= n
+	}
+	return n, l.err
+}
+
+// decompress limits the raw bytes too, since gzip data can go on without output.
+func decompress(r io.Reader) (*bufio.Reader, error) {
+	raw := bufio.NewReader(&limited{r: r, left: maxSize, tooMuch: errSize})
+	g := &gunzip{raw: raw}
+	switch err := g.nextMember(); err {
+	case nil:
+		return bufio.NewReader(&limited{r: g, left: maxSize, tooMuch: errSize}), nil
+	case io.EOF:
+		return raw, nil
+	default:
+		return nil, fmt.Errorf("reading: %w", err)
+	}
+}
+
+// A gunzip reads gzip members until something else follows, which it ignores.
+type gunzip struct {
+	raw    *bufio.Reader
+	member gzip.Reader
+}
+
+func (g *gunzip) nextMember() error {
+	if magic, _ := g.raw.Peek(2); string(magic) != "\x1F\x8B" {
+		if _, err := g.raw.Peek(1); err != nil {
+			return err
+		}
+		return io.EOF
+	}
+	err := g.member.Reset(g.raw)
+	g.member.Multistream(false)
+	return err
+}
+
+func (g *gunzip) Read(p []byte) (n int, err error) {
+	for n == 0 && err == nil && len(p) > 0 {
+		if n, err = g.member.Read(p); err == io.EOF {
+			err = g.nextMember()
+		}
+	}
+	if err != nil && err != io.EOF {
+		err = fmt.Errorf("decompressing: %w", err)
+	}
+	return n, err
+}

@@ -1,0 +1,172 @@
+package sitemap_test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"strings"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/robots/robots"
+	"github.com/robots/robots/internal/fixture"
+	"github.com/robots/robots/polite"
+	"github.com/robots/robots/sitemap"
+)
+
+const home = "http://a.test"
+
+// A site serves texts by path. One that starts with "/" is a redirect.
+type site struct {
+	files   map[string]string
+	fetched []string
+	open    int // bodies
+}
+
+type body struct {
+	io.Reader
+	site *site
+}
+
+func (b body) Close() error { b.site.open--; return nil }
+
+func (s *site) RoundTrip(req *http.Request) (*http.Response, error) {
+	if err := req.Context().Err(); err != nil {
+		return nil, err
+	}
+	if s.open++; s.open > 1 {
+		return nil, errors.New("another body is still open")
+	}
+	s.fetched = append(s.fetched, req.URL.Path)
+	text, ok := s.files[req.URL.Path]
+	resp := &http.Response{StatusCode: http.StatusOK, Body: body{strings.NewReader(text), s}, Request: req}
+	if !ok {
+		resp.StatusCode = http.StatusNotFound
+	} else if text[0] == '/' {
+		resp.StatusCode, resp.Header = http.StatusFound, http.Header{"Location": {text}}
+	}
+	return resp, nil
+}
+
+func walk(t *testing.T, transport http.RoundTripper, urls ...string) (got []string) {
+	for e, err := range sitemap.Walk(t.Context(), &http.Client{Transport: transport}, urls...) {
+		var failed *url.Error
+		switch {
+		case err == nil && !e.IsSitemap:
+			got = append(got, e.Loc)
+		case errors.As(err, &failed):
+			got = append(got, failed.URL+": "+failed.Err.Error())
+		default:
+			t.Errorf("got %+v, %v", e, err)
+		}
+	}
+	return got
+}
+
+func TestWalk(t *testing.T) {
+	s := &site{files: map[string]string{
+		"/index":     index("/index", "HTTP://A.test:80/index#x", "/sub/index", "/missing", "/cut", "file:///etc/hosts", "/moved", "/list", "/list"),
+		"/sub/index": gzipped(index("/index", "pages")),
+		"/sub/pages": urlset(a, "rel"),
+		"/cut":       "<urlset><url><loc>" + b + "</loc></url>",
+		"/moved":     "/sub/pages",
+		"/list":      home + "/c\n",
+	}}
+	equal(t, walk(t, s, home+"/index", home+"/list", "/relative"), []string{
+		a, home + "/sub/rel",
+		home + "/missing: sitemap: HTTP 404 Not Found",
+		b, home + "/cut: sitemap: line 1: the file is cut short: unexpected EOF",
+		"file:///etc/hosts: sitemap: not an http(s) URL",
+		home + "/c",
+		"/relative: sitemap: not an http(s) URL",
+	})
+	equal(t, s.fetched, []string{"/index", "/sub/index", "/sub/pages", "/missing", "/cut", "/moved", "/sub/pages", "/list"})
+	equal(t, s.open, 0)
+}
+
+func TestWalkDepth(t *testing.T) {
+	s := &site{files: map[string]string{"/6": a}}
+	for i := 1; i <= 5; i++ {
+		s.files[fmt.Sprint("/", i)] = index(fmt.Sprint("/", i+1))
+	}
+	equal(t, walk(t, s, home+"/2"), []string{a})
+	equal(t, walk(t, s, home+"/1", home+"/6"), []string{home + "/6: sitemap: indexes are nested deeper than the limit of 5 levels", a})
+}
+
+func TestWalkRemembersWithinALimit(t *testing.T) {
+	var urls []string
+	for i := range 70 {
+		urls = append(urls, fmt.Sprintf("%s/%d?%s", home, i, strings.Repeat("a", 1<<19)))
+	}
+	for _, err := range sitemap.Walk(t.Context(), &http.Client{Transport: &site{files: map[string]string{"/": index(urls...)}}}, home+"/") {
+		wantError(t, err, "limit of 64 MiB")
+		return
+	}
+	t.Error("no error")
+}
+
+func TestWalkStops(t *testing.T) {
+	files := map[string]string{"/index": index("/1", "/missing", "/2"), "/1": urlset(a, b), "/2": urlset(a)}
+	for steps := 1; steps <= 3; steps++ {
+		s, n := &site{files: files}, 0
+		for range sitemap.Walk(t.Context(), &http.Client{Transport: s}, home+"/index", home+"/2") {
+			if n++; n == steps {
+				break
+			}
+		}
+		equal(t, []int{s.open, len(s.fetched)}, []int{0, 2 + steps/3})
+	}
+
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	s := &site{files: files}
+	var errs []error
+	for _, err := range sitemap.Walk(ctx, &http.Client{Transport: s}, home+"/index", home+"/2") {
+		cancel()
+		errs = append(errs, err)
+	}
+	if len(errs) != 2 || !errors.Is(errs[1], context.Canceled) || s.open != 0 {
+		t.Errorf("got %v with %d bodies open", errs, s.open)
+	}
+}
+
+func TestWalkGivesUpOnlyOnAStalledServer(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		stalling := fixture.RoundTripper(func(req *http.Request) (*http.Response, error) {
+			r, w := io.Pipe()
+			context.AfterFunc(req.Context(), func() { w.CloseWithError(context.Cause(req.Context())) })
+			return &http.Response{StatusCode: http.StatusOK, Body: io.NopCloser(io.MultiReader(strings.NewReader(a+"\n"), r))}, nil
+		})
+		start := time.Now()
+		for _, err := range sitemap.Walk(t.Context(), &http.Client{Transport: stalling}, home) {
+			if err == nil {
+				time.Sleep(time.Hour)
+			} else {
+				wantError(t, err, "nothing for 2 minutes")
+			}
+		}
+		equal(t, time.Since(start), time.Hour+2*time.Minute)
+	})
+}
+
+func TestWalkPolitely(t *testing.T) {
+	files := map[string]string{
+		"/robots.txt": "User-agent: *\nDisallow: /private\nSitemap: /index\n",
+		"/index":      index("/private", "/pages.gz"),
+		"/pages.gz":   gzipped(urlset(a)),
+	}
+	client := &http.Client{Transport: &polite.Transport{Base: fixture.Serve(t, func(w http.ResponseWriter, r *http.Request) {
+		io.WriteString(w, files[r.URL.Path])
+	})}}
+	policy, err := robots.Fetch(t.Context(), client, "FooBot", home)
+	wantError(t, err, "")
+	var got []string
+	for e, err := range sitemap.Walk(t.Context(), client, policy.Sitemaps()...) {
+		got = append(got, fmt.Sprint(e.Loc, errors.Is(err, polite.ErrDisallowed)))
+	}
+	equal(t, got, []string{"true", a + "false"})
+}
