@@ -9,3 +9,5 @@ require (
 	golang.org/x/sync v0.22.0
 	golang.org/x/text v0.41.0
 )
+
+require github.com/dunglas/httpsfv v1.1.2

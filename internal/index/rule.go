@@ -45,6 +45,9 @@ const (
 // Allows reports whether r is an allow rule or no rule.
 func (r Rank) Allows() bool { return r == 0 || r&allowBit != 0 }
 
+// Length returns the length of the rule's pattern in normal form.
+func (r Rank) Length() int { return int(r >> sizeShift) }
+
 // ID returns the ID of the rule.
 func (r Rank) ID() uint32 { return maxID - uint32(r>>idShift)&maxID }
 

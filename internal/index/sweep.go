@@ -19,8 +19,8 @@ type runner struct {
 	next  int   // another runner waiting at the same place, plus 1
 }
 
-// sweep returns the greatest rank among the runners that match path.
-func (x *Index) sweep(path string, runners []runner) (best Rank) {
+// sweep returns the ranks of the runners that match path.
+func (x *Index) sweep(path string, runners []runner) (ranks []Rank) {
 	d := x.dict.Load()
 	if d == nil {
 		d = newDictionary(x.tails)
@@ -40,7 +40,7 @@ func (x *Index) sweep(path string, runners []runner) (best Rank) {
 			this, r := n, &runners[n-1]
 			n = r.next
 			if r.step == d.first[r.tail+1] {
-				best = max(best, x.tails[r.tail].rank)
+				ranks = append(ranks, x.tails[r.tail].rank)
 				continue
 			}
 			p := &d.pieces[d.steps[r.step]]
@@ -59,7 +59,7 @@ func (x *Index) sweep(path string, runners []runner) (best Rank) {
 			ahead.pass(at)
 		}
 	}
-	return best
+	return ranks
 }
 
 // places holds the places of a target that the sweep has not passed.

@@ -16,6 +16,7 @@ package index
 import (
 	"encoding/binary"
 	"math/bits"
+	"slices"
 
 	"github.com/robots/robots/internal/normal"
 )
@@ -136,7 +137,7 @@ func (x *Index) match(t *normal.Target, path string, sees Rank) Rank {
 		node = x.trie[load32(node[count+4*child:]):]
 	}
 	if s.runners != nil {
-		return max(s.best, x.sweep(path, s.runners))
+		return slices.Max(append(x.sweep(path, s.runners), s.best))
 	}
 	return s.best
 }

@@ -1,0 +1,122 @@
+package aipref_test
+
+import (
+	"fmt"
+	"net/http"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/robots/robots"
+	"github.com/robots/robots/aipref"
+	"github.com/robots/robots/internal/fixture"
+)
+
+func group(text string) robots.Group {
+	return robots.Parse(strings.NewReader("User-agent: *\n" + text)).Group("FooBot")
+}
+
+// TestChoice runs each case for both records. In them "@" is the key, and Y and N are yes and no.
+func TestChoice(t *testing.T) {
+	var many strings.Builder
+	for i := range 5000 {
+		fmt.Fprintf(&many, "@ /*a*%s x=Y\n", fixture.Word(i, 3))
+	}
+	for name, c := range map[string]struct{ text, path, want string }{
+		"nothing said":       {"", "/", ""},
+		"no pattern":         {"@ a=Y, new-label=N", "/x", "a:Y new-label:N"},
+		"pattern":            {"@ /x a=Y\n@ /y a=N", "/x/1", "a:Y"},
+		"no match":           {"@ /x a=Y", "/X", ""},
+		"longest is whole":   {"@ /x/1\tb=Y\n@ /x a=N\n@ c=N", "/x/1", "b:Y"},
+		"slash beats none":   {"@ a=N\n@ / a=Y", "/", "a:Y"},
+		"empty is whole too": {"@ a=N\n@ /x", "/x", ""},
+		"tie":                {"@ /ab a=Y, b=N, c=Y\n@ /*b a=N, b=Y, d=Y", "/ab", "a:N b:N c:Y d:Y"},
+		"tie of none":        {"@ a=Y\n@ a=N\n@ a=Y", "/", "a:N"},
+		"normal form":        {"@ /café/*.pdf$ a=N\n@ /%63af%c3%a9/ a=Y", "https://h.test/caf%C3%A9/1.pdf#x", "a:N"},
+		"unreadable":         {"@ a=N\n@ /x ???", "/x", "a:N"},
+		"disallowed":         {"@ a=Y\nDisallow: /x", "/x", ""},
+		"malformed path":     {"@ a=Y", "x", ""},
+		"own group only":     {"@ a=N\nAllow: /\nUser-agent: FooBot\n@ b=Y", "/", "b:Y"},
+		"follows its agent":  {"@ a=N\nUser-agent: FooBot\n@ b=Y", "/", "b:Y"},
+		"merged groups":      {"@ a=N\nAllow: /\nUser-agent: *\n@ b=Y", "/", "a:N b:Y"},
+		"many and long":      {many.String() + "@ /*Z*end x=N", "/" + strings.Repeat("a", 8000) + "Zend", "x:N"},
+	} {
+		want := "map[" + c.want + "]"
+		g := group(strings.NewReplacer("@", "Content-Usage:", "Y", "y", "N", "n").Replace(c.text))
+		if got := fmt.Sprint(aipref.Usage(g, c.path, nil)); got != strings.NewReplacer("Y", "true", "N", "false").Replace(want) {
+			t.Errorf("%s: Usage = %s, want %s", name, got, want)
+		}
+		words := strings.NewReplacer("@", "content-signal:", "Y", "yes", "N", "no")
+		if got := fmt.Sprint(aipref.Signals(group(words.Replace(c.text)), c.path)); got != words.Replace(want) {
+			t.Errorf("%s: Signals = %s, want %s", name, got, want)
+		}
+	}
+}
+
+func TestUsage(t *testing.T) {
+	type usage = map[string]bool
+	for _, c := range []struct {
+		record string
+		header []string
+		want   usage
+	}{
+		{`a=y;p=1,b=n, c=yes, d="n", e, f=?0, g=(n), h=N`, nil, usage{"a": true, "b": false}},
+		{"a=n, a=y, b=n, b=maybe", nil, usage{"a": true}},
+		{"a=n, B=n", nil, nil},
+		{"a=n b=n", nil, nil},
+		{"a=y, b=n, c=y", []string{"a=n, b=y", "d=y"}, usage{"a": false, "b": false, "c": true, "d": true}},
+		{"a=y", []string{"a=n,,"}, usage{"a": true}},
+		{"", []string{"a=n"}, usage{"a": false}},
+		{"a=y\nDisallow: /", []string{"a=n"}, nil},
+	} {
+		got := aipref.Usage(group("Content-Usage: "+c.record), "/", http.Header{"Content-Usage": c.header})
+		if diff := cmp.Diff(c.want, got); diff != "" {
+			t.Errorf("%q and %q (-want +got):\n%s", c.record, c.header, diff)
+		}
+	}
+	if got := aipref.Usage(robots.Group{}, "/", nil); got != nil {
+		t.Errorf("the zero Group gave %v", got)
+	}
+}
+
+func TestSignals(t *testing.T) {
+	for record, want := range map[string]string{
+		"search=yes,ai-input=no,use=reference":  "map[ai-input:no search:yes use:reference]",
+		"Search = YES ,\u00A0AI-Train=No, # hi": "map[ai-train:no search:yes]",
+		"a=yes, b, =no, c=, d=no e=no, f=\x1b":  "map[a:yes]",
+		"a=no, a=yes, use=full, use=reference":  "map[a:no use:full]",
+	} {
+		if got := fmt.Sprint(aipref.Signals(group("Content-Signal: "+record), "/")); got != want {
+			t.Errorf("%q: got %s, want %s", record, got, want)
+		}
+	}
+}
+
+func FuzzUsage(f *testing.F) {
+	for _, seed := range []string{"a=y", `a=%"x", b=@1, c=:YQ==:, d=(1.5 "s");p`} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, value string) {
+		if allowed, said := aipref.Usage(group("Content-Usage: a=n"), "/", http.Header{"Content-Usage": {value}})["a"]; allowed || !said {
+			t.Errorf("the header %q undid a no", value)
+		}
+	})
+}
+
+func Example() {
+	group := robots.Parse(strings.NewReader(`
+User-agent: *
+Content-Usage: train-ai=n, search=y
+Content-Usage: /open/ train-ai=y
+Content-Signal: search=yes, ai-train=no
+`)).Group("FooBot")
+
+	fmt.Println(aipref.Usage(group, "/news", nil))
+	fmt.Println(aipref.Usage(group, "/open/data", nil))
+	fmt.Println(aipref.Signals(group, "/news"))
+	// Output:
+	// map[search:true train-ai:false]
+	// map[train-ai:true]
+	// map[ai-train:no search:yes]
+}
