@@ -1,0 +1,76 @@
+package lint
+
+// This file checks what comes before a line's value: the key and its colon.
+
+import (
+	"fmt"
+	"strings"
+	"unicode"
+
+	"github.com/robots/robots/internal/scan"
+)
+
+// title returns a known key as files usually spell it.
+func title(k scan.Kind) string { return strings.ToUpper(k.Key()[:1]) + k.Key()[1:] }
+
+func (l *linter) checkSpelling() {
+	key := string(l.Key)
+	if l.Kind != scan.Other && !strings.EqualFold(key, l.Kind.Key()) {
+		l.report(Warning, "misspelt-key", fmt.Sprintf("%s is misspelt, so some crawlers skip the line; write %q", quote(key), title(l.Kind)))
+	}
+	switch {
+	case l.Separator == scan.NoColon:
+		l.report(Warning, "missing-colon", fmt.Sprintf(`no colon follows %s, so some crawlers skip the line; add ":"`, quote(key)))
+	case l.Separator == scan.WideColon:
+		l.report(Warning, "full-width", `the colon is the full-width "：", so most crawlers skip the line; write ":"`)
+	}
+}
+
+func (l *linter) checkUnreadable() {
+	text, _, _ := strings.Cut(string(l.Text), "#")
+	text = strings.TrimSpace(text)
+	before, _, hasColon := strings.Cut(text, ":")
+	word := text[:len(text)-len(strings.TrimLeftFunc(text, func(r rune) bool { return unicode.IsLetter(r) || r == '-' }))]
+	switch kind := intended(before); {
+	case hasColon && kind != scan.Other:
+		l.reportUnread(before, kind)
+	case scan.KindOf([]byte(word)) != scan.Other:
+		l.report(Error, "missing-colon", fmt.Sprintf(`no colon follows %s, so the line is ignored; add ":", or start a comment with "#"`, quote(word)))
+	default:
+		l.reportUnreadable(text)
+	}
+}
+
+func (l *linter) reportUnreadable(text string) {
+	l.report(Error, "unreadable-line", quote(text)+` is not "key: value", so it is ignored; add the key, or start a comment with "#"`)
+}
+
+func (l *linter) reportUnread(key string, kind scan.Kind) {
+	l.report(Error, "misspelt-key", fmt.Sprintf("%s is no key, so the line is ignored; write %q", quote(key), title(kind)))
+}
+
+// intended returns the known key that text is a slip or two away from, or Other.
+func intended(text string) scan.Kind {
+	if len(text) > 20 {
+		return scan.Other
+	}
+	text = strings.ToLower(strings.TrimSpace(text))
+	for _, k := range []scan.Kind{scan.Disallow, scan.Allow, scan.UserAgent, scan.Sitemap, scan.CrawlDelay} {
+		if near([]rune(text), k.Key(), len(k.Key())/8+1) {
+			return k
+		}
+	}
+	return scan.Other
+}
+
+// near reports whether at most n letters added, dropped, changed or swapped turn a into b.
+func near(a []rune, b string, n int) bool {
+	for len(a) > 0 && b != "" && a[0] == rune(b[0]) {
+		a, b = a[1:], b[1:]
+	}
+	if len(a) == 0 || b == "" || n == 0 {
+		return max(len(a), len(b)) <= n
+	}
+	swapped := len(a) > 1 && len(b) > 1 && a[0] == rune(b[1]) && a[1] == rune(b[0])
+	return near(a[1:], b, n-1) || near(a, b[1:], n-1) || near(a[1:], b[1:], n-1) || swapped && near(a[2:], b[2:], n-1)
+}

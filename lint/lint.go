@@ -1,0 +1,98 @@
+// Package lint tells a person where a robots.txt does not do what it seems to.
+//
+// The parser forgives or skips whatever is wrong in a file. [Check] reads the
+// same lines and reports those places. Each has a code, listed in docs/lint.md.
+package lint
+
+import (
+	"fmt"
+	"io"
+	"slices"
+	"strconv"
+
+	"github.com/robots/robots/internal/scan"
+)
+
+// A Severity says how much a [Diagnostic] matters.
+type Severity string
+
+// The severities.
+const (
+	Error   Severity = "error"   // the line does not do what it seems to
+	Warning Severity = "warning" // it may, but not for every crawler, or it is needless
+)
+
+// A Diagnostic is one finding.
+type Diagnostic struct {
+	Line     int // from 1
+	Severity Severity
+	Code     string // stable, such as "missing-colon"
+	Message  string // the cause, the effect and the fix; safe to print, and may be reworded
+}
+
+// Check returns the findings for a robots.txt, in order of line. Like the
+// parser, it reads the first 500 KiB. It fails only if r does.
+func Check(r io.Reader) ([]Diagnostic, error) {
+	l := linter{audiences: map[string]int{}, rules: map[ruleKey]int{}}
+	var f format
+	l.Reset(r)
+	for l.Next() {
+		f.observe(&l)
+		l.checkLine()
+	}
+	if err := l.Err(); err != nil {
+		return nil, fmt.Errorf("lint: %w", err)
+	}
+	f.conclude(&l)
+	slices.SortStableFunc(l.found, func(a, b Diagnostic) int { return a.Line - b.Line })
+	return l.found, nil
+}
+
+type linter struct {
+	scan.Scanner
+	found []Diagnostic
+
+	group     *group          // nil before the first user-agent line
+	audiences map[string]int  // numbers each set of agents, since their groups merge
+	rules     map[ruleKey]int // the first line of each
+}
+
+func (l *linter) report(s Severity, code, message string) { l.reportAt(l.Number, s, code, message) }
+
+func (l *linter) reportAt(line int, s Severity, code, message string) {
+	l.found = append(l.found, Diagnostic{line, s, code, message})
+}
+
+func (l *linter) checkLine() {
+	switch l.Kind {
+	case scan.Blank:
+		l.group.interrupt(false)
+		return
+	case scan.Unreadable:
+		l.group.interrupt(true)
+		l.checkUnreadable()
+		return
+	}
+	l.checkSpelling()
+	switch value := string(l.Value); l.Kind {
+	case scan.UserAgent:
+		l.checkAgent(value)
+	case scan.Allow, scan.Disallow:
+		l.checkRule(value)
+	default:
+		l.group.interrupt(true)
+		l.checkRecord(value)
+	}
+}
+
+// quote makes a site's text short and safe to print.
+func quote(text string) string {
+	const most = 60
+	n := 0
+	for i := range text {
+		if n++; n > most {
+			return strconv.Quote(text[:i]) + "..."
+		}
+	}
+	return strconv.Quote(text)
+}

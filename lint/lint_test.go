@@ -1,0 +1,349 @@
+package lint_test
+
+import (
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+	"testing/iotest"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/robots/robots"
+	"github.com/robots/robots/internal/fixture"
+	"github.com/robots/robots/internal/safe"
+	"github.com/robots/robots/lint"
+)
+
+func ExampleCheck() {
+	found, _ := lint.Check(strings.NewReader("User-agent: *\nDisallow: admin.php\n"))
+	for _, d := range found {
+		fmt.Println(d.Line, d.Severity, d.Code)
+	}
+	// Output: 2 error pattern-start
+}
+
+func check(tb testing.TB, text string) []lint.Diagnostic {
+	tb.Helper()
+	found, err := lint.Check(strings.NewReader(text))
+	if err != nil {
+		tb.Fatal(err)
+	}
+	return found
+}
+
+// brief returns the findings as "2 error code, ...".
+func brief(found []lint.Diagnostic) string {
+	var all []string
+	for _, d := range found {
+		all = append(all, fmt.Sprint(d.Line, " ", d.Severity, " ", d.Code))
+	}
+	return strings.Join(all, ", ")
+}
+
+const star = "User-agent: *\n"
+
+// A firing is a file with one finding, at "line severity", whose message holds says.
+type firing struct{ text, at, says string }
+
+var codes = map[string]struct {
+	fires  []firing
+	misses []string
+}{
+	"outside-group": {[]firing{
+		{"Disallow: /a\n" + star, "1 error", "User-agent: *"},
+		{"Crawl-delay: 1\n" + star, "1 error", "Crawl-delay"},
+		{"Content-Signal: search=yes\n" + star, "1 error", "ignored"},
+		{"Content-Usage: search=y\n" + star, "1 error", "ignored"},
+	}, []string{"Sitemap: https://a.example/s.xml\nHost: a.example\n" + star + "\n\nDisallow: /a"}},
+
+	"pattern-start": {[]firing{
+		{star + "Disallow: admin.php", "2 error", `"admin.php"`},
+		{star + `Allow: "/a b"`, "2 error", "matches nothing"},
+		{star + "Disallow: ftp://a.example/a", "2 error", "matches nothing"},
+	}, []string{star + "Disallow:\nDisallow: *.php\nAllow: # nothing"}},
+
+	"url-pattern": {[]firing{
+		{star + "Disallow: https://a.example/a/*?b", "2 warning", `"/a/*?b"`},
+		{star + "Disallow: HTTP://a.example", "2 warning", `"/"`},
+	}, []string{star + "Disallow: /go?to=https://a.example/"}},
+
+	"several-paths": {[]firing{
+		{star + "Disallow: /a /b", "2 error", "own line"},
+		{star + "Disallow: /a/, /b/", "2 error", "own line"},
+		{star + "Disallow: /a,/b", "2 error", "own line"},
+		{star + "Disallow: /a/,/b/", "2 error", "own line"},
+		{star + "Disallow: *.gif\t*.png", "2 error", "own line"},
+		{star + "Disallow: /User-agent: FooBot", "2 error", "own line"},
+	}, []string{star + "Disallow: /a,b/c\nDisallow: /*,/\nDisallow: /a # /b\nDisallow: /wiki/Sitemap:Index"}},
+
+	"inner-dollar": {[]firing{{star + "Disallow: /*.php$*", "2 warning", "%24"}},
+		[]string{star + "Disallow: /*.php$\nDisallow: /deals/$30-off"}},
+
+	"blank-in-pattern": {[]firing{
+		{star + "Disallow: /my files/", "2 warning", "%20"},
+		{star + "Disallow: /* */", "2 warning", "%20"},
+		{star + "Disallow: /a.htm\u200B", "2 warning", `\u200b`},
+	}, []string{star + "Disallow: \t/my%20files/ \u00A0# a b"}},
+
+	"full-width": {[]firing{
+		{star + "Disallow: /*？id", "2 error", `write "?"`},
+		{star + "Disallow：/a", "2 warning", `write ":"`},
+	}, []string{star + "Disallow: /wiki/東京（曖昧） # なぜ？"}},
+
+	"misspelt-key": {[]firing{
+		{star + "Dissallow: /a", "2 warning", `write "Disallow"`},
+		{"User agent: *", "1 warning", `write "User-agent"`},
+		{star + "Disallop: /a", "2 error", `write "Disallow"`},
+		{star + "Dsialow: /a", "2 error", `write "Disallow"`},
+		{star + "Alow: /a", "2 error", `write "Allow"`},
+		{star + "Dis allow: /a", "2 error", "ignored"},
+		{"User–agent: *", "1 error", `write "User-agent"`},
+		{"# joined\n\uFEFFUser-agent: *", "2 error", `\ufeff`},
+	}, []string{"USER-AGENT: *\ndisALLOW : /a"}},
+
+	"missing-colon": {[]firing{
+		{star + "Disallow /a", "2 warning", "some crawlers"},
+		{star + "Disallow/a", "2 error", "ignored"},
+		{star + "Disallow = /a", "2 error", "ignored"},
+		{star + "Disallow", "2 error", "ignored"},
+	}, []string{star + "Disallow:/a"}},
+
+	"unreadable-line": {[]firing{
+		{star + "Disallow: /a\n/b", "3 error", `"/b"`},
+		{"https://a.example/s.xml", "1 error", `"https://a.example/s.xml"`},
+		{"<!-- v2 -->\n" + star, "1 error", "v2"},
+		{"Not Found", "1 error", "Not Found"},
+	}, []string{"", "\uFEFF \t\r\n# Not Found\n"}},
+
+	"unknown-key": {[]firing{{star + "Block: /a", "2 warning", `"Block"`}},
+		[]string{star + "Host: a.example\nClean-param: ref /a\nRequest-rate: 1/5\nVisit-time: 0600-0845\nACAP-crawler: *"}},
+
+	"noindex": {[]firing{{star + "Noindex: /a", "2 warning", "meta tag"}}, []string{star + "Disallow: /noindex"}},
+
+	"merged-groups": {[]firing{
+		{star + "Crawl-delay: 5\n\nUser-agent: BadBot\nDisallow: /\nDisallow: /a", "4 error", `line 5 also binds "*"`},
+		{star + "# Disallow: /a\nUser-agent: BadBot\nDisallow: /", "3 error", `"*"`},
+		{"User-agent: FooBot\nCrawl-delay: 5\nUser-agent: BadBot\nAllow: /a\nDisallow: /b", "3 warning", `"FooBot"`},
+		{"User-agent: FooBot\nCrawl-delay: 5\n" + star + "Disallow: /", "3 warning", `"FooBot"`},
+	}, []string{
+		star + "Crawl-delay: 5\nDisallow:\nUser-agent: BadBot\nDisallow: /",
+		star + "Crawl-delay: 5\nUser-agent: FooBot\nCrawl-delay: 9",
+		star + "Crawl-delay: 5\nUser-agent: FooBot\nAllow: /",
+		star + "Crawl-delay: 5\n" + star + "Disallow: /",
+		star + "User-agent: FooBot\nCrawl-delay: 5\nDisallow: /",
+		"User-agent: FooBot\nCrawl-delay: 5\n" + star + "Disallow: /a",
+		"User-agent: FooBot\n\n# more\nUser-agent: BarBot\nDisallow: /",
+	}},
+
+	"agent-name": {[]firing{
+		{"User-agent:", "1 error", "names no crawler"},
+		{"User-agent: *bot*", "1 error", "names no crawler"},
+		{"User-agent: FooBot, BarBot", "1 warning", "list"},
+		{"User-agent: Offline Explorer", "1 warning", `read as "Offline"`},
+		{"User-agent: FooBot/2.1", "1 warning", `read as "FooBot"`},
+		{"User-agent: Mozilla/5.0 (compatible; FooBot/2.1)", "1 warning", `read as "FooBot"`},
+		{"User-agent: FooBot-2.1", "1 warning", `"FooBot"`},
+		{"User-agent: Googlebot2", "1 warning", `"Googlebot"`},
+	}, []string{"User-agent: MJ12bot\nUser-agent: archive.org_bot\nUser-agent: 008\nUser-agent: Googlebot-News\nUser-agent: * # all"}},
+
+	"rule-on-agent-line": {[]firing{
+		{"User-agent: * Disallow: /a", "1 error", `"Disallow: /a"`},
+		{"User-agent: FooBotDisallow: /", "1 error", `"Disallow: /"`},
+	}, []string{"User-agent: AllowBot # Disallow: /a"}},
+
+	"duplicate-rule": {[]firing{
+		{star + "Disallow: /é\nDisallow: /%c3%a9", "3 warning", "line 2"},
+		{star + "Allow: /a\nUser-agent: FooBot\nAllow: /a\n" + star + "Allow: /a", "6 warning", "line 2"},
+	}, []string{star + "Disallow: /a\nDisallow: /A\nDisallow: /a/\nUser-agent: FooBot\nDisallow: /a"}},
+
+	"cancelled-disallow": {[]firing{
+		{star + "Disallow: /a\nAllow: /a", "2 error", "line 3"},
+		{star + "Allow: /a\nDisallow: /a", "3 error", "line 2"},
+	}, []string{star + "Disallow: /a\nAllow: /a$\nAllow:\nDisallow:\nUser-agent: FooBot\nAllow: /a"}},
+
+	"bad-crawl-delay": {[]firing{
+		{star + "Crawl-delay: -1", "2 error", "ignored"},
+		{star + "Crawl-delay:", "2 error", "ignored"},
+		{star + "Crawl-delay: 0,5s", "2 warning", `write "0.5"`},
+	}, []string{star + "Crawl-delay: 0.5"}},
+
+	"relative-sitemap": {[]firing{
+		{"Sitemap: /s.xml", "1 warning", "https://"},
+		{"Sitemap: http:///s.xml", "1 warning", "host"},
+	}, []string{"Sitemap: HTTPS://a.example/s.xml"}},
+
+	"bad-license": {[]firing{{"License: CC-BY", "1 error", "full URL"}}, []string{"License: https://a.example/license.xml"}},
+
+	"bad-content-usage": {[]firing{
+		{star + "Content-Usage: train-ai = n", "2 error", "does not parse"},
+		{star + "Content-Usage: /a search=y, train-ai=no", "2 error", `"train-ai"`},
+	}, []string{star + "Content-Usage: /a train-ai=n, new-label=y\nContent-Usage: /b"}},
+
+	"bad-content-signal": {[]firing{
+		{star + "Content-Signal: search=yes ai-train=no", "2 error", "between commas"},
+		{star + "Content-Signal: ai-train=n", "2 error", `"n"`},
+	}, []string{star + "Content-Signal: /a Search = YES,ai-train=no, use=reference"}},
+
+	"html-page": {[]firing{
+		{"\n<!DOCTYPE html>\n" + strings.Repeat("color: red\n<p>caf\xE9\n", 50_000), "2 error", "may fetch everything"},
+		{"Warning: oops\n<br />\n<b>Fatal</b>", "2 error", "plain text"},
+		{"<html><body>\nUser-agent: *<br>\nDisallow: /a<br>", "1 error", "leaves whole"},
+		{star + "Disallow: /a\n<html>\n<p>Hello\n", "3 error", "starts here"},
+	}, []string{"# <html>\n" + star + "Disallow: /<html>"}},
+
+	"rich-text": {[]firing{{"{\\rtf1\\ansi\n\\f0 User-agent: *\\\nDisallow: /a}", "1 error", "plain text"}}, []string{`# {\rtf1`}},
+
+	"not-utf8": {[]firing{
+		{star + "# caf\xE9\n# caf\xE9", "2 warning", "save"},
+		{star + "# caf\xE9\nDisallow: /caf\xE9", "3 error", "misses"},
+		{fixture.UTF16(star, binary.LittleEndian), "1 warning", "UTF-16"},
+		{fixture.UTF16(star+"Disallow: /a\n", binary.BigEndian)[2:], "1 error", "NUL"},
+	}, []string{"\uFEFF" + star + "Disallow: /café\nDisallow: /caf%E9"}},
+
+	"too-large": {[]firing{{star + strings.Repeat("#", robots.MaxSize), "2 error", "500 KiB"}},
+		[]string{strings.Repeat("#", robots.MaxSize)}},
+}
+
+func TestCodes(t *testing.T) {
+	for code, c := range codes {
+		t.Run(code, func(t *testing.T) {
+			for _, f := range c.fires {
+				if found := check(t, f.text); brief(found) != f.at+" "+code || !strings.Contains(found[0].Message, f.says) {
+					t.Errorf("%.80q: got %.400v, want one %s that says %s", f.text, found, f.at, f.says)
+				}
+			}
+			for _, text := range c.misses {
+				if found := check(t, text); found != nil {
+					t.Errorf("%.80q: got %v, want none", text, found)
+				}
+			}
+		})
+	}
+}
+
+func TestEveryCodeIsTestedAndDocumented(t *testing.T) {
+	want := slices.Sorted(maps.Keys(codes))
+	find := func(expr, text string) (all []string) {
+		for _, m := range regexp.MustCompile(expr).FindAllStringSubmatch(text, -1) {
+			all = append(all, m[1])
+		}
+		slices.Sort(all)
+		return slices.Compact(all)
+	}
+	if diff := cmp.Diff(want, find("(?m)^\\| `([a-z0-9-]+)` ", fixture.Read(t, "../docs/lint.md"))); diff != "" {
+		t.Errorf("docs/lint.md:\n%s", diff)
+	}
+	files, err := os.ReadDir(".")
+	if err != nil {
+		t.Fatal(err)
+	}
+	source := ""
+	for _, f := range files {
+		if !strings.HasSuffix(f.Name(), "_test.go") && !f.IsDir() {
+			source += fixture.Read(t, f.Name())
+		}
+	}
+	if diff := cmp.Diff(want, find(`(?:report|replace)\w*\([^"\n]*, "([a-z0-9-]+)",\s`, source)); diff != "" {
+		t.Errorf("the source:\n%s", diff)
+	}
+}
+
+func TestSeveralFindingsComeInOrderOfLine(t *testing.T) {
+	text := star + "Disallow: /a\nDisallow:/*？id =\nAllow: /a\n"
+	want := "2 error cancelled-disallow, 3 error full-width, 3 warning blank-in-pattern"
+	for _, end := range []string{"\n", "\r\n", "\r"} {
+		if got := brief(check(t, strings.ReplaceAll(text, "\n", end))); got != want {
+			t.Errorf("with %q: got %s, want %s", end, got, want)
+		}
+	}
+}
+
+func TestNamesThatOnlyShareATokenAreNoDuplicates(t *testing.T) {
+	got := brief(check(t, "User-agent: Web Copier\nDisallow: /\nUser-agent: Web Sucker\nDisallow: /"))
+	if want := "1 warning agent-name, 3 warning agent-name"; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}
+
+func TestReadError(t *testing.T) {
+	broken := errors.New("broken")
+	if found, err := lint.Check(io.MultiReader(strings.NewReader("junk\n"), iotest.ErrReader(broken))); found != nil || !errors.Is(err, broken) {
+		t.Errorf("got %v, %v", found, err)
+	}
+}
+
+func checkShape(t *testing.T, found []lint.Diagnostic) {
+	t.Helper()
+	for i, d := range found {
+		if _, known := codes[d.Code]; !known || d.Line < 1 || i > 0 && d.Line < found[i-1].Line ||
+			d.Message != safe.Text(d.Message) || len(d.Message) > 2000 {
+			t.Fatalf("bad diagnostic %+v", d)
+		}
+	}
+}
+
+func TestCorpus(t *testing.T) {
+	for _, f := range fixture.Corpus(t) {
+		found := check(t, f.Text)
+		checkShape(t, found)
+		if strings.HasPrefix(strings.ToLower(strings.TrimSpace(f.Text)), "<!doctype") && len(found) != 1 {
+			t.Errorf("%s is an HTML page, and has %d findings", f.Name, len(found))
+		}
+	}
+}
+
+func FuzzCheck(f *testing.F) {
+	f.Add("User-agent: \x1b[2J a\nCrawl-delay: \x07\nUser-agent: b\nDisallow: http://\x9b/ \u202e$x\n\x1b" + strings.Repeat("x", 5000))
+	for _, c := range codes {
+		if text := c.fires[0].text; len(text) < 1000 {
+			f.Add(text)
+		}
+	}
+	f.Fuzz(func(t *testing.T, text string) { checkShape(t, check(t, text)) })
+}
+
+// costly adds files that aim at the linter's own state.
+func costly(size int) []fixture.Worst {
+	half := func(line func(i int) string) string {
+		var b strings.Builder
+		for i := 0; b.Len() < size/2-50; i++ {
+			b.WriteString(line(i))
+		}
+		return b.String()
+	}
+	rules := half(func(i int) string { return "Disallow:/" + fixture.Word(i, 4) + "\n" })
+	return append(fixture.WorstCases(size),
+		fixture.Worst{Name: "parts", Text: half(func(i int) string { return "User-agent:" + fixture.Word(i, 4) + "\nHost:\n" }) + rules},
+		fixture.Worst{Name: "long-name", Text: "User-agent:" + half(func(int) string { return "a" }) + "\n" + rules},
+		fixture.Worst{Name: "labels", Text: star + "Content-Usage:" + half(func(i int) string { return fixture.Word(i, 4) + "=y," }) + "a=n"})
+}
+
+func TestAllocationIsLinear(t *testing.T) {
+	for _, w := range costly(robots.MaxSize / 10) {
+		if got := fixture.Allocated(func() { check(t, w.Text) }) / int64(len(w.Text)); got > 1000 {
+			t.Errorf("%s: allocated %d bytes for each in the file", w.Name, got)
+		}
+	}
+}
+
+// BenchmarkWorst shows a linear cost as the same MB/s at both sizes.
+func BenchmarkWorst(b *testing.B) {
+	tenth := costly(robots.MaxSize / 10)
+	for i, w := range costly(robots.MaxSize) {
+		for j, text := range []string{tenth[i].Text, w.Text} {
+			b.Run(w.Name+[]string{"/tenth", "/full"}[j], func(b *testing.B) {
+				b.SetBytes(int64(len(text)))
+				for b.Loop() {
+					check(b, text)
+				}
+			})
+		}
+	}
+}

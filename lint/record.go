@@ -1,0 +1,77 @@
+package lint
+
+// This file checks the records that are neither user-agent lines nor rules.
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/robots/robots/internal/normal"
+	"github.com/robots/robots/internal/prefs"
+	"github.com/robots/robots/internal/scan"
+)
+
+// extensions are the keys that some crawler reads and that are not checked.
+var extensions = []string{"host", "clean-param", "request-rate", "visit-time", "robot-version", "comment", "indexpage", "schemamap"}
+
+func (l *linter) checkRecord(value string) {
+	switch key := strings.ToLower(string(l.Key)); {
+	case l.Kind == scan.CrawlDelay:
+		l.checkInGroup()
+		l.checkDelay(value)
+	case l.Kind == scan.Sitemap:
+		if !normal.IsHTTP(value) {
+			l.report(Warning, "relative-sitemap", quote(value)+` is not a full URL, so most crawlers ignore it; start it with "https://" and the host`)
+		}
+	case key == prefs.UsageKey:
+		l.checkInGroup()
+		l.checkUsage(value)
+	case key == prefs.SignalKey:
+		l.checkInGroup()
+		l.checkSignal(value)
+	case key == "license":
+		if !normal.IsHTTP(value) {
+			l.report(Error, "bad-license", quote(value)+` is not a full URL, so crawlers cannot fetch the licence; give its address, starting with "https://"`)
+		}
+	case key == "noindex" || key == "nofollow":
+		l.report(Warning, "noindex", fmt.Sprintf("%s has no effect in robots.txt; put %q in the pages' robots meta tag or X-Robots-Tag header", quote(string(l.Key)), key))
+	case slices.Contains(extensions, key) || strings.HasPrefix(key, "acap-"):
+	case strings.HasPrefix(value, "//") && (key == "http" || key == "https"):
+		l.reportUnreadable(string(l.Key) + ":" + value)
+	case intended(key) != scan.Other:
+		l.reportUnread(string(l.Key), intended(key))
+	default:
+		l.report(Warning, "unknown-key", quote(string(l.Key))+` is no known key, so crawlers are likely to ignore the line; correct it, or start a comment with "#"`)
+	}
+}
+
+func (l *linter) checkDelay(value string) {
+	if d, ok := scan.Delay(value); !ok {
+		l.report(Error, "bad-crawl-delay", quote(value)+` is not a number of seconds, so the line is ignored; write one such as "5" or "0.5"`)
+	} else if strings.Trim(value, "0123456789.") != "" {
+		l.report(Warning, "bad-crawl-delay", fmt.Sprintf(`%s is not a plain number, so some crawlers ignore it; write "%g"`, quote(value), d.Seconds()))
+	}
+}
+
+func (l *linter) checkUsage(value string) {
+	_, text := prefs.Split(value)
+	if usage, ignored := prefs.Usage(text); usage == nil {
+		l.report(Error, "bad-content-usage", quote(text)+` does not parse, so the line says nothing; write lower-case pairs with no blank around "=", as in "train-ai=n, search=y"`)
+	} else if ignored != nil {
+		l.report(Error, "bad-content-usage", quote(ignored[0])+` is set to neither y nor n, so it says nothing; write "=y" or "=n", in lower case and without quotes`)
+	}
+}
+
+func (l *linter) checkSignal(value string) {
+	_, text := prefs.Split(value)
+	signals, ignored := prefs.Signals(text)
+	if ignored != nil {
+		l.report(Error, "bad-content-signal", quote(ignored[0])+` is not one "label=value" pair, so it says nothing; write pairs between commas, as in "search=yes, ai-train=no"`)
+	}
+	for _, label := range []string{"search", "ai-input", "ai-train"} { // other labels take other values
+		if v, has := signals[label]; has && v != "yes" && v != "no" {
+			l.report(Error, "bad-content-signal", fmt.Sprintf("%q is set to %s, which crawlers read as neither yes nor no; write one of those", label, quote(v)))
+		}
+	}
+}

@@ -1,0 +1,93 @@
+package lint
+
+// This file checks allow and disallow lines.
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/text/width"
+
+	"github.com/robots/robots/internal/normal"
+	"github.com/robots/robots/internal/scan"
+)
+
+// A ruleKey is the same for rules that say the same to the same agents.
+type ruleKey struct {
+	audience      int
+	kind          scan.Kind
+	host, pattern string
+}
+
+func (l *linter) checkRule(value string) {
+	pattern, site := normal.Pattern(nil, value)
+	if l.checkInGroup() {
+		if audience := l.audience(); pattern != "" {
+			l.checkRepeat(ruleKey{audience, l.Kind, normal.HostPort(site), pattern}, value)
+		}
+		if pattern != "" && l.Kind == scan.Disallow {
+			l.checkHeirs(pattern)
+		}
+	}
+	switch {
+	case value == "":
+		return
+	case pattern == "":
+		l.report(Error, "pattern-start", quote(value)+` starts with neither "/" nor "*", so it matches nothing; start it with "/", or with "/*" to match anywhere`)
+	case site != "":
+		l.report(Warning, "url-pattern", fmt.Sprintf("%s is a full URL, which other crawlers ignore; if it is on this site, write the path alone: %s",
+			quote(value), quote("/"+strings.TrimPrefix(value[len(site):], "/"))))
+	}
+	l.checkPattern(value, pattern != "")
+}
+
+func (l *linter) checkRepeat(k ruleKey, value string) {
+	if first := l.rules[k]; first != 0 {
+		l.report(Warning, "duplicate-rule", fmt.Sprintf("line %d has the same rule for %s, so this one adds nothing; remove it, or its whole group if that has no other rule", first, quote(value)))
+		return
+	}
+	l.rules[k] = l.Number
+	allow, disallow := k, k
+	allow.kind, disallow.kind = scan.Allow, scan.Disallow
+	if l.rules[allow] != 0 && l.rules[disallow] != 0 {
+		l.reportAt(l.rules[disallow], Error, "cancelled-disallow",
+			fmt.Sprintf("line %d allows the same %s and allow wins a tie, so this line blocks nothing; remove one of the two", l.rules[allow], quote(value)))
+	}
+}
+
+var (
+	secondPath  = regexp.MustCompile(`[\s\pZ](/.|\*[./]?\w)|[^*][,;]/\w`)
+	innerDollar = regexp.MustCompile(`\$\D`) // before a digit it is a price
+)
+
+// wideSyntax is what has a meaning in a pattern or a URL. Other full-width
+// punctuation is usual in the names of Chinese and Japanese pages.
+const wideSyntax = "＊＄／？＝＆％．"
+
+func (l *linter) checkPattern(value string, usable bool) {
+	if i := strings.IndexAny(value, wideSyntax); i >= 0 {
+		r, _ := utf8.DecodeRuneInString(value[i:])
+		l.report(Error, "full-width", fmt.Sprintf(`the full-width "%c" in %s matches only itself, so the rule misses the URLs meant; write "%c"`, r, quote(value), width.LookupRune(r).Narrow()))
+	}
+	if !usable {
+		return
+	}
+	if secondPath.MatchString(value) || strings.Contains(value, ":") && knownKey.MatchString(value) {
+		l.report(Error, "several-paths", quote(value)+" is read as one pattern, so it matches none of its parts; give each its own line")
+		return
+	}
+	if strings.ContainsFunc(value, isBlank) {
+		l.report(Warning, "blank-in-pattern", quote(value)+` holds a blank or invisible character, so it matches only URLs with one there, and for some crawlers none; remove it, or escape it as in "%20"`)
+	}
+	if innerDollar.MatchString(value) {
+		l.report(Warning, "inner-dollar", `"$" means the end of the URL only at the end of a pattern, so in `+quote(value)+` it matches a dollar sign; move it to the end, or write "%24"`)
+	}
+}
+
+// isBlank includes the invisible characters that come along with pasted text.
+func isBlank(r rune) bool {
+	return unicode.IsSpace(r) || strings.ContainsRune("\u200B\u200E\u200F\uFEFF", r)
+}
