@@ -10,4 +10,9 @@ require (
 	golang.org/x/text v0.41.0
 )
 
-require github.com/dunglas/httpsfv v1.1.2
+require (
+	github.com/dunglas/httpsfv v1.1.2
+	golang.org/x/term v0.45.0
+)
+
+require golang.org/x/sys v0.47.0 // indirect

@@ -34,10 +34,13 @@ type Failure struct{ Err error }
 // Read returns f.Err.
 func (f Failure) Read([]byte) (int, error) { return 0, f.Err }
 
-// StatusError returns the error for a status that says nothing of the file.
-func StatusError(status int) error {
-	return errors.New(strings.TrimSpace(fmt.Sprintf("HTTP %d %s", status, http.StatusText(status))))
+// StatusText returns a status in words: "HTTP 404 Not Found".
+func StatusText(status int) string {
+	return strings.TrimSpace(fmt.Sprintf("HTTP %d %s", status, http.StatusText(status)))
 }
+
+// StatusError returns the error for a status that says nothing of the file.
+func StatusError(status int) error { return errors.New(StatusText(status)) }
 
 type marker struct{}
 

@@ -1,0 +1,87 @@
+package main
+
+// This file prints. Whatever may come from a site is escaped on its way out.
+
+import (
+	"bufio"
+	"encoding/json"
+	"fmt"
+	"io"
+	"strconv"
+	"strings"
+	"unicode/utf16"
+
+	"github.com/robots/robots/internal/safe"
+)
+
+// A console is buffered standard output beside standard error, whose last line
+// may be a progress report. Write errors surface when out is flushed.
+type console struct {
+	out            *bufio.Writer
+	stdout, stderr io.Writer
+	terminal       bool // stderr is one
+	shown          int  // width of the progress report
+}
+
+func newConsole(stdout, stderr io.Writer, terminal bool) *console {
+	c := &console{stdout: stdout, stderr: stderr, terminal: terminal}
+	c.out = bufio.NewWriter(c)
+	return c
+}
+
+// Write takes out's bytes. Both streams may be the same terminal.
+func (c *console) Write(p []byte) (int, error) {
+	c.erase()
+	return c.stdout.Write(p)
+}
+
+func (c *console) erase() {
+	if c.shown > 0 {
+		fmt.Fprint(c.stderr, "\r", strings.Repeat(" ", c.shown), "\r")
+		c.shown = 0
+	}
+}
+
+// flush reports whether output still works.
+func (c *console) flush() bool { return c.out.Flush() == nil }
+
+// progress shows text on a terminal until anything else is printed.
+func (c *console) progress(text string) {
+	if c.flush(); c.terminal {
+		c.erase()
+		c.shown, _ = io.WriteString(c.stderr, text)
+	}
+}
+
+// note prints a line on standard error.
+func (c *console) note(text string) {
+	c.flush()
+	c.erase()
+	fmt.Fprintln(c.stderr, "robots:", safe.Text(strings.TrimPrefix(text, "robots: ")))
+}
+
+// line prints fields with tabs between them.
+func (c *console) line(fields ...string) {
+	for i, f := range fields {
+		fields[i] = safe.Text(f)
+	}
+	fmt.Fprintln(c.out, strings.Join(fields, "\t"))
+}
+
+// printJSON prints v on one line. Package json escapes only some control characters.
+func printJSON[T verdict | finding | page](c *console, v T) {
+	var raw, escaped strings.Builder
+	enc := json.NewEncoder(&raw)
+	enc.SetEscapeHTML(false)
+	_ = enc.Encode(v) // strings and finite numbers cannot fail
+	for _, r := range raw.String() {
+		if strconv.IsPrint(r) || r == '\n' {
+			escaped.WriteRune(r)
+			continue
+		}
+		for _, unit := range utf16.AppendRune(nil, r) {
+			fmt.Fprintf(&escaped, `\u%04x`, unit)
+		}
+	}
+	fmt.Fprint(c.out, escaped.String())
+}

@@ -1,0 +1,62 @@
+package main
+
+import (
+	"bytes"
+	"fmt"
+
+	"github.com/robots/robots/lint"
+)
+
+var lintCommand = command{
+	name:     "lint",
+	synopsis: "[-json] FILE|URL...",
+	summary:  "Report where a robots.txt does not do what it seems to.",
+	details: `A URL stands for its site's robots.txt.
+
+Examples:
+  robots lint public/robots.txt
+  robots lint -json https://example.com https://example.org`,
+	flags: []string{"json"},
+	run:   (*app).lint,
+}
+
+// A finding is a line of "lint -json".
+type finding struct {
+	File     string        `json:"file"`
+	Line     int           `json:"line"`
+	Severity lint.Severity `json:"severity"`
+	Code     string        `json:"code"`
+	Message  string        `json:"message"`
+}
+
+func (a *app) lint(names []string) error {
+	if len(names) == 0 {
+		return wrongCall(`name a file, a URL or "-"`)
+	}
+	for _, name := range names {
+		if err := a.lintOne(name); err != nil {
+			a.fail(exitError, err)
+		}
+		a.flush() // the next site may be slow
+	}
+	return nil
+}
+
+func (a *app) lintOne(name string) error {
+	s, err := a.load(name)
+	if err != nil {
+		return err
+	}
+	if s.failure != nil {
+		return fmt.Errorf("%s: %w", s.name, s.failure)
+	}
+	found, err := lint.Check(bytes.NewReader(s.body))
+	for _, d := range found {
+		if a.raise(exitFound); a.json {
+			printJSON(a.console, finding{s.name, d.Line, d.Severity, d.Code, d.Message})
+		} else {
+			a.line(fmt.Sprintf("%s:%d: %s: %s (%s)", s.name, d.Line, d.Severity, d.Message, d.Code))
+		}
+	}
+	return err
+}

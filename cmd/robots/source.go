@@ -1,0 +1,107 @@
+package main
+
+// This file opens what an argument names: a file, standard input or a URL.
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"net/http"
+	"os"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/robots/robots"
+	"github.com/robots/robots/internal/agent"
+	"github.com/robots/robots/internal/normal"
+	"github.com/robots/robots/internal/request"
+)
+
+// userAgent is what requests are sent with.
+func (a *app) userAgent() string {
+	if agent.Token(a.agent) == agent.Any {
+		return "go-robots (+https://github.com/robots/robots)"
+	}
+	return a.agent
+}
+
+func isURL(name string) bool {
+	_, _, ok := normal.SplitURL(name)
+	return ok
+}
+
+// open opens a file, or standard input for "-".
+func (a *app) open(name string) (io.ReadCloser, error) {
+	if name == "-" {
+		return io.NopCloser(a.stdin), nil
+	}
+	f, err := os.Open(name)
+	if errors.Is(err, fs.ErrNotExist) && looksLikeSite(name) {
+		return nil, fmt.Errorf(`%w (for a site, start with "https://")`, err)
+	}
+	return f, err
+}
+
+func looksLikeSite(name string) bool {
+	host, _, _ := strings.Cut(name, "/")
+	return !slices.Contains([]string{"", ".", ".txt", ".xml", ".gz"}, path.Ext(host))
+}
+
+// A source is a robots.txt that was asked for.
+type source struct {
+	name    string // the file, or the URL that was fetched
+	status  int
+	body    []byte
+	failure error // why a fetch brought no file, even a 404
+}
+
+// load fails only for an unreadable file or an unusable URL.
+func (a *app) load(name string) (s source, err error) {
+	if !isURL(name) {
+		r, err := a.open(name)
+		if err != nil {
+			return s, err
+		}
+		defer r.Close()
+		body, err := io.ReadAll(io.LimitReader(r, robots.MaxSize+1))
+		return source{name: name, body: body}, err
+	}
+	origin, err := normal.Origin(name)
+	if err != nil {
+		return s, fmt.Errorf("%s is an unusable URL: %w", name, err)
+	}
+	// A copy elsewhere, such as a draft in a repository, is taken as named.
+	_, rest, _ := normal.SplitURL(name)
+	if file, _, _ := strings.Cut(rest, "?"); !strings.HasSuffix(file, "/robots.txt") {
+		rest = "/robots.txt"
+	}
+	resp, err := request.Get(context.Background(), &http.Client{Transport: a.transport}, a.userAgent(), origin+rest, nil)
+	if err == nil && resp.Status/100 != 2 {
+		err = request.StatusError(resp.Status)
+	}
+	return source{origin + rest, resp.Status, resp.Body, err}, nil
+}
+
+// policy reads the source as package polite would, for which 429 is no answer.
+func (a *app) policy(s source) *robots.Policy {
+	var p *robots.Policy
+	switch {
+	case s.failure != nil && (s.status/100 != 4 || s.status == http.StatusTooManyRequests):
+		return robots.ParseResponse(s.name, s.status, request.Failure{Err: s.failure})
+	case s.status != 0:
+		p = robots.ParseResponse(s.name, s.status, bytes.NewReader(s.body))
+	default:
+		p = robots.Parse(bytes.NewReader(s.body))
+	}
+	if len(s.body) > 0 && p.Records("user-agent") == nil {
+		a.note(s.name + ` has no user-agent line, so it allows everything; if it should have one, try "robots lint"`)
+	}
+	if p.Truncated() {
+		a.note(s.name + " is larger than 500 KiB, and the rest is ignored")
+	}
+	return p
+}
