@@ -11,6 +11,8 @@ linters:
         - fmt.Fprintln
         - (io.ReadCloser).Close
         - (io.Closer).Close
+    errorlint:
+      comparison: false # a wrapped io.EOF may be a dropped connection, and must not pass for the end
     revive:
       rules:
         - name: exported
@@ -22,6 +24,10 @@ linters:
       - path: _test\.go
         linters: [errcheck]
         source: (Write\w*|Copy\w*|Close|Flush)\(
+      # This helper makes its own assertion.
+      - path: polite/.*_test\.go
+        linters: [errcheck]
+        source: ^\s*refusal\(
 issues:
   max-issues-per-linter: 0
   max-same-issues: 0

@@ -18,10 +18,10 @@ func (l *linter) checkSpelling() {
 	if l.Kind != scan.Other && !strings.EqualFold(key, l.Kind.Key()) {
 		l.report(Warning, "misspelt-key", fmt.Sprintf("%s is misspelt, so some crawlers skip the line; write %q", quote(key), title(l.Kind)))
 	}
-	switch {
-	case l.Separator == scan.NoColon:
+	switch l.Separator {
+	case scan.NoColon:
 		l.report(Warning, "missing-colon", fmt.Sprintf(`no colon follows %s, so some crawlers skip the line; add ":"`, quote(key)))
-	case l.Separator == scan.WideColon:
+	case scan.WideColon:
 		l.report(Warning, "full-width", `the colon is the full-width "：", so most crawlers skip the line; write ":"`)
 	}
 }

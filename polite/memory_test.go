@@ -56,7 +56,7 @@ func TestManyOrigins(t *testing.T) {
 		for _, total := range totals {
 			for ; i < total; i++ {
 				for _, path := range []string{"private", ""} { // the second builds the index
-					err := finish(transport.RoundTrip(newRequest(t, http.MethodGet, origin(i)+path, nil))) //nolint:bodyclose // finish does
+					err := finish(transport.RoundTrip(newRequest(t, http.MethodGet, origin(i)+path, nil)))
 					if (err == nil) != (path == "") {
 						t.Fatalf("origin %d, path %q: %v", i, path, err)
 					}

@@ -112,9 +112,9 @@ func finish(resp *http.Response, err error) error {
 	return err
 }
 
-func get(c *http.Client, url string) error { return finish(c.Get(url)) } //nolint:bodyclose // finish does
+func get(c *http.Client, url string) error { return finish(c.Get(url)) }
 
-func do(c *http.Client, req *http.Request) error { return finish(c.Do(req)) } //nolint:bodyclose // finish does
+func do(c *http.Client, req *http.Request) error { return finish(c.Do(req)) }
 
 func newRequest(t *testing.T, method, url string, body io.Reader) *http.Request {
 	t.Helper()
@@ -165,7 +165,7 @@ func (s *site) wantNextFetch(t *testing.T, c *polite.Cache, d time.Duration) {
 	time.Sleep(d - 1)
 	state(t, c)
 	s.wantFetches(t, n)
-	time.Sleep(1)
+	time.Sleep(time.Nanosecond)
 	state(t, c)
 	s.wantFetches(t, n+1)
 }

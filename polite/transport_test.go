@@ -92,7 +92,7 @@ func TestRefusalClosesTheBody(t *testing.T) {
 		home + "private": answer(200, rules), home: answer(503, ""), "ftp://a.test/": nil,
 	} {
 		s, b := newSite(file), &body{Reader: strings.NewReader("x")}
-		err := finish(s.client(&polite.Transport{}).Transport.RoundTrip(newRequest(t, http.MethodPost, url, b))) //nolint:bodyclose // finish does
+		err := finish(s.client(&polite.Transport{}).Transport.RoundTrip(newRequest(t, http.MethodPost, url, b)))
 		if err == nil || !b.closed || len(s.pages) > 0 {
 			t.Errorf("%s: error %v, closed %v", url, err, b.closed)
 		}
