@@ -3,6 +3,7 @@ package robots
 // This file chooses the group for an agent and the rule for a target.
 
 import (
+	"cmp"
 	"iter"
 	"slices"
 	"sync"
@@ -41,8 +42,7 @@ func (p *Policy) Group(agents ...string) Group {
 	}
 	r := p.roster.Load()
 	if r == nil {
-		p.roster.CompareAndSwap(nil, newRoster(p))
-		r = p.roster.Load()
+		r = p.rosterFor(agents)
 	}
 	for _, a := range agents {
 		if !r.names.MayHave(a) {
@@ -166,11 +166,22 @@ type roster struct {
 	weight int        // of those indexes
 }
 
-func newRoster(p *Policy) *roster {
-	r := new(roster)
-	r.names = p.groups()
+// rosterFor returns a roster that has those of agents that the file names. Many
+// policies are asked only once, so the first leaves out the rest and is not kept.
+func (p *Policy) rosterFor(agents []string) *roster {
+	again := p.asked.Swap(true)
+	if !again && len(agents) == 1 {
+		return newRoster(p.groups(cmp.Or(agent.Token(agents[0]), agent.Any)))
+	}
+	r := newRoster(p.groups(""))
+	r.asked.Store(again)
+	p.roster.CompareAndSwap(nil, r)
+	return p.roster.Load()
+}
+
+func newRoster(names agent.Table) *roster {
+	r := &roster{names: names, indexes: make([]atomic.Pointer[index.Index], names.Len())}
 	r.fallback = r.names.Find(agent.Any)
-	r.indexes = make([]atomic.Pointer[index.Index], r.names.Len())
 	return r
 }
 

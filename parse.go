@@ -77,8 +77,9 @@ func failed(err error) *Policy {
 }
 
 // groups finds the file's groups. One is a run of user-agent lines and what
-// follows; only a rule ends the run (RFC 9309 section 2.2.4).
-func (p *Policy) groups() agent.Table {
+// follows; only a rule ends the run (RFC 9309 section 2.2.4). Unless only
+// is "", it leaves out all names but that one and "*".
+func (p *Policy) groups(only string) agent.Table {
 	mentions := make([]agent.Mention, 0, 32)
 	open, hasRules := 0, false // the current group's first mention, and its state
 	closeAt := func(end int) {
@@ -96,7 +97,9 @@ func (p *Policy) groups() agent.Table {
 			hasRules = false
 		}
 		for token := range agent.Tokens(p.value(uint32(i))) {
-			mentions = append(mentions, agent.Mention{Token: token, Span: agent.Span{From: uint32(i + 1)}})
+			if only == "" || token == agent.Any || len(token) == len(only) && strings.EqualFold(token, only) {
+				mentions = append(mentions, agent.Mention{Token: token, Span: agent.Span{From: uint32(i + 1)}})
+			}
 		}
 	}
 	closeAt(len(p.lines))

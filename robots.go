@@ -30,7 +30,8 @@ const MaxSize = 500 << 10
 // A Policy is what one robots.txt says. It never changes and is safe for
 // concurrent use. A nil or zero Policy disallows everything and has an Err.
 type Policy struct {
-	roster    atomic.Pointer[roster] // built by the first question about an agent
+	roster    atomic.Pointer[roster] // of all agents; built by the second question
+	asked     atomic.Bool
 	state     state
 	hasURLs   bool // some rule may be a URL
 	truncated bool
