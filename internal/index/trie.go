@@ -16,6 +16,7 @@ package index
 import (
 	"encoding/binary"
 	"math/bits"
+	"runtime"
 	"slices"
 
 	"github.com/robots/robots/internal/normal"
@@ -104,8 +105,20 @@ func findEdge(edges string, count int, c byte) int {
 	return count
 }
 
+// prefetch reads the first cache lines of trie. Their misses then overlap,
+// where the walk would wait for each in turn.
+func prefetch(trie string) {
+	const line, lines = 64, 16
+	var sum byte
+	for i := line; i < min(len(trie), line*lines); i += line {
+		sum |= trie[i]
+	}
+	runtime.KeepAlive(sum)
+}
+
 // match walks down the heads that start path, which is one spelling of t.
 func (x *Index) match(t *normal.Target, path string, sees Rank) Rank {
+	prefetch(x.trie)
 	s := search{has: t.Bytes, sees: sees}
 	for node, at := x.trie, 0; ; at++ {
 		header := uint32(load32(node))
