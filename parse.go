@@ -8,7 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"slices"
 	"strings"
 	"sync"
 
@@ -65,11 +64,10 @@ func (ps *parser) parse(r io.Reader) *Policy {
 	if err := s.Err(); err != nil {
 		return failed(err)
 	}
-	p := &Policy{state: parsed, hasURLs: ps.packed.HasURLs, truncated: s.Truncated()}
-	if lines := ps.packed.Entries; len(lines) > 0 { // an empty clone would keep the scratch space alive
-		p.text, p.lines = string(ps.packed.Text), slices.Clone(lines)
-	}
-	return p
+	entries := ps.packed.Entries
+	lines := make([]scan.Entry, len(entries)) // an empty slices.Clone would keep the scratch space alive
+	copy(lines, entries)
+	return &Policy{state: parsed, hasURLs: ps.packed.HasURLs, truncated: s.Truncated(), text: string(ps.packed.Text), lines: lines}
 }
 
 func failed(err error) *Policy {

@@ -133,6 +133,9 @@ func (s *Scanner) packLines(p *Packed) (crlfs int) {
 		if head[start] == ' ' {
 			start++
 		}
+		if s.hash < pos {
+			s.hash = find(s.buf, pos, '#')
+		}
 		// The long way is for other keys, comments, stray blanks and URLs as rules.
 		if c := head[start]; kind == Blank || s.hash < pos+n || !isVisible(last) ||
 			c != '/' && (!isVisible(c) || c|0x20 == 'h' && kind.IsRule()) {
