@@ -9,7 +9,7 @@
 //		Pacer:     shared,
 //	}}
 //
-// It needs Redis 5 or later. Its keys start with "robots:", and all expire.
+// It works with Redis 6.2 to 8.8. Its keys start with "robots:", and all expire.
 package redisstore
 
 import (
