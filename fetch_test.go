@@ -243,6 +243,7 @@ var locations = map[string]string{
 
 	"": "", "/a": "", "example.com": "", "ftp://example.com": "", "http://": "", "http://:80": "", "http://u:secret@a b/": "",
 	"http://h:99999": "", "http://h:x": "", "http://\xFF/": "", "http://\u00AD/": "", "http://" + strings.Repeat("é", 999): "",
+	"http://[::%25\x92]": "", "http://[::1%25é]": "",
 }
 
 func TestLocation(t *testing.T) {

@@ -127,7 +127,12 @@ func Origin(rawURL string) (string, error) {
 			host += port
 		}
 	}
-	return (&url.URL{Scheme: u.Scheme, Host: host}).String(), nil
+	// Package url reads some hosts that it cannot write, such as an IPv6 zone beyond ASCII.
+	origin := (&url.URL{Scheme: u.Scheme, Host: host}).String()
+	if again, err := url.Parse(origin); err != nil || again.Host != host {
+		return "", fmt.Errorf("invalid host %q", host)
+	}
+	return origin, nil
 }
 
 // isUsual reports whether site is plainly in its one spelling already.
