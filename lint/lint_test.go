@@ -326,9 +326,11 @@ func costly(size int) []fixture.Worst {
 }
 
 func TestAllocationIsLinear(t *testing.T) {
-	for _, w := range costly(robots.MaxSize / 10) {
-		if got := fixture.Allocated(func() { check(t, w.Text) }) / int64(len(w.Text)); got > 1000 {
-			t.Errorf("%s: allocated %d bytes for each in the file", w.Name, got)
+	perByte := func(text string) int64 { return fixture.Allocated(func() { check(t, text) }) / int64(len(text)) }
+	tenth := costly(10_000)
+	for i, w := range costly(100_000) {
+		if small, large := perByte(tenth[i].Text), perByte(w.Text); large > 3*small+50 {
+			t.Errorf("%s: allocated %d bytes for each in the file, and %d at a tenth of the size", w.Name, large, small)
 		}
 	}
 }
