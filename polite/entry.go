@@ -63,7 +63,7 @@ func (c *Cache) renew(ctx context.Context, client *http.Client, k key, old *entr
 	switch {
 	case unchanged:
 		e.receipt.confirm(resp.Header)
-	case err == nil && isAnswer(resp.Status):
+	case err == nil && request.IsAnswer(resp.Status):
 		body, hasBody = resp.Body, true
 		e.setGood(k, newReceipt(resp), body)
 	default:
@@ -79,10 +79,4 @@ func (c *Cache) renew(ctx context.Context, client *http.Client, k key, old *entr
 		c.save(ctx, k, e.receipt, body)
 	}
 	return e
-}
-
-// isAnswer reports whether status tells what the file is, or that there is none.
-// A site that says "slow down" has not said "take everything".
-func isAnswer(status int) bool {
-	return status/100 == 2 || status/100 == 4 && status != http.StatusTooManyRequests
 }

@@ -10,6 +10,8 @@ import (
 	"fmt"
 	"hash/crc32"
 	"time"
+
+	"github.com/robots/robots/internal/request"
 )
 
 // maxSkew is how far another machine's clock may be ahead. A value dated
@@ -31,7 +33,7 @@ func encode(r receipt, body []byte) ([]byte, error) {
 func decode(value []byte) (r receipt, body []byte, ok bool) {
 	first, rest, _ := bytes.Cut(value, []byte("\n"))
 	header, body, ok := bytes.Cut(rest, []byte("\n"))
-	ok = ok && bytes.Equal(first, firstLine(rest)) && json.Unmarshal(header, &r) == nil && isAnswer(r.Status)
+	ok = ok && bytes.Equal(first, firstLine(rest)) && json.Unmarshal(header, &r) == nil && request.IsAnswer(r.Status)
 	return r, body, ok
 }
 

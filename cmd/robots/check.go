@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"net/http"
 	"slices"
 
 	"github.com/robots/robots"
@@ -45,7 +44,7 @@ type verdict struct {
 type checker struct {
 	*app
 	fixed *robots.Policy
-	cache polite.Cache
+	cache *polite.Cache
 	site  string // of the last target
 }
 
@@ -53,7 +52,7 @@ func (a *app) check(targets []string) error {
 	if len(targets) == 0 {
 		targets = []string{"-"}
 	}
-	c := &checker{app: a, cache: polite.Cache{Client: &http.Client{Transport: a.transport}, UserAgent: a.userAgent()}}
+	c := &checker{app: a, cache: a.newCache()}
 	if a.file != "" {
 		if a.file == "-" && slices.Contains(targets, "-") {
 			return wrongCall("standard input cannot hold both the file and the targets")

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 
+	"github.com/robots/robots/internal/request"
 	"github.com/robots/robots/lint"
 )
 
@@ -46,6 +47,9 @@ func (a *app) lintOne(name string) error {
 	s, err := a.load(name)
 	if err != nil {
 		return err
+	}
+	if s.status/100 == 4 { // an answer, but no file
+		s.failure = request.StatusError(s.status)
 	}
 	if s.failure != nil {
 		return fmt.Errorf("%s: %w", s.name, s.failure)

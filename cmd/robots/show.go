@@ -36,12 +36,12 @@ func (a *app) show(names []string) error {
 	}
 	policy := a.policy(s)
 	switch {
-	case policy.Err() != nil:
+	case s.failure != nil:
 		a.raise(exitFound)
 		a.section("status", "unreachable, so everything is disallowed: "+s.failure.Error())
 		return nil
-	case s.failure != nil:
-		a.section("status", s.failure.Error()+", so everything is allowed")
+	case s.status/100 == 4:
+		a.section("status", request.StatusText(s.status)+", so everything is allowed")
 		return nil
 	case s.status != 0:
 		a.section("status", request.StatusText(s.status))

@@ -47,9 +47,7 @@ func (a *app) sitemap(names []string) error {
 	if len(names) != 1 {
 		return errOneOperand
 	}
-	l := &lister{app: a}
-	l.polite.Base = a.transport
-	l.polite.Cache = &polite.Cache{Client: &http.Client{Transport: a.transport}, UserAgent: a.userAgent()}
+	l := &lister{app: a, polite: polite.Transport{Base: a.transport, Cache: a.newCache()}}
 	start := l.readFile
 	if isURL(names[0]) {
 		start = l.locate

@@ -19,6 +19,7 @@ import (
 	"github.com/robots/robots/internal/agent"
 	"github.com/robots/robots/internal/normal"
 	"github.com/robots/robots/internal/request"
+	"github.com/robots/robots/polite"
 )
 
 // userAgent is what requests are sent with.
@@ -27,6 +28,10 @@ func (a *app) userAgent() string {
 		return "go-robots (+https://github.com/robots/robots)"
 	}
 	return a.agent
+}
+
+func (a *app) newCache() *polite.Cache {
+	return &polite.Cache{Client: &http.Client{Transport: a.transport}, UserAgent: a.userAgent()}
 }
 
 func isURL(name string) bool {
@@ -56,7 +61,7 @@ type source struct {
 	name    string // the file, or the URL that was fetched
 	status  int
 	body    []byte
-	failure error // why a fetch brought no file, even a 404
+	failure error // why the site is unreachable
 }
 
 // load fails only for an unreadable file or an unusable URL.
@@ -80,17 +85,17 @@ func (a *app) load(name string) (s source, err error) {
 		rest = "/robots.txt"
 	}
 	resp, err := request.Get(context.Background(), &http.Client{Transport: a.transport}, a.userAgent(), origin+rest, nil)
-	if err == nil && resp.Status/100 != 2 {
+	if err == nil && !request.IsAnswer(resp.Status) {
 		err = request.StatusError(resp.Status)
 	}
 	return source{origin + rest, resp.Status, resp.Body, err}, nil
 }
 
-// policy reads the source as package polite would, for which 429 is no answer.
+// policy parses the source, and notes what would make its verdicts a surprise.
 func (a *app) policy(s source) *robots.Policy {
 	var p *robots.Policy
 	switch {
-	case s.failure != nil && (s.status/100 != 4 || s.status == http.StatusTooManyRequests):
+	case s.failure != nil:
 		return robots.ParseResponse(s.name, s.status, request.Failure{Err: s.failure})
 	case s.status != 0:
 		p = robots.ParseResponse(s.name, s.status, bytes.NewReader(s.body))

@@ -34,6 +34,12 @@ type Failure struct{ Err error }
 // Read returns f.Err.
 func (f Failure) Read([]byte) (int, error) { return 0, f.Err }
 
+// IsAnswer reports whether status tells a crawler that can retry what the file is,
+// or that there is none. A site that says "slow down" has not said "take everything".
+func IsAnswer(status int) bool {
+	return status/100 == 2 || status/100 == 4 && status != http.StatusTooManyRequests
+}
+
 // StatusText returns a status in words: "HTTP 404 Not Found".
 func StatusText(status int) string {
 	return strings.TrimSpace(fmt.Sprintf("HTTP %d %s", status, http.StatusText(status)))
