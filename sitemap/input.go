@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io"
 
+	"github.com/robots/robots/internal/limit"
 	"github.com/robots/robots/internal/lines"
 )
 
@@ -24,32 +25,13 @@ var (
 	errNesting = errors.New("elements are nested deeper than the limit of 100 levels")
 )
 
-// A limited reader fails with tooMuch if r has more than left bytes.
-// Its error is sticky, since bufio.Reader.Peek drops one.
-type limited struct {
-	r       io.Reader
-	left    int
-	tooMuch error
-	err     error
-}
-
-func (l *limited) Read(p []byte) (n int, _ error) {
-	if l.err == nil {
-		if n, l.err = l.r.Read(p[:min(len(p), l.left+1)]); n > l.left {
-			n, l.err = l.left, l.tooMuch
-		}
-		l.left -= n
-	}
-	return n, l.err
-}
-
 // decompress limits the raw bytes too, since gzip data can go on without output.
 func decompress(r io.Reader) (*bufio.Reader, error) {
-	raw := bufio.NewReader(&limited{r: r, left: maxSize, tooMuch: errSize})
+	raw := bufio.NewReader(&limit.Reader{R: r, Left: maxSize, TooMuch: errSize})
 	g := &gunzip{raw: raw}
 	switch err := g.nextMember(); err {
 	case nil:
-		return bufio.NewReader(&limited{r: g, left: maxSize, tooMuch: errSize}), nil
+		return bufio.NewReader(&limit.Reader{R: g, Left: maxSize, TooMuch: errSize}), nil
 	case io.EOF:
 		return raw, nil
 	default:

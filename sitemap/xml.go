@@ -18,6 +18,7 @@ import (
 
 	"golang.org/x/net/html/charset"
 
+	"github.com/robots/robots/internal/limit"
 	"github.com/robots/robots/internal/normal"
 	"github.com/robots/robots/internal/safe"
 )
@@ -44,7 +45,7 @@ type xmlReader struct {
 func readXML(r io.Reader, decoded bool, skippedLines int, yield func(Entry) bool) error {
 	// A Decoder holds a whole token, so each gets a budget, with room for its read-ahead.
 	const budget = maxValue + 16<<10
-	input := &limited{r: r, tooMuch: errValue}
+	input := &limit.Reader{R: r, TooMuch: errValue}
 	d := xml.NewDecoder(input)
 	d.Strict = false // for the bare "&"
 	d.CharsetReader = func(label string, r io.Reader) (io.Reader, error) {
@@ -57,7 +58,7 @@ func readXML(r io.Reader, decoded bool, skippedLines int, yield func(Entry) bool
 	}
 	var x xmlReader
 	for {
-		input.left = budget
+		input.Left = budget
 		token, err := d.RawToken()
 		switch t := token.(type) {
 		case xml.StartElement:
@@ -72,7 +73,7 @@ func readXML(r io.Reader, decoded bool, skippedLines int, yield func(Entry) bool
 		}
 		if err != nil {
 			line, _ := d.InputPos()
-			return x.explain(err, input.err, skippedLines+line)
+			return x.explain(err, input.Err, skippedLines+line)
 		}
 	}
 }

@@ -13,15 +13,14 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"github.com/robots/robots/internal/limit"
 )
 
 // MaxSize is how many bytes of a file count (RFC 9309 section 2.5).
 const MaxSize = 500 << 10
 
-const (
-	window        = 16 << 10 // the buffer's first size; it grows to the longest line
-	maxEmptyReads = 100      // as in package bufio
-)
+const window = 16 << 10 // the buffer's first size; it grows to the longest line
 
 var errTruncated = errors.New("size limit reached")
 
@@ -30,7 +29,7 @@ type Scanner struct {
 	Line       // the current line, valid until the next call to Next
 	UTF16 bool // the file began with a UTF-16 byte order mark
 
-	limit limitReader
+	limit limit.Reader
 	src   io.Reader
 	err   error  // why src has no more
 	buf   []byte // always with slack to spare
@@ -43,7 +42,7 @@ type Scanner struct {
 
 // Reset starts reading r, keeping the buffer of any earlier file.
 func (s *Scanner) Reset(r io.Reader) {
-	*s = Scanner{limit: limitReader{r: r, left: MaxSize}, buf: slices.Grow(s.buf[:0], window)}
+	*s = Scanner{limit: limit.Reader{R: r, Left: MaxSize, TooMuch: errTruncated}, buf: slices.Grow(s.buf[:0], window)}
 	s.src = &s.limit
 	for len(s.buf) < len(utf8Mark) && s.err == nil {
 		s.fill()
@@ -149,27 +148,4 @@ func (s *Scanner) fill() {
 func find(buf []byte, from int, c byte) int {
 	// Not found is -1, the largest uint.
 	return from + int(min(uint(bytes.IndexByte(buf[from:], c)), uint(len(buf)-from)))
-}
-
-// A limitReader ends with errTruncated if r holds more than left bytes.
-type limitReader struct {
-	r    io.Reader
-	left int
-	err  error
-}
-
-func (l *limitReader) Read(p []byte) (int, error) {
-	n := 0
-	for tries := 0; n == 0 && l.err == nil; tries++ {
-		if tries == maxEmptyReads {
-			l.err = io.ErrNoProgress
-			break
-		}
-		n, l.err = l.r.Read(p[:min(len(p), l.left+1)])
-	}
-	if n > l.left {
-		n, l.err = l.left, errTruncated
-	}
-	l.left -= n
-	return n, l.err
 }
