@@ -82,19 +82,19 @@ func (l *linter) checkName(value string, tokens []string) {
 	}
 }
 
-// audience numbers the group's set of names, which a rule has made final. They
+// endRun numbers the group's set of names, which any rule makes final. They
 // count as written: "Web Copier" and "Web Sucker" are one here, but not to all.
-func (l *linter) audience() int {
+func (l *linter) endRun() {
 	g := l.group
-	if g.audience == 0 {
-		slices.Sort(g.names)
-		names := strings.Join(slices.Compact(g.names), "\n")
-		if l.audiences[names] == 0 {
-			l.audiences[names] = len(l.audiences) + 1
-		}
-		g.audience = l.audiences[names]
+	if g.audience != 0 {
+		return
 	}
-	return g.audience
+	slices.Sort(g.names)
+	names := strings.Join(slices.Compact(g.names), "\n")
+	if l.audiences[names] == 0 {
+		l.audiences[names] = len(l.audiences) + 1
+	}
+	g.audience = l.audiences[names]
 }
 
 // checkHeirs reports the agents that a disallow line binds by accident.

@@ -54,9 +54,9 @@ func intended(text string) scan.Kind {
 	if len(text) > 20 {
 		return scan.Other
 	}
-	text = strings.ToLower(strings.TrimSpace(text))
+	letters := []rune(strings.ToLower(strings.TrimSpace(text)))
 	for _, k := range []scan.Kind{scan.Disallow, scan.Allow, scan.UserAgent, scan.Sitemap, scan.CrawlDelay} {
-		if near([]rune(text), k.Key(), len(k.Key())/8+1) {
+		if near(letters, k.Key(), len(k.Key())/8+1) {
 			return k
 		}
 	}

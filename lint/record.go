@@ -39,9 +39,11 @@ func (l *linter) checkRecord(value string) {
 	case slices.Contains(extensions, key) || strings.HasPrefix(key, "acap-"):
 	case strings.HasPrefix(value, "//") && (key == "http" || key == "https"):
 		l.reportUnreadable(string(l.Key) + ":" + value)
-	case intended(key) != scan.Other:
-		l.reportUnread(string(l.Key), intended(key))
 	default:
+		if kind := intended(key); kind != scan.Other {
+			l.reportUnread(string(l.Key), kind)
+			return
+		}
 		l.report(Warning, "unknown-key", quote(string(l.Key))+` is no known key, so crawlers are likely to ignore the line; correct it, or start a comment with "#"`)
 	}
 }

@@ -25,8 +25,9 @@ type ruleKey struct {
 func (l *linter) checkRule(value string) {
 	pattern, site := normal.Pattern(nil, value)
 	if l.checkInGroup() {
-		if audience := l.audience(); pattern != "" {
-			l.checkRepeat(ruleKey{audience, l.Kind, normal.HostPort(site), pattern}, value)
+		l.endRun()
+		if pattern != "" {
+			l.checkRepeat(ruleKey{l.group.audience, l.Kind, normal.HostPort(site), pattern}, value)
 		}
 		if pattern != "" && l.Kind == scan.Disallow {
 			l.checkHeirs(pattern)
