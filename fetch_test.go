@@ -238,6 +238,8 @@ var locations = map[string]string{
 	"http://[fe80::1%25Eth0]/":                "http://[fe80::1%25Eth0]",
 	"https://Bücher.example/":                 "https://xn--bcher-kva.example",
 	"https://b%C3%BCcher.example/":            "https://xn--bcher-kva.example",
+	"http://A_b.bücher.example/":              "http://a_b.xn--bcher-kva.example",
+	"http://r3---sn-x。bücher.example./":       "http://r3---sn-x.xn--bcher-kva.example.",
 	"http://a_b.example":                      "http://a_b.example",
 	"http://r3---sn-x.example":                "http://r3---sn-x.example",
 

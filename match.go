@@ -27,6 +27,9 @@ import (
 //  4. Among the rules of the agent's [Policy.Group], the longest pattern that
 //     matches wins, and allow wins a tie.
 //  5. The path is allowed.
+//
+// A path with dot segments, such as "/a/../b", must be allowed both as written
+// and as a server resolves it.
 func (p *Policy) Allowed(agent, path string) bool { return p.Group(agent).Allowed(path) }
 
 // Explain is like [Policy.Allowed], and gives the reason.
@@ -68,7 +71,7 @@ func (g Group) Allowed(path string) bool {
 func (g Group) Explain(path string) Decision {
 	allowed, rule, err := g.decide(path)
 	d := Decision{Allowed: allowed, Err: err}
-	if g.roster != nil {
+	if g.roster != nil && err == nil {
 		d.Agent = g.roster.names.Name(g.agent)
 	}
 	if rule != 0 {
@@ -89,7 +92,9 @@ func (g Group) decide(path string) (allowed bool, rule index.Rank, err error) {
 	if set := normal.SetOf(path); set.IsPlain() && path != "" && path[0] == '/' {
 		var t normal.Target
 		t.Path, t.Folded, t.Bytes = path, path, set
-		return g.decideNormal(&t, "")
+		if !normal.MayHaveDotSegment(path, set) {
+			return g.decideNormal(&t, "")
+		}
 	}
 	return g.respellAndDecide(path)
 }
@@ -100,7 +105,13 @@ func (g Group) respellAndDecide(path string) (allowed bool, rule index.Rank, err
 	if err != nil {
 		return false, 0, err
 	}
-	return g.decideNormal(&t, site)
+	allowed, rule, err = g.decideNormal(&t, site)
+	if resolved, differs := t.Resolved(); allowed && differs {
+		if allowed, rule, err := g.decideNormal(&resolved, site); !allowed {
+			return false, rule, err
+		}
+	}
+	return allowed, rule, err
 }
 
 func (g Group) decideNormal(t *normal.Target, site string) (allowed bool, rule index.Rank, err error) {
@@ -171,7 +182,10 @@ type roster struct {
 func (p *Policy) rosterFor(agents []string) *roster {
 	again := p.asked.Swap(true)
 	if !again && len(agents) == 1 {
-		return newRoster(p.groups(cmp.Or(agent.Token(agents[0]), agent.Any)))
+		var buf [1]string
+		if names := agent.Names(&buf, agents[0]); len(names) == 1 {
+			return newRoster(p.groups(cmp.Or(names[0], agent.Any)))
+		}
 	}
 	r := newRoster(p.groups(""))
 	r.asked.Store(again)

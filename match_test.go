@@ -45,6 +45,7 @@ func TestCases(t *testing.T) {
 		}
 	}
 	t.Run("own", func(t *testing.T) { run(t, "testdata/cases.jsonl") })
+	t.Run("spec", func(t *testing.T) { run(t, fixture.Outside(t, "cases/spec.jsonl")) })
 	t.Run("google", func(t *testing.T) { run(t, fixture.Outside(t, "cases/google.jsonl")) })
 }
 
@@ -104,24 +105,25 @@ func (r random) join(n int, from ...string) string {
 
 func (r random) path() string {
 	return r.pick("/", "/", "/", "/aaaa/aaa", "*", "", "http://h.test/", "HTTPS://u@H.test:443", "http://h.test:81/", "ftp://h.test/") +
-		r.join(r.IntN(5), "a", "a", "a", "b", "/", "*", "*", "$", "?", "?", ":", "%2F", "%2f", "%3A", "%61", "%", "2", "F", "é", "%C3%a9", "%2A", " ", "\xFF", "#")
+		r.join(r.IntN(5), "a", "a", "a", "b", "/", "*", "*", "$", "?", "?", ":", "%2F", "%2f", "%3A", "%61", "%", "2", "F", "é", "%C3%a9", "%2A", " ", "\xFF", "#",
+			"/.", "/..", "/%2e", "(", "%28", "\u200B")
 }
 
 func (r random) file() string {
 	var b strings.Builder
 	b.WriteString(r.pick("", "", "\uFEFF", "\xEF"))
 	for range r.IntN(30) {
-		separator := r.pick(":", ": ", ": ", " :\t", "：", " ", "\u00A0:\u3000")
+		separator := r.pick(":", ": ", ": ", " :\t", "：", " ", "\u00A0:\u3000", "\u200B:\u200E", "\u200B ")
 		switch r.IntN(8) {
 		case 0, 1:
 			b.WriteString(r.pick("User-agent", "USER AGENT", "useragent") + separator +
-				r.pick("*", "*", "a", "A/1", "b", "a, b", "ab", "", "* x", "Mozilla/5.0 (compatible; b.)"))
+				r.pick("*", "*", "a", "A/1", "b", "a, b", "ab", "", "* x", "Mozilla/5.0 (compatible; b.)", `"a"`, "‘*’", "a\u2011bot", "mozilla"))
 		case 2:
 			b.WriteString(r.pick("", "# Disallow: /", "Crawl-delay: 1", "<p>", "Disallow", "Allowance: /"))
 		default:
 			b.WriteString(r.pick("Allow", "Disallow", " disallow", "DISALOW") + separator + r.path())
 		}
-		b.WriteString(r.pick("\n", "\n", "\r\n", "\r", " \n"))
+		b.WriteString(r.pick("\n", "\n", "\r\n", "\r", " \n", " ", "\n\uFEFF"))
 	}
 	return b.String()
 }
@@ -133,7 +135,7 @@ func TestRandomFiles(t *testing.T) {
 		for i := range targets {
 			targets[i] = r.path()
 		}
-		agreesWithReference(t, r.file(), []string{"a", "B/2", "c"}, targets)
+		agreesWithReference(t, r.file(), []string{"a", "B/2", "c", "Mozilla/5.0 (like a/1; A-Bot) b/v2"}, targets)
 	}
 }
 
@@ -168,9 +170,9 @@ func FuzzMatch(f *testing.F) {
 	rules, padding := decoys()
 	f.Fuzz(func(t *testing.T, text, agent, target string, large bool) {
 		_, host, _ := refSplitURL(target)
-		if len(text)+len(target) > 2000 || strings.HasPrefix(text, "\xFF\xFE") || strings.HasPrefix(text, "\xFE\xFF") ||
+		if len(text)+len(target) > 2000 || strings.HasPrefix(text, "\xFF\xFE") || strings.HasPrefix(text, "\xFE\xFF") || strings.HasPrefix(text, "\x1F\x8B") ||
 			strings.Contains(host, "xn--") || strings.ContainsFunc(host, func(r rune) bool { return r > '~' }) {
-			t.Skip("the reference knows neither UTF-16 nor IDNA")
+			t.Skip("the reference knows no UTF-16, gzip or IDNA")
 		}
 		if !large {
 			agreesWithReference(t, text, []string{agent}, []string{target})
@@ -206,7 +208,7 @@ func TestWorstCases(t *testing.T) {
 
 func TestWarmCheckAllocatesNothing(t *testing.T) {
 	p := parse(fixture.Read(t, "testdata/shop.txt") + "User-agent: *\nDisallow: https://shop.example/old\n")
-	for _, agent := range []string{"OtherBot", "FooBot/1.0", "Mozilla/5.0 (compatible; BarBot/2.1)"} {
+	for _, agent := range []string{"OtherBot", "FooBot/1.0", "Mozilla/5.0 (compatible; BarBot/2.1)", amazonbot} {
 		for _, path := range []string{"/", "/cart", "/a.pdf", "/caf%c3%a9/menu", "/café", "/go?to=%2Fa&t[0]=1", "https://shop.example/old#x"} {
 			p.Allowed(agent, path)
 			if n := testing.AllocsPerRun(20, func() { p.Allowed(agent, path); p.Explain(agent, path) }); n != 0 {

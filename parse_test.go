@@ -162,7 +162,7 @@ func FuzzParse(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text string, cut uint) {
 		sameFromAll(t, text, cutAt(text, int(cut%uint(len(text)+1))))
 		p := parse(text)
-		if p.Err() != nil {
+		if (p.Err() != nil) != strings.HasPrefix(text, "\x1F\x8B") {
 			t.Fatalf("content failed the parse: %v", p.Err())
 		}
 		for _, r := range p.Records("user-agent") {

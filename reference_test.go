@@ -22,16 +22,29 @@ type refGroup struct {
 	rules  []refRule
 }
 
-const refBlank = `[\s\v\x{85}\p{Z}]`
+const (
+	refBlank   = `[\s\v\x{85}\p{Z}]`
+	refPadding = `[\s\v\x{85}\p{Z}\p{Cf}]` // blanks and invisible characters
+	refQuote   = `["'“”‘’]`
+	refAgent   = `user-agents|user[-_ ]?agent`
+	refKnown   = refAgent + `|allow(?:ed)?|disallow(?:ed)?|disalow|dissall?ow|diasllow|disallaw|site-map|sitemaps?|crawl[-_ ]?delay|content-usage|content-signal`
+)
 
 var (
-	refLineEnd = regexp.MustCompile(`\r\n|\r|\n`)
-	refRecord  = regexp.MustCompile(`(?s)^((?i:user agent)|[\w-]+)(?:` + refBlank + `*[:：](.*)|` + refBlank + `+([^\s\v\x{85}\p{Z}]+))$`)
-	refStar    = regexp.MustCompile(`^\*($|` + refBlank + `)`)
-	refHeader  = regexp.MustCompile(`(?s)^mozilla/.*?compatible;` + refBlank + `*`)
-	refName    = regexp.MustCompile(`^[\w.-]*`)
-	refURL     = regexp.MustCompile(`(?s)^([a-zA-Z][a-zA-Z0-9+.-]*)://(?:[^/?]*@)?([^/?]*)(.*)`)
-	refKeep    = regexp.MustCompile(`^[\w.~-]$`)
+	refLineEnd  = regexp.MustCompile(`\r\n|\r|\n`)
+	refTrim     = regexp.MustCompile(`^` + refPadding + `+|` + refPadding + `+$`)
+	refUnquote  = regexp.MustCompile(`^(` + refPadding + `|` + refQuote + `)+|(` + refPadding + `|` + refQuote + `)+$`)
+	refRecord   = regexp.MustCompile(`(?s)^((?i:user agent)|[\w-]+)(?:` + refPadding + `*[:：](.*)|\p{Cf}*` + refBlank + refPadding + `*([^\s\v\x{85}\p{Z}]+))$`)
+	refAgentKey = regexp.MustCompile(`^(` + refAgent + `)([^\w-]|$)`)
+	refNextKey  = regexp.MustCompile(refBlank + refPadding + `*(` + refKnown + `)` + refPadding + `*[:：]`)
+	refStar     = regexp.MustCompile(`^\*` + refQuote + `*($|` + refBlank + `)`)
+	refHeader   = regexp.MustCompile(`(?s)^mozilla/.*?compatible;` + refBlank + `*`)
+	refName     = regexp.MustCompile(`^[\w.-]*`)
+	refWordEnd  = regexp.MustCompile(`(` + refBlank + `|[();,])+`)
+	refCrawler  = regexp.MustCompile(`^[a-z][\w-]*/v?\d|^([a-z][\w-]*)?(bot|spider|crawler)$`)
+	refBrowser  = regexp.MustCompile(`^(mozilla|msie|applewebkit|gecko|trident|chrome|safari|firefox|version|mobile|build|edge?|opera)$`)
+	refURL      = regexp.MustCompile(`(?s)^([a-zA-Z][a-zA-Z0-9+.-]*)://(?:[^/?]*@)?([^/?]*)(.*)`)
+	refKeep     = regexp.MustCompile(`^[\w.~!'(),:@-]$`)
 )
 
 func refLower(s string) string {
@@ -44,12 +57,58 @@ func refLower(s string) string {
 	return string(b)
 }
 
+func refClean(s string) string {
+	return strings.NewReplacer("\u2010", "-", "\u2011", "-", "\u2013", "-").Replace(refLower(refUnquote.ReplaceAllString(s, "")))
+}
+
 func refToken(s string) string {
-	s = refLower(strings.TrimSpace(s))
+	s = refClean(s)
 	if refStar.MatchString(s) {
 		return "*"
 	}
 	return strings.TrimRight(refName.FindString(refHeader.ReplaceAllString(s, "")), ".")
+}
+
+// refNames returns the names that a caller stands for, the best first.
+func refNames(agent string) []string {
+	token := refToken(agent)
+	if !strings.HasPrefix(refClean(agent), "mozilla/") {
+		return []string{token}
+	}
+	var names []string
+	words := refWordEnd.Split(refClean(agent), -1)
+	for i, word := range words {
+		name := refName.FindString(word)
+		if i > 0 && words[i-1] != "like" && refCrawler.MatchString(word) && !refBrowser.MatchString(name) {
+			names = append(names, name)
+		}
+	}
+	if refBrowser.MatchString(token) {
+		return append(names, token)
+	}
+	return append([]string{token}, names...)
+}
+
+type refLine struct {
+	number int
+	text   string
+}
+
+// refLines restores the line breaks that user-agent lines have lost.
+func refLines(text string) (lines []refLine) {
+	for i, line := range refLineEnd.Split(text, -1) {
+		line, _, _ = strings.Cut(line, "#")
+		line = refTrim.ReplaceAllString(line, "")
+		start := 0
+		if refAgentKey.MatchString(refLower(line)) {
+			for _, at := range refNextKey.FindAllStringIndex(refLower(line), -1) {
+				lines = append(lines, refLine{i + 1, line[start:at[0]]})
+				start = at[0]
+			}
+		}
+		lines = append(lines, refLine{i + 1, line[start:]})
+	}
+	return lines
 }
 
 // refParse reads UTF-8 text within the size limit.
@@ -60,13 +119,12 @@ func refParse(text string) (groups []refGroup) {
 			break
 		}
 	}
-	for i, line := range refLineEnd.Split(text, -1) {
-		line, _, _ = strings.Cut(line, "#")
-		m := refRecord.FindStringSubmatch(strings.TrimSpace(line))
+	for _, line := range refLines(text) {
+		m := refRecord.FindStringSubmatch(refTrim.ReplaceAllString(line.text, ""))
 		if m == nil {
 			continue
 		}
-		value := strings.TrimSpace(m[2] + m[3])
+		value := refTrim.ReplaceAllString(m[2]+m[3], "")
 		switch key := refLower(m[1]); key {
 		case "user-agent", "useragent", "user agent", "user_agent", "user-agents":
 			if len(groups) == 0 || len(groups[len(groups)-1].rules) > 0 {
@@ -82,7 +140,7 @@ func refParse(text string) (groups []refGroup) {
 		case "allow", "allowed", "disallow", "disallowed", "disalow", "dissallow", "dissalow", "diasllow", "disallaw":
 			if len(groups) > 0 {
 				g := &groups[len(groups)-1]
-				g.rules = append(g.rules, refRule{i + 1, key[0] == 'a', value})
+				g.rules = append(g.rules, refRule{line.number, key[0] == 'a', value})
 			}
 		}
 	}
@@ -128,7 +186,7 @@ func refFold(s string) string {
 	if !ok {
 		return s
 	}
-	return path + "?" + strings.ReplaceAll(strings.ReplaceAll(query, "%2F", "/"), "%3A", ":")
+	return path + "?" + strings.ReplaceAll(query, "%2F", "/")
 }
 
 // refMatch keeps every place in path that the pattern so far can reach.
@@ -159,17 +217,48 @@ func refDecide(groups []refGroup, agent, target string) (allowed bool, line int)
 	if path = refNormal(path, false); path[0] != '/' {
 		return false, 0
 	}
+	token := "*"
+	for _, name := range slices.Backward(refNames(agent)) {
+		if name != "" && slices.ContainsFunc(groups, func(g refGroup) bool { return slices.Contains(g.agents, name) }) {
+			token = name
+		}
+	}
+	allowed, line = refBest(groups, token, host, path)
+	if resolved := refResolve(path); allowed && resolved != path {
+		if allowed, line := refBest(groups, token, host, resolved); !allowed {
+			return false, line
+		}
+	}
+	return allowed, line
+}
+
+// refResolve follows the steps of RFC 3986 section 5.2.4.
+func refResolve(target string) string {
+	in, _, _ := strings.Cut(target, "?")
+	out, query := "", target[len(in):]
+	for in != "" {
+		end := 1 + strings.Index(in[1:]+"/", "/")
+		segment := in[:end]
+		in = in[end:]
+		if segment == "/.." {
+			out = out[:max(strings.LastIndex(out, "/"), 0)]
+		}
+		if segment != "/." && segment != "/.." {
+			out += segment
+		} else if in == "" {
+			in = "/"
+		}
+	}
+	return out + query
+}
+
+func refBest(groups []refGroup, token, host, path string) (allowed bool, line int) {
 	if path == "/robots.txt" {
 		return true, 0
 	}
-	token := refToken(agent)
-	names := func(g refGroup) bool { return slices.Contains(g.agents, token) }
-	if token == "" || !slices.ContainsFunc(groups, names) {
-		token = "*"
-	}
 	allowed, longest := true, 0
 	for _, g := range groups {
-		if !names(g) {
+		if !slices.Contains(g.agents, token) {
 			continue
 		}
 		for _, r := range g.rules {

@@ -19,6 +19,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/robots/robots/internal/agent"
 	"github.com/robots/robots/internal/normal"
 	"github.com/robots/robots/internal/safe"
 	"github.com/robots/robots/internal/scan"
@@ -142,11 +143,32 @@ type Group struct {
 }
 
 // Records is like [Policy.Records], for the lines that follow the agent's
-// user-agent line within a group.
+// user-agent line within a group. Once the agent has a Content-Usage or
+// Content-Signal record, those after the next user-agent line are not its own.
 func (g Group) Records(key string) []Record {
 	var records []Record
 	for _, s := range g.spans() {
-		records = g.policy.appendRecords(records, key, s.From, s.To)
+		if scan.KindOf([]byte(key)).IsPreference() {
+			records = g.appendPreferences(records, key, s)
+		} else {
+			records = g.policy.appendRecords(records, key, s.From, s.To)
+		}
+	}
+	return records
+}
+
+func (g Group) appendPreferences(records []Record, key string, s agent.Span) []Record {
+	own, hasOne := true, false
+	for i := s.From; i < s.To; i++ {
+		switch kind := g.policy.lines[i].Kind(); {
+		case kind == scan.UserAgent:
+			own, hasOne = own && !hasOne, false
+			for token := range agent.Tokens(g.policy.value(i)) {
+				own = own || strings.EqualFold(token, g.roster.names.Name(g.agent))
+			}
+		case kind.IsPreference() && own:
+			records, hasOne = g.policy.appendRecords(records, key, i, i+1), true
+		}
 	}
 	return records
 }
@@ -177,7 +199,7 @@ type Record struct {
 // A Decision is a verdict with its reason.
 type Decision struct {
 	Allowed bool
-	Agent   string // the token whose rules applied, in lower case; "*"; or "" if none did
+	Agent   string // the token whose rules applied, in lower case; "*"; or "" if none did or Err is set
 	Rule    Record // the line that decided; zero if none did
 	Err     error  // why no rules were consulted: a malformed target, or the policy's Err
 }

@@ -40,7 +40,7 @@ func TestFixedPolicies(t *testing.T) {
 
 func TestMalformedTarget(t *testing.T) {
 	for _, target := range []string{"example.com/a", "FooBot", "*", " /a", "://h/a", "mailto:a@b", "1x://h/"} {
-		if d := robots.AllowAll().Explain("a", target); d.Allowed || d.Err == nil {
+		if d := parse("User-agent: a\nAllow: /").Explain("a", target); d.Allowed || d.Err == nil || d.Agent != "" {
 			t.Errorf("%q: %v", target, d)
 		}
 	}

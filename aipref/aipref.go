@@ -9,12 +9,13 @@
 //
 // Both work alike:
 //
-//  1. A record belongs to the agents whose user-agent lines it follows in a group.
+//  1. A record belongs to the agents whose user-agent lines it follows in a
+//     group. Once an agent has one, the next user-agent line ends its records.
 //  2. It may start with a pattern, matched as in a Disallow line. Without one it
 //     covers every path.
 //  3. The record with the longest matching pattern is taken whole. Equally long
 //     ones are merged, and where they disagree on a label, "no" wins.
-//  4. A record that cannot be read is as if absent.
+//  4. A record that cannot be read says nothing, yet still overrides shorter ones.
 //  5. A disallowed path has no preferences.
 //
 // Labels changed in nearly every draft, so they are plain strings. An absent
@@ -56,7 +57,7 @@ func Signals(g robots.Group, path string) map[string]string {
 	return merge(longest(g.Records(prefs.SignalKey), path, prefs.Signals), "no")
 }
 
-// longest returns, in the file's order, what the readable records with the
+// longest returns, in the file's order, what the records with the
 // longest matching pattern say.
 func longest[V comparable](records []robots.Record, path string, parse func(string) (map[string]V, []string)) (stated []map[string]V) {
 	type match struct{ length, record int }
@@ -70,6 +71,7 @@ func longest[V comparable](records []robots.Record, path string, parse func(stri
 		}
 	}
 	target, _, _ := normal.ParseTarget(nil, path) // an allowed path is well formed
+	target, _ = target.Resolved()
 	for _, rank := range index.All(rules, &target) {
 		matches = append(matches, match{rank.Length(), int(rank.ID())})
 	}
@@ -79,9 +81,8 @@ func longest[V comparable](records []robots.Record, path string, parse func(stri
 			break
 		}
 		_, text := prefs.Split(records[m.record].Value)
-		if labels, _ := parse(text); labels != nil {
-			stated = append(stated, labels)
-		}
+		labels, _ := parse(text)
+		stated = append(stated, labels)
 	}
 	return stated
 }

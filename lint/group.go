@@ -74,7 +74,7 @@ func (l *linter) checkName(value string, tokens []string) {
 	case len(tokens) > 1:
 		l.report(Warning, "agent-name", quote(value)+" is a list, of which most crawlers read the first name at best; give each name its own user-agent line")
 	case tokens[0] != value:
-		l.report(Warning, "agent-name", fmt.Sprintf("%s is read as %s, but differently by other crawlers; write the crawler's name alone, as one word", quote(value), quote(tokens[0])))
+		l.report(Warning, "agent-name", fmt.Sprintf("%s is read here as %s, but differently by other crawlers; write the crawler's name alone, as one word", quote(value), quote(tokens[0])))
 	default:
 		if m := cutShort.FindStringSubmatch(value); m != nil {
 			l.report(Warning, "agent-name", fmt.Sprintf("%s does not name %s here, though it does for crawlers that stop at a digit or dot; write the name without a version", quote(value), quote(m[1]+m[2])))

@@ -3,9 +3,12 @@ package lint
 // This file checks what comes before a line's value: the key and its colon.
 
 import (
+	"bytes"
 	"fmt"
+	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"github.com/robots/robots/internal/scan"
 )
@@ -26,9 +29,48 @@ func (l *linter) checkSpelling() {
 	}
 }
 
+// checkInvisible reports the invisible characters that the parser trims.
+func (l *linter) checkInvisible() {
+	end := bytes.LastIndex(l.Body, l.Value)
+	head, tail := l.Body[:end], l.Body[end+len(l.Value):]
+	colon := bytes.IndexAny(head, ":：") + 1
+	if colon == 0 {
+		colon = len(head)
+	}
+	if i := bytes.IndexFunc(head[:colon], scan.IsInvisible); i >= 0 {
+		l.report(Warning, "misspelt-key", fmt.Sprintf("the invisible %s stands beside the key; the line is read here, but other crawlers skip it; retype it", firstRune(head[i:])))
+	}
+	around := slices.Concat(head[colon:], tail)
+	i := bytes.IndexFunc(around, scan.IsInvisible)
+	if i < 0 {
+		return
+	}
+	message := "the invisible " + firstRune(around[i:]) + " stands beside the value, which is read here without it but not by other crawlers; retype the line"
+	switch {
+	case l.Kind == scan.UserAgent:
+		l.report(Warning, "agent-name", message)
+	case l.Kind == scan.CrawlDelay:
+		l.report(Warning, "bad-crawl-delay", message)
+	default:
+		l.report(Warning, "blank-in-pattern", message)
+	}
+}
+
+func firstRune(text []byte) string {
+	r, _ := utf8.DecodeRune(text)
+	return quote(string(r))
+}
+
+// checkOwnLine reports, once a line, a record that follows a user-agent's name.
+func (l *linter) checkOwnLine() {
+	if l.Continues && l.joinedLine != l.Number {
+		l.joinedLine = l.Number
+		l.report(Warning, "rule-on-agent-line", quote(string(scan.Trim(l.Body)))+" is on the user-agent line; it is read here, but other crawlers ignore it; give it a line of its own")
+	}
+}
+
 func (l *linter) checkUnreadable() {
-	text, _, _ := strings.Cut(string(l.Text), "#")
-	text = strings.TrimSpace(text)
+	text := string(scan.Trim(l.Body))
 	before, _, hasColon := strings.Cut(text, ":")
 	word := text[:len(text)-len(strings.TrimLeftFunc(text, func(r rune) bool { return unicode.IsLetter(r) || r == '-' }))]
 	switch kind := intended(before); {

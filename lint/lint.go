@@ -37,10 +37,14 @@ func Check(r io.Reader) ([]Diagnostic, error) {
 	var f format
 	l.Reset(r)
 	for l.Next() {
-		f.observe(&l)
+		if !l.Continues {
+			f.observe(&l)
+		}
 		l.checkLine()
 	}
-	if err := l.Err(); err != nil {
+	if l.Err() == scan.ErrGzip {
+		l.reportAt(1, Error, "not-utf8", "the file is gzip data, which is read here as closing the site and elsewhere as having no rules; save it as UTF-8 text")
+	} else if err := l.Err(); err != nil {
 		return nil, fmt.Errorf("lint: %w", err)
 	}
 	f.conclude(&l)
@@ -51,6 +55,8 @@ func Check(r io.Reader) ([]Diagnostic, error) {
 type linter struct {
 	scan.Scanner
 	found []Diagnostic
+
+	joinedLine int // the last line reported as holding several records
 
 	group     *group          // nil before the first user-agent line
 	audiences map[string]int  // numbers each set of agents, since their groups merge
@@ -74,6 +80,8 @@ func (l *linter) checkLine() {
 		return
 	}
 	l.checkSpelling()
+	l.checkInvisible()
+	l.checkOwnLine()
 	switch value := string(l.Value); l.Kind {
 	case scan.UserAgent:
 		l.checkAgent(value)

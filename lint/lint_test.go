@@ -105,7 +105,8 @@ var codes = map[string]struct {
 		{star + "Alow: /a", "2 error", `write "Allow"`},
 		{star + "Dis allow: /a", "2 error", "ignored"},
 		{"User–agent: *", "1 error", `write "User-agent"`},
-		{"# joined\n\uFEFFUser-agent: *", "2 error", `\ufeff`},
+		{"# joined\n\uFEFFUser-agent: *", "2 warning", `\ufeff`},
+		{star + "Disallow\u200E: /a", "2 warning", "read here"},
 	}, []string{"USER-AGENT: *\ndisALLOW : /a"}},
 
 	"missing-colon": {[]firing{
@@ -146,15 +147,19 @@ var codes = map[string]struct {
 		{"User-agent:", "1 error", "names no crawler"},
 		{"User-agent: *bot*", "1 error", "names no crawler"},
 		{"User-agent: FooBot, BarBot", "1 warning", "list"},
-		{"User-agent: Offline Explorer", "1 warning", `read as "Offline"`},
-		{"User-agent: FooBot/2.1", "1 warning", `read as "FooBot"`},
-		{"User-agent: Mozilla/5.0 (compatible; FooBot/2.1)", "1 warning", `read as "FooBot"`},
+		{"User-agent: Offline Explorer", "1 warning", `read here as "Offline"`},
+		{"User-agent: FooBot/2.1", "1 warning", `read here as "FooBot"`},
+		{"User-agent: Mozilla/5.0 (compatible; FooBot/2.1)", "1 warning", `read here as "FooBot"`},
+		{`User-agent: "TinEye"`, "1 warning", `read here as "TinEye"`},
+		{"User-agent: Tin\u2011Eye", "1 warning", `read here as "Tin-Eye"`},
+		{"User-agent: \u200BTinEye", "1 warning", "read here"},
 		{"User-agent: FooBot-2.1", "1 warning", `"FooBot"`},
 		{"User-agent: Googlebot2", "1 warning", `"Googlebot"`},
 	}, []string{"User-agent: MJ12bot\nUser-agent: archive.org_bot\nUser-agent: 008\nUser-agent: Googlebot-News\nUser-agent: * # all"}},
 
 	"rule-on-agent-line": {[]firing{
-		{"User-agent: * Disallow: /a", "1 error", `"Disallow: /a"`},
+		{"User-agent: * Disallow: /a", "1 warning", `"Disallow: /a"`},
+		{"User-agent: * Disallow: /a Allow: /a/b", "1 warning", "read here"},
 		{"User-agent: FooBotDisallow: /", "1 error", `"Disallow: /"`},
 	}, []string{"User-agent: AllowBot # Disallow: /a"}},
 
@@ -201,6 +206,7 @@ var codes = map[string]struct {
 	"rich-text": {[]firing{{"{\\rtf1\\ansi\n\\f0 User-agent: *\\\nDisallow: /a}", "1 error", "plain text"}}, []string{`# {\rtf1`}},
 
 	"not-utf8": {[]firing{
+		{"\x1F\x8B\x08", "1 error", "gzip"},
 		{star + "# caf\xE9\n# caf\xE9", "2 warning", "save"},
 		{star + "# caf\xE9\nDisallow: /caf\xE9", "3 error", "misses"},
 		{fixture.UTF16(star, binary.LittleEndian), "1 warning", "UTF-16"},

@@ -24,10 +24,10 @@ func (l *linter) checkRecord(value string) {
 		if !normal.IsHTTP(value) {
 			l.report(Warning, "relative-sitemap", quote(value)+` is not a full URL, so most crawlers ignore it; start it with "https://" and the host`)
 		}
-	case key == prefs.UsageKey:
+	case l.Kind == scan.ContentUsage:
 		l.checkInGroup()
 		l.checkUsage(value)
-	case key == prefs.SignalKey:
+	case l.Kind == scan.ContentSignal:
 		l.checkInGroup()
 		l.checkSignal(value)
 	case key == "license":

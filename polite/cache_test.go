@@ -152,7 +152,8 @@ func TestOutage(t *testing.T) {
 		"503":       answer(503, ""),
 		"429":       answer(429, ""),
 		"time-out":  func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() },
-		"still zip": answer(200, "", "Content-Encoding", "br"),
+		"still zip": answer(200, "x", "Content-Encoding", "br"),
+		"gzip data": answer(200, "\x1F\x8B\x08"),
 	} {
 		inBubble(t, name, func(t *testing.T) {
 			s := newSite(answer(200, rules))

@@ -5,6 +5,7 @@ package polite
 import (
 	"bytes"
 	"context"
+	"errors"
 	"net/http"
 	"time"
 
@@ -59,6 +60,9 @@ func (c *Cache) renew(ctx context.Context, client *http.Client, k key, old *entr
 	if unchanged && resp.URL != e.receipt.Source { // a redirect now leads to some other file
 		resp, err = request.Get(ctx, client, k.userAgent, k.location, nil)
 		unchanged = false
+	}
+	if err == nil && request.IsAnswer(resp.Status) {
+		err = errors.Unwrap(robots.ParseResponse(k.location, resp.Status, bytes.NewReader(resp.Body)).Err())
 	}
 	switch {
 	case unchanged:

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -36,9 +37,9 @@ func (a *app) show(names []string) error {
 	}
 	policy := a.policy(s)
 	switch {
-	case s.failure != nil:
+	case policy.Err() != nil:
 		a.raise(exitFound)
-		a.section("status", "unreachable, so everything is disallowed: "+s.failure.Error())
+		a.section("status", "unreachable, so everything is disallowed: "+errors.Unwrap(policy.Err()).Error())
 		return nil
 	case s.status/100 == 4:
 		a.section("status", request.StatusText(s.status)+", so everything is allowed")

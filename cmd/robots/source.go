@@ -88,6 +88,9 @@ func (a *app) load(name string) (s source, err error) {
 	if err == nil && !request.IsAnswer(resp.Status) {
 		err = request.StatusError(resp.Status)
 	}
+	if err == nil {
+		err = errors.Unwrap(robots.Parse(bytes.NewReader(resp.Body)).Err())
+	}
 	return source{origin + rest, resp.Status, resp.Body, err}, nil
 }
 
@@ -102,7 +105,7 @@ func (a *app) policy(s source) *robots.Policy {
 	default:
 		p = robots.Parse(bytes.NewReader(s.body))
 	}
-	if len(s.body) > 0 && p.Records("user-agent") == nil {
+	if len(s.body) > 0 && p.Err() == nil && p.Records("user-agent") == nil {
 		a.note(s.name + ` has no user-agent line, so it allows everything; if it should have one, try "robots lint"`)
 	}
 	if p.Truncated() {

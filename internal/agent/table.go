@@ -47,7 +47,7 @@ func NewTable(mentions []Mention) Table {
 		return cmp.Or(compare(a.Token, b.Token), int(a.From)-int(b.From))
 	})
 	t := Table{
-		initials: initial('M') | initial(' '), // after "Mozilla/" or a blank, the token comes later
+		initials: initial('M') | initial(' '), // after "Mozilla/", a quote or a blank, the token comes later
 		names:    make([]name, 0, len(mentions)+1),
 		spans:    make([]Span, 0, len(mentions)),
 	}
@@ -99,9 +99,18 @@ func (t *Table) MayHave(userAgent string) bool {
 	return userAgent != "" && t.initials&initial(userAgent[0]) != 0
 }
 
-// Find returns the number of the token in userAgent, or -1.
+// Find returns the number of the first name that userAgent stands for, or -1.
 func (t *Table) Find(userAgent string) int {
-	token := Token(userAgent)
+	var buf [1]string
+	for _, token := range Names(&buf, userAgent) {
+		if i := t.find(token); i >= 0 {
+			return i
+		}
+	}
+	return -1
+}
+
+func (t *Table) find(token string) int {
 	for lo, hi := 0, t.Len(); lo < hi; {
 		mid := (lo + hi) / 2
 		switch c := compare(t.Name(mid), token); {

@@ -1,5 +1,10 @@
 // Package agent turns User-Agent text into product tokens (RFC 9309 section
-// 2.2.1) and finds the lines of a file that belong to each.
+// 2.2.1). A name in a file and a crawler's own header go through the same
+// function, so that they cannot disagree:
+//
+//	FooBot/2.1 (+https://example.com)      FooBot
+//	Mozilla/5.0 (compatible; FooBot/2.1)   FooBot
+//	"MJ12bot"                              MJ12bot
 package agent
 
 import (
@@ -12,6 +17,9 @@ import (
 // Any is the token of the group for every crawler without one of its own.
 const Any = "*"
 
+// Quotes are the marks that people put around a name.
+const Quotes = `"'“”‘’`
+
 // lower maps each byte of a token to its lower case, and other bytes to 0.
 var lower = func() (t [256]byte) {
 	for _, c := range "abcdefghijklmnopqrstuvwxyz0123456789-_." {
@@ -20,39 +28,55 @@ var lower = func() (t [256]byte) {
 	return t
 }()
 
-// Token returns the product token in text, which is a name from a file or a
-// crawler's whole header. It is "" if text names no one.
+// Token returns the product token in text, in the letter case of text.
+// It is "" if text names no one.
 func Token(text string) string {
-	n := run(text)
-	switch {
-	case n == 0:
-		text = strings.TrimSpace(text)
-		if rest, ok := strings.CutPrefix(text, Any); ok {
-			if r, _ := utf8.DecodeRuneInString(rest); rest == "" || unicode.IsSpace(r) {
-				return Any
-			}
-		}
-		if run(text) == 0 {
-			return ""
-		}
-		return Token(text)
-	case n == len("mozilla") && strings.HasPrefix(text[n:], "/") && strings.EqualFold(text[:n], "mozilla"):
-		text = afterCompatible(text)
-		n = run(text)
+	if text == Any {
+		return Any
 	}
-	for n > 0 && text[n-1] == '.' {
-		n--
+	n := tokenEnd(text)
+	if n == 0 || n < len(text) && text[n] >= utf8.RuneSelf || startsAsBrowser(text) {
+		return unusualToken(clean(text))
 	}
-	return text[:n]
+	return strings.TrimRight(text[:n], ".")
 }
 
-func run(text string) int {
+func unusualToken(text string) string {
+	if rest, ok := strings.CutPrefix(text, Any); ok {
+		next, size := utf8.DecodeRuneInString(strings.TrimLeft(rest, Quotes))
+		if size == 0 || unicode.IsSpace(next) {
+			return Any
+		}
+	}
+	if startsAsBrowser(text) {
+		text = afterCompatible(text)
+	}
+	return strings.TrimRight(text[:tokenEnd(text)], ".")
+}
+
+func tokenEnd(text string) int {
 	for i := range len(text) {
 		if lower[text[i]] == 0 {
 			return i
 		}
 	}
 	return len(text)
+}
+
+// clean undoes what word processors and pasting do to a name.
+func clean(text string) string {
+	text = strings.TrimFunc(text, func(r rune) bool {
+		return unicode.In(r, unicode.White_Space, unicode.Cf) || strings.ContainsRune(Quotes, r)
+	})
+	for _, hyphen := range [...]string{"\u2010", "\u2011", "\u2013"} {
+		text = strings.ReplaceAll(text, hyphen, "-")
+	}
+	return text
+}
+
+func startsAsBrowser(text string) bool {
+	const n = len("mozilla")
+	return len(text) > n && text[n] == '/' && strings.EqualFold(text[:n], "mozilla")
 }
 
 // afterCompatible returns what follows "compatible;", or else all of text.
@@ -70,7 +94,7 @@ func afterCompatible(text string) string {
 func Tokens(value string) iter.Seq[string] {
 	return func(yield func(string) bool) {
 		// The comma in "(KHTML, like Gecko)" does not make a list.
-		more := strings.Contains(value, ",") && !strings.Contains(value, "(")
+		more := value != Any && strings.Contains(value, ",") && !strings.Contains(value, "(")
 		for name, rest := value, value; ; {
 			if more {
 				name, rest, more = strings.Cut(rest, ",")

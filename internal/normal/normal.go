@@ -11,8 +11,8 @@ import (
 
 // The classes of byte.
 const (
-	unreserved = 1 << iota // never escaped
-	special                // not always copied as it is
+	decoded = 1 << iota // never escaped
+	special             // not always copied as it is
 )
 
 var class = func() (t [256]uint8) {
@@ -20,8 +20,8 @@ var class = func() (t [256]uint8) {
 		switch {
 		case c < '!' || c > '~' || strings.ContainsRune("\"<>\\^`{|}[]%*$#", rune(c)):
 			t[c] = special
-		case !strings.ContainsRune("!&'()+,/:;=?@", rune(c)):
-			t[c] = unreserved
+		case !strings.ContainsRune("&+/;=?", rune(c)): // these divide a URL, and their escapes do not
+			t[c] = decoded
 		}
 	}
 	return t
@@ -55,7 +55,7 @@ func ParseTarget(buf []byte, s string) (t Target, site string, err error) {
 	t.Path = respell(buf[:0], s, false)
 	t.Folded, t.Bytes = fold(after(buf, t.Path), t.Path), SetOf(t.Path)
 	if len(t.Folded) != len(t.Path) {
-		t.Bytes |= SetOf("/:")
+		t.Bytes |= SetOf("/")
 	}
 	return t, site, nil
 }
@@ -102,12 +102,12 @@ func respell(buf []byte, s string, isPattern bool) string {
 				continue
 			}
 			c, i = unhex(s[i+1])<<4|unhex(s[i+2]), i+2
-			if class[c] != unreserved && s[i-1] < 'a' && s[i] < 'a' {
+			if class[c] != decoded && s[i-1] < 'a' && s[i] < 'a' {
 				continue
 			}
 		}
 		buf, done = append(buf, s[done:start]...), i+1
-		if class[c] == unreserved {
+		if class[c] == decoded {
 			buf = append(buf, c)
 		} else {
 			buf = append(buf, '%', hexDigits[c>>4], hexDigits[c&15])
@@ -129,7 +129,7 @@ func unhex(c byte) byte {
 	return 0xFF
 }
 
-// fold unescapes '/' and ':' in the query of s, for the row
+// fold unescapes '/' in the query of s, for the row
 // "?baz=https://foo.bar" of RFC 9309 section 2.2.2.
 func fold(buf []byte, s string) string {
 	i, done := strings.IndexByte(s, '?'), 0
@@ -137,14 +137,8 @@ func fold(buf []byte, s string) string {
 		return s
 	}
 	for ; i+2 < len(s); i++ {
-		if s[i] != '%' {
-			continue
-		}
-		switch s[i+1 : i+3] {
-		case "2F":
+		if s[i] == '%' && s[i+1:i+3] == "2F" {
 			buf, done = append(append(buf, s[done:i]...), '/'), i+3
-		case "3A":
-			buf, done = append(append(buf, s[done:i]...), ':'), i+3
 		}
 	}
 	if done == 0 {

@@ -108,10 +108,9 @@ func Origin(rawURL string) (string, error) {
 		host = "[" + strings.ToLower(address) + host[len(address):] + "]"
 	case strings.ContainsAny(host, ":[]") || !utf8.ValidString(host):
 		return "", fmt.Errorf("invalid host %q", host)
-	case isASCII(host): // idna.Lookup rejects real names, such as a_b.example
-		host = strings.ToLower(host)
 	default:
-		if host, err = idna.Lookup.ToASCII(host); err != nil {
+		host, err = toASCII(host)
+		if err != nil {
 			return "", err
 		}
 	}
@@ -135,6 +134,21 @@ func Origin(rawURL string) (string, error) {
 	return origin, nil
 }
 
+// wideDots are the other characters that end a label (RFC 3490 section 3.1).
+var wideDots = strings.NewReplacer("。", ".", "．", ".", "｡", ".")
+
+// toASCII converts only the labels that need it, since idna.Lookup rejects real
+// ASCII ones such as "a_b" and "r3---sn-x".
+func toASCII(host string) (_ string, err error) {
+	labels := strings.Split(wideDots.Replace(host), ".")
+	for i := 0; i < len(labels) && err == nil; i++ {
+		if !isASCII(labels[i]) {
+			labels[i], err = idna.Lookup.ToASCII(labels[i])
+		}
+	}
+	return strings.ToLower(strings.Join(labels, ".")), err
+}
+
 // isUsual reports whether site is plainly in its one spelling already.
 func isUsual(site, standardPort string) bool {
 	scheme, authority, _ := strings.Cut(site, "://")
@@ -145,7 +159,7 @@ func isUsual(site, standardPort string) bool {
 		}
 	}
 	for _, c := range []byte(host) {
-		if class[c] != unreserved || c-'A' < 26 {
+		if c-'a' >= 26 && c-'0' >= 10 && c != '.' && c != '-' {
 			return false
 		}
 	}

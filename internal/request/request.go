@@ -2,7 +2,6 @@
 package request
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -84,19 +83,16 @@ func Get(ctx context.Context, client *http.Client, userAgent, robotsURL string, 
 }
 
 // readBody refuses a body that is still encoded, which would read as a file
-// without rules and so allow everything.
+// without rules and so allow everything. An empty one is an empty file.
 func readBody(resp *http.Response) ([]byte, error) {
+	body, err := io.ReadAll(io.LimitReader(resp.Body, scan.MaxSize+1))
+	if err != nil {
+		return nil, err
+	}
 	for _, coding := range resp.Header.Values("Content-Encoding") {
-		if coding != "" && !strings.EqualFold(coding, "identity") {
+		if len(body) > 0 && coding != "" && !strings.EqualFold(coding, "identity") {
 			return nil, fmt.Errorf("cannot decode Content-Encoding %.40q", coding)
 		}
-	}
-	body, err := io.ReadAll(io.LimitReader(resp.Body, scan.MaxSize+1))
-	switch {
-	case err != nil:
-		return nil, err
-	case bytes.HasPrefix(body, []byte("\x1F\x8B")):
-		return nil, errors.New("the body is gzip data that no Content-Encoding declares")
 	}
 	return body, nil
 }

@@ -5,6 +5,7 @@ package scan
 import (
 	"bytes"
 	"unicode"
+	"unicode/utf8"
 )
 
 // A Kind says what a line is.
@@ -20,10 +21,13 @@ const (
 	Disallow
 	Sitemap
 	CrawlDelay
+	ContentUsage
+	ContentSignal
 )
 
 var keys = [...]string{
 	UserAgent: "user-agent", Allow: "allow", Disallow: "disallow", Sitemap: "sitemap", CrawlDelay: "crawl-delay",
+	ContentUsage: "content-usage", ContentSignal: "content-signal",
 }
 
 // Key returns the correct spelling of a known key, in lower case, or "".
@@ -32,9 +36,12 @@ func (k Kind) Key() string { return keys[k] }
 // IsRule reports whether k is Allow or Disallow.
 func (k Kind) IsRule() bool { return k == Allow || k == Disallow }
 
+// IsPreference reports whether k is one of the records that package aipref reads.
+func (k Kind) IsPreference() bool { return k == ContentUsage || k == ContentSignal }
+
 // KindOf returns the kind of record that key, in any letter case, stands for.
 func KindOf(key []byte) Kind {
-	var word [len("user-agents")]byte
+	var word [len("content-signal")]byte
 	if len(key) < len("allow") || len(key) > len(word) {
 		return Other
 	}
@@ -57,6 +64,10 @@ func KindOf(key []byte) Kind {
 		return Sitemap
 	case "crawl-delay", "crawldelay", "crawl delay", "crawl_delay":
 		return CrawlDelay
+	case "content-usage":
+		return ContentUsage
+	case "content-signal":
+		return ContentSignal
 	}
 	return Other
 }
@@ -71,48 +82,114 @@ const (
 	NoColon             // blanks alone
 )
 
-// A Line is one line of a file. Key, Value and Separator are set for records only.
+// A Line is one line of a file, or one of the records of a line that has lost
+// its line breaks. Key, Value and Separator are set for records only.
 type Line struct {
 	Number     int    // from 1
 	Text       []byte // the whole line, less its end
+	Body       []byte // this record's part of Text, less any comment
 	Key, Value []byte // as written, trimmed
 	Kind       Kind
 	Separator  Separator
+	Continues  bool // another record came before it on the line
+
+	rest []byte // the records of the line that are still to come
 }
 
-// split reads text, a line less its comment.
+// split reads text, which is a line less its comment, or else l.rest.
 func (l *Line) split(text []byte) {
-	if text = bytes.TrimSpace(text); len(text) == 0 {
+	l.Continues = len(l.rest) > 0
+	l.Body, l.rest = text, nil
+	text = Trim(text)
+	if len(text) == 0 {
 		l.Kind = Blank
 		return
 	}
-	l.Kind = Unreadable
-	n := keyEnd(text, 0)
-	if n == 0 || n == len(text) {
-		return
-	}
-	kind := KindOf(text[:n])
-	if kind == Other && text[n] == ' ' { // "user agent", "crawl delay"
-		m := keyEnd(text, n+1)
-		if k := KindOf(text[:m]); k != Other {
-			kind, n = k, m
+	kind, n := readKey(text)
+	if kind == UserAgent || l.Continues {
+		end := n + nextRecord(text[n:])
+		if end < len(text) {
+			l.rest = l.Body[len(l.Body)-len(trimLeft(l.Body))+end:]
+			l.Body, text = l.Body[:len(l.Body)-len(l.rest)], Trim(text[:end])
 		}
 	}
-	rest := text[n:]
-	if !bytes.HasPrefix(rest, []byte(":")) {
-		rest = bytes.TrimSpace(rest)
-	}
-	switch {
-	case bytes.HasPrefix(rest, []byte(":")):
-		l.Separator, rest = Colon, rest[1:]
-	case bytes.HasPrefix(rest, []byte("：")):
-		l.Separator, rest = WideColon, rest[len("："):]
-	case kind != Other && len(rest) < len(text)-n && !bytes.ContainsFunc(rest, unicode.IsSpace):
-		l.Separator = NoColon
-	default:
+	value, separator := cutColon(text[n:])
+	blanks := text[n : len(text)-len(value)]
+	isOneWord := separator == NoColon && kind != Other &&
+		bytes.ContainsFunc(blanks, unicode.IsSpace) && !bytes.ContainsFunc(value, unicode.IsSpace)
+	if n == 0 || separator == NoColon && !isOneWord {
+		l.Kind = Unreadable
 		return
 	}
-	l.Kind, l.Key, l.Value = kind, text[:n], bytes.TrimSpace(rest)
+	l.Kind, l.Key, l.Separator, l.Value = kind, text[:n], separator, trimLeft(value)
+}
+
+// readKey returns the kind and the length of the key that text starts with.
+func readKey(text []byte) (Kind, int) {
+	n := keyEnd(text, 0)
+	kind := KindOf(text[:n])
+	if kind == Other && n < len(text) && text[n] == ' ' { // "user agent", "crawl delay"
+		m := keyEnd(text, n+1)
+		if k := KindOf(text[:m]); k != Other {
+			return k, m
+		}
+	}
+	return kind, n
+}
+
+// cutColon returns what follows the blanks and any colon that text starts with.
+func cutColon(text []byte) ([]byte, Separator) {
+	text = trimLeft(text)
+	if rest, ok := bytes.CutPrefix(text, []byte(":")); ok {
+		return rest, Colon
+	}
+	if rest, ok := bytes.CutPrefix(text, []byte("：")); ok {
+		return rest, WideColon
+	}
+	return text, NoColon
+}
+
+// nextRecord returns where in text a known key stands between white space and
+// a colon, as in "User-agent: GPTBot Disallow: /", or else the length of text.
+func nextRecord(text []byte) int {
+	for rest := text; ; {
+		i := bytes.IndexFunc(rest, unicode.IsSpace)
+		if i < 0 {
+			return len(text)
+		}
+		rest = trimLeft(rest[i:])
+		kind, n := readKey(rest)
+		if _, separator := cutColon(rest[n:]); kind != Other && separator != NoColon {
+			return len(text) - len(rest)
+		}
+	}
+}
+
+// IsInvisible reports whether r is a format character, such as a zero-width
+// space or a direction mark. They come along with pasted text.
+func IsInvisible(r rune) bool { return r >= utf8.RuneSelf && unicode.Is(unicode.Cf, r) }
+
+func isPadding(r rune) bool { return unicode.IsSpace(r) || IsInvisible(r) }
+
+func isVisible(c byte) bool { return '!' <= c && c < utf8.RuneSelf }
+
+// Trim returns text less the white space and invisible characters around it.
+func Trim(text []byte) []byte {
+	text = trimLeft(text)
+	if len(text) == 0 || isVisible(text[len(text)-1]) {
+		return text
+	}
+	return bytes.TrimRightFunc(text, isPadding)
+}
+
+func trimLeft(text []byte) []byte {
+	for len(text) > 0 && (text[0] == ' ' || text[0] == '\t') {
+		text = text[1:]
+	}
+	if len(text) == 0 || isVisible(text[0]) {
+		return text
+	}
+	return bytes.TrimLeftFunc(text, isPadding)
 }
 
 var isKey = func() (t [256]bool) {

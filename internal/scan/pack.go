@@ -46,7 +46,16 @@ func (s *Scanner) Pack(p *Packed) {
 		if !s.Next() {
 			return
 		}
-		p.add(&s.Line)
+		p.addAll(&s.Line)
+	}
+}
+
+// addAll adds the record in l and any others on its line.
+func (p *Packed) addAll(l *Line) {
+	p.add(l)
+	for len(l.rest) > 0 {
+		l.split(l.rest)
+		p.add(l)
 	}
 }
 
@@ -138,9 +147,9 @@ func (s *Scanner) packLines(p *Packed) (crlfs int) {
 		}
 		// The long way is for other keys, comments, stray blanks and URLs as rules.
 		if c := head[start]; kind == Blank || s.hash < pos+n || !isVisible(last) ||
-			c != '/' && (!isVisible(c) || c|0x20 == 'h' && kind.IsRule()) {
+			c != '/' && (!isVisible(c) || c|0x20 == 'h' && kind.IsRule()) || kind == UserAgent && mayHoldColon(line[start:n]) {
 			s.split(s.uncommented(pos, pos+n))
-			p.add(&s.Line)
+			p.addAll(&s.Line)
 			continue
 		}
 		used, size := len(p.Text), n-int(start)
@@ -155,7 +164,14 @@ func (s *Scanner) packLines(p *Packed) (crlfs int) {
 	}
 }
 
-func isVisible(c byte) bool { return c-'!' < utf8.RuneSelf-'!' }
+func mayHoldColon(value []byte) bool {
+	for _, c := range value {
+		if c == ':' || c >= utf8.RuneSelf {
+			return true
+		}
+	}
+	return false
+}
 
 // mayBeRecord judges line by its first byte above ' '.
 func mayBeRecord(line []byte) bool {

@@ -22,6 +22,9 @@ const MaxSize = 500 << 10
 
 const window = 16 << 10 // the buffer's first size; it grows to the longest line
 
+// ErrGzip is the error for gzip data. As text it would have no rules, and so allow everything.
+var ErrGzip = errors.New("it is gzip data, not text")
+
 var errTruncated = errors.New("size limit reached")
 
 // A Scanner yields the lines of one file after a call to Reset.
@@ -47,6 +50,10 @@ func (s *Scanner) Reset(r io.Reader) {
 	for len(s.buf) < len(utf8Mark) && s.err == nil {
 		s.fill()
 	}
+	if bytes.HasPrefix(s.buf, []byte("\x1F\x8B")) {
+		s.pos, s.err = len(s.buf), ErrGzip
+		return
+	}
 	if bytes.HasPrefix(s.buf, []byte("\xFF\xFE")) || bytes.HasPrefix(s.buf, []byte("\xFE\xFF")) {
 		raw := io.MultiReader(bytes.NewReader(bytes.Clone(s.buf)), &s.limit)
 		s.src = transform.NewReader(raw, unicode.UTF16(unicode.BigEndian, unicode.ExpectBOM).NewDecoder())
@@ -67,6 +74,10 @@ func (s *Scanner) Release() { *s = Scanner{buf: s.buf} }
 
 // Next advances to the next line and reports whether there is one.
 func (s *Scanner) Next() bool {
+	if len(s.rest) > 0 {
+		s.split(s.rest)
+		return true
+	}
 	for {
 		buf, start := s.buf, s.pos
 		end, next := s.lineEnd()

@@ -1,0 +1,53 @@
+package polite_test
+
+import (
+	"errors"
+	"math/rand/v2"
+	"net/http"
+	"net/url"
+	"strings"
+	"testing"
+
+	"github.com/robots/robots/polite"
+)
+
+func TestRespeltPathsAreNotSent(t *testing.T) {
+	s := newSite(answer(200, rules+"Disallow: /wiki/Café_(bar)\nDisallow: /wiki/Special:\n"))
+	client := s.client(&polite.Transport{})
+	for _, path := range []string{"wiki/Café_(bar)", "wiki/Special%3ARandom", "pub/../private", "pub/%2e%2e/private"} {
+		refusal(t, get(client, home+path), polite.ErrDisallowed)
+	}
+	refusal(t, get(client, "http://a_b.bücher.test/private"), polite.ErrDisallowed)
+	s.wantStarts(t)
+}
+
+// One character that needs an escape makes net/url respell the whole path.
+func TestVerdictIgnoresHowURLSpellsAPath(t *testing.T) {
+	characters := strings.Split("aZ~-_!'(),:@&+;=[]|^é語 *$", "")
+	for seed := range uint64(300) {
+		rng := rand.New(rand.NewPCG(seed, 0))
+		name := func() (s string) {
+			for range 1 + rng.IntN(4) {
+				s += characters[rng.IntN(len(characters))]
+			}
+			return s
+		}
+		closed, other := name(), name()
+		rule := strings.NewReplacer("*", "%2A", "$", "%24").Replace(closed)
+		client := newSite(answer(200, "User-agent: *\nDisallow: /"+rule+"/\n")).client(&polite.Transport{})
+		for _, folder := range []string{closed, other} {
+			base := &url.URL{Scheme: "http", Host: "a.test"}
+			built := &url.URL{Scheme: "http", Host: "a.test", Path: "/" + folder + "/"}
+			for _, spelling := range []string{
+				home + folder + "/", home + folder + "/é", built.String(), base.JoinPath(folder, "x").String(),
+				// An escaped ";" is another path to a server, and only PathEscape writes one.
+				home + strings.ReplaceAll(url.PathEscape(folder), "%3B", ";") + "/", home + "x/../" + folder + "/",
+			} {
+				err := do(client, newRequest(t, http.MethodGet, spelling, nil))
+				if errors.Is(err, polite.ErrDisallowed) != (folder == closed) {
+					t.Fatalf("seed %d: %s under the rule /%s/: %v", seed, spelling, rule, err)
+				}
+			}
+		}
+	}
+}
