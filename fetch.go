@@ -6,12 +6,15 @@ package robots
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
 
+	"github.com/robots/robots/internal/ended"
 	"github.com/robots/robots/internal/normal"
 	"github.com/robots/robots/internal/request"
+	httpstatus "github.com/robots/robots/internal/status"
 )
 
 // Location returns the URL of the robots.txt that governs rawURL, an http or
@@ -44,10 +47,10 @@ func Fetch(ctx context.Context, client *http.Client, userAgent, rawURL string) (
 		return ParseResponse(location, resp.Status, bytes.NewReader(resp.Body)), nil
 	}
 	if ctx.Err() != nil {
-		err = request.Ended(ctx)
-		return ParseResponse(location, resp.Status, request.Failure{Err: err}), err
+		err = ended.Err(ctx)
+		return Unreachable(location, resp.Status, err), err
 	}
-	return ParseResponse(location, resp.Status, request.Failure{Err: err}), nil
+	return Unreachable(location, resp.Status, err), nil
 }
 
 // ParseResponse returns the policy for a response that the caller fetched:
@@ -60,16 +63,28 @@ func Fetch(ctx context.Context, client *http.Client, userAgent, rawURL string) (
 // sitemaps and rules written as URLs, and may be "".
 func ParseResponse(robotsURL string, status int, body io.Reader) *Policy {
 	var p *Policy
-	switch failure, isFailure := body.(request.Failure); {
-	case isFailure:
-		p = failed(failure.Err)
-	case status/100 == 2 && body != nil:
+	switch {
+	case httpstatus.HasFile(status) && body != nil:
 		p = Parse(body)
-	case status/100 == 2, status/100 == 4: // RFC 9309 section 2.3.1.3
+	case httpstatus.HasFile(status), httpstatus.NoFile(status): // RFC 9309 section 2.3.1.3
 		p = AllowAll()
-	default: // RFC 9309 section 2.3.1.4
-		p = failed(request.StatusError(status))
+	default:
+		return Unreachable(robotsURL, status, nil)
 	}
 	p.url, p.status = robotsURL, status
 	return p
+}
+
+// Unreachable returns the policy for a site whose file the caller failed to fetch
+// (RFC 9309 section 2.3.1.4). It disallows everything, whatever the status, and
+// [Policy.Err] wraps cause. The status is 0 if none came; cause may be nil.
+func Unreachable(robotsURL string, status int, cause error) *Policy {
+	switch {
+	case cause != nil:
+	case status == 0:
+		cause = errors.New("no response")
+	default:
+		cause = httpstatus.Error(status)
+	}
+	return &Policy{state: closed, url: robotsURL, status: status, err: fmt.Errorf("robots.txt is unreachable: %w", cause)}
 }

@@ -37,7 +37,7 @@ func TestCases(t *testing.T) {
 	run := func(t *testing.T, path string) {
 		for _, c := range readCases(t, path) {
 			p := parse(c.Robots)
-			for check := range 2 { // without an index, then with one
+			for check := range 4 { // without an index, then with one
 				if got := p.Allowed(c.Agent, c.Target); got != c.Allowed {
 					t.Errorf("%s, check %d: Allowed(%q, %q) = %v", c.Name, check, c.Agent, c.Target, got)
 				}
@@ -49,10 +49,11 @@ func TestCases(t *testing.T) {
 	t.Run("google", func(t *testing.T) { run(t, fixture.Outside(t, "cases/google.jsonl")) })
 }
 
-// expect asks q of the policy in use and of a new one, which has no index yet.
+// expect asks q in every way that a check can go: of a new policy, which reads
+// through its records, and of the policy in use until that has an index.
 func expect(t *testing.T, f fixture.File, used *robots.Policy, q fixture.Query) {
 	t.Helper()
-	for _, p := range []*robots.Policy{used, parse(f.Text)} {
+	for _, p := range []*robots.Policy{parse(f.Text), used, used, used} {
 		if d := p.Explain(q.Agent, q.Target); d.Allowed != q.Allowed || d.Rule.Line != q.Line {
 			t.Fatalf("%s: Explain(%q, %q) = %v; want %v by line %d\n%.2000q", f.Name, q.Agent, q.Target, d, q.Allowed, q.Line, f.Text)
 		}
@@ -163,6 +164,37 @@ func TestRandomLargeSets(t *testing.T) {
 	}
 }
 
+// Agents here are in so many different groups that some get a merged index, and
+// the rest, once there is no room for more of those, a long chain.
+func TestRandomAudiences(t *testing.T) {
+	agents := strings.Fields("a b c d e f *")
+	for seed := range uint64(20) {
+		r := seeded(seed)
+		var b strings.Builder
+		for range 5 + 4*seed {
+			b.WriteString("User-agent: " + r.join(1+r.IntN(5), "a,", "b,", "c,", "d,", "e,", "*,") + "\n")
+			b.WriteString(r.pick("Allow: /", "Disallow: /") + r.join(r.IntN(5), "x", "y", "*") + "\n")
+		}
+		agreesWithReference(t, b.String(), agents, []string{"/", "/x", "/xy", "/yyx", "/xyxy"})
+	}
+}
+
+func TestFoldedQueryInEveryStrategy(t *testing.T) {
+	agreesWithReference(t, "User-agent: *\nDisallow: /*?u=a/b\nDisallow: /*%2Fz\nDisallow: /q?v=%2f/.\n", []string{"a"},
+		[]string{"/p?u=a%2Fb", "/p?u=a/b", "/p?u=a%2Fc", "/p?%2Fz", "/p?/z", "/q?v=/%2F."})
+}
+
+func TestFirstCheckAllocatesNothing(t *testing.T) {
+	text := fixture.Read(t, "testdata/shop.txt")
+	for _, agent := range []string{"OtherBot", "FooBot/1.0", amazonbot} {
+		alone := testing.AllocsPerRun(100, func() { parse(text) })
+		checked := testing.AllocsPerRun(100, func() { parse(text).Allowed(agent, "/caf%c3%a9/a.pdf") })
+		if checked > alone+1 || checked > alone && !testing.Short() { // the race detector empties pools at random
+			t.Errorf("%q: %v allocations, and %v with a check", agent, alone, checked)
+		}
+	}
+}
+
 func FuzzMatch(f *testing.F) {
 	for i, c := range readCases(f, "testdata/cases.jsonl") {
 		f.Add(c.Robots, c.Agent, c.Target, i%16 == 0)
@@ -194,13 +226,14 @@ func TestWorstCases(t *testing.T) {
 	for _, w := range fixture.WorstCases(robots.MaxSize) {
 		before := fixture.Heap()
 		p := parse(w.Text)
-		for range 2 {
+		for range 4 {
 			if d := p.Explain(fixture.WorstAgent, w.Path); d.Allowed != w.Allowed || d.Agent == "" {
 				t.Errorf("%s: %.100v, agent %q", w.Name, d, d.Agent)
 			}
 		}
-		if kept := fixture.Heap() - before; kept > 32*int64(len(w.Text)) {
-			t.Errorf("%s: %d bytes kept for a file of %d", w.Name, kept, len(w.Text))
+		size := int64(p.Size())
+		if kept := fixture.Heap() - before; kept > size || size > 32*int64(len(w.Text)) {
+			t.Errorf("%s: %d bytes kept, and a Size of %d, for a file of %d", w.Name, kept, size, len(w.Text))
 		}
 		runtime.KeepAlive(p)
 	}
@@ -210,6 +243,7 @@ func TestWarmCheckAllocatesNothing(t *testing.T) {
 	p := parse(fixture.Read(t, "testdata/shop.txt") + "User-agent: *\nDisallow: https://shop.example/old\n")
 	for _, agent := range []string{"OtherBot", "FooBot/1.0", "Mozilla/5.0 (compatible; BarBot/2.1)", amazonbot} {
 		for _, path := range []string{"/", "/cart", "/a.pdf", "/caf%c3%a9/menu", "/café", "/go?to=%2Fa&t[0]=1", "https://shop.example/old#x"} {
+			p.Allowed(agent, path)
 			p.Allowed(agent, path)
 			if n := testing.AllocsPerRun(20, func() { p.Allowed(agent, path); p.Explain(agent, path) }); n != 0 {
 				t.Errorf("checking %q for %q allocates %v times", path, agent, n)
@@ -236,7 +270,7 @@ func TestManyAgentsDoNotGrowAPolicy(t *testing.T) {
 			t.Fatalf("agent %d: allowed = %v", i, got)
 		}
 	}
-	if kept := fixture.Heap() - before; kept > 16*int64(len(text)) {
+	if kept := fixture.Heap() - before; kept > min(16*int64(len(text)), int64(p.Size())) {
 		t.Errorf("%d bytes kept for a file of %d", kept, len(text))
 	}
 	runtime.KeepAlive(p)

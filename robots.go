@@ -13,35 +13,26 @@ package robots
 
 import (
 	"errors"
-	"fmt"
-	"net/url"
-	"strings"
-	"sync/atomic"
-	"time"
+	"unsafe"
 
-	"github.com/robots/robots/internal/agent"
-	"github.com/robots/robots/internal/normal"
+	"github.com/robots/robots/internal/group"
 	"github.com/robots/robots/internal/safe"
 	"github.com/robots/robots/internal/scan"
+	"github.com/robots/robots/internal/verdict"
 )
 
 // MaxSize is how many bytes of a file are used (RFC 9309 section 2.5).
-const MaxSize = 500 << 10
+const MaxSize = scan.MaxSize
 
 // A Policy is what one robots.txt says. It never changes and is safe for
 // concurrent use. A nil or zero Policy disallows everything and has an Err.
 type Policy struct {
-	roster    atomic.Pointer[roster] // of all agents; built by the second question
-	asked     atomic.Bool
 	state     state
-	hasURLs   bool // some rule may be a URL
 	truncated bool
+	file      group.File // empty unless the state is parsed
 	status    int
-
-	text  string // the values of lines, end to end
-	lines []scan.Entry
-	url   string // where the file came from, if known
-	err   error
+	url       string // where the file came from, if known
+	err       error
 }
 
 type state uint8
@@ -82,111 +73,30 @@ func (p *Policy) Err() error {
 	return p.err
 }
 
-// Records returns the file's lines that have the given key, in order, whatever
-// their group. The key may be in any letter case, and may be any key: "host",
-// "clean-param", "user-agent", "disallow".
-func (p *Policy) Records(key string) []Record {
+// Size returns the most bytes of memory that p may come to hold, for callers who
+// keep many. It includes the indexes that checks build as they need them.
+func (p *Policy) Size() int {
 	if p == nil {
-		return nil
+		return 0
 	}
-	return p.appendRecords(nil, key, 0, uint32(len(p.lines)))
+	size := int(unsafe.Sizeof(*p)) + len(p.url)
+	if p.err != nil {
+		size += errorBytes + 3*len(p.err.Error()) // each wrapper may hold a copy
+	}
+	if len(p.file.Entries) > 0 {
+		size += p.file.Size()
+	}
+	return size + size/8 // the allocator rounds sizes up
 }
 
-func (p *Policy) appendRecords(records []Record, key string, from, to uint32) []Record {
-	kind := scan.KindOf([]byte(key))
-	for i := from; i < to; i++ {
-		if p.lines[i].Kind() != kind {
-			continue
-		}
-		if r := p.record(i); kind != scan.Other || strings.EqualFold(r.Key, key) {
-			records = append(records, r)
-		}
-	}
-	return records
-}
-
-// Sitemaps returns the URLs of the file's Sitemap lines, in order and without
-// duplicates. A relative one is resolved if the file's own URL is known.
-func (p *Policy) Sitemaps() []string {
-	var urls []string
-	seen := map[string]bool{"": true}
-	for _, r := range p.Records("sitemap") {
-		if u := p.resolve(r.Value); !seen[u] {
-			seen[u] = true
-			urls = append(urls, u)
-		}
-	}
-	return urls
-}
-
-func (p *Policy) resolve(ref string) string {
-	if _, _, absolute := normal.SplitURL(ref); absolute || ref == "" || p.url == "" {
-		return ref
-	}
-	u, err := url.Parse(p.url)
-	if err == nil {
-		u, err = u.Parse(ref)
-	}
-	if err != nil {
-		return ref
-	}
-	return u.String()
-}
+const errorBytes = 128
 
 // A Group is the part of a [Policy] that applies to one agent: all the groups
 // of the file that name it, merged. It is safe for concurrent use.
 // The zero Group disallows everything.
 type Group struct {
 	policy *Policy
-	roster *roster // nil if no group applies
-	agent  int     // in roster
-}
-
-// Records is like [Policy.Records], for the lines that follow the agent's
-// user-agent line within a group. Once the agent has a Content-Usage or
-// Content-Signal record, those after the next user-agent line are not its own.
-func (g Group) Records(key string) []Record {
-	var records []Record
-	for _, s := range g.spans() {
-		if scan.KindOf([]byte(key)).IsPreference() {
-			records = g.appendPreferences(records, key, s)
-		} else {
-			records = g.policy.appendRecords(records, key, s.From, s.To)
-		}
-	}
-	return records
-}
-
-func (g Group) appendPreferences(records []Record, key string, s agent.Span) []Record {
-	own, hasOne := true, false
-	for i := s.From; i < s.To; i++ {
-		switch kind := g.policy.lines[i].Kind(); {
-		case kind == scan.UserAgent:
-			own, hasOne = own && !hasOne, false
-			for token := range agent.Tokens(g.policy.value(i)) {
-				own = own || strings.EqualFold(token, g.roster.names.Name(g.agent))
-			}
-		case kind.IsPreference() && own:
-			records, hasOne = g.policy.appendRecords(records, key, i, i+1), true
-		}
-	}
-	return records
-}
-
-// CrawlDelay returns the agent's first valid Crawl-delay, or 0.
-// The site chooses it, so it can be as long as a Duration allows.
-func (g Group) CrawlDelay() time.Duration {
-	for _, s := range g.spans() {
-		for i := s.From; i < s.To; i++ {
-			if g.policy.lines[i].Kind() != scan.CrawlDelay {
-				continue
-			}
-			if d, ok := scan.Delay(g.policy.value(i)); ok {
-				return d
-			}
-		}
-	}
-	return 0
+	choice group.Choice
 }
 
 // A Record is a "key: value" line of a file.
@@ -207,17 +117,14 @@ type Decision struct {
 // String describes d in one line that is safe to print: control characters
 // from the site are escaped.
 func (d Decision) String() string {
-	verdict := "disallowed"
-	if d.Allowed {
-		verdict = "allowed"
-	}
+	word := verdict.Word(d.Allowed)
 	switch {
 	case d.Err != nil:
-		return verdict + ": " + safe.Text(d.Err.Error())
+		return word + ": " + safe.Text(d.Err.Error())
 	case d.Rule.Line != 0:
-		return safe.Text(fmt.Sprintf("%s by line %d (%s: %s) for user-agent %s", verdict, d.Rule.Line, d.Rule.Key, d.Rule.Value, d.Agent))
+		return word + " by " + safe.Text(verdict.Rule(d.Rule.Line, d.Rule.Key, d.Rule.Value, d.Agent))
 	case d.Allowed:
-		return verdict + ": no rule applies"
+		return word + ": " + verdict.NoRule
 	}
-	return verdict + ": the policy allows nothing"
+	return word + ": the policy allows nothing"
 }

@@ -1,8 +1,11 @@
 package robots_test
 
 import (
+	"errors"
+	"io"
 	"math"
 	"os/exec"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -147,5 +150,57 @@ func TestImportsStayFew(t *testing.T) {
 			path != "golang.org/x/net/idna" && !strings.HasPrefix(path, "golang.org/x/text/") {
 			t.Errorf("package robots depends on %s", path)
 		}
+	}
+}
+
+func TestAgents(t *testing.T) {
+	p := parse("User-agent: FooBot/2, b\nUser-agent: *\nDisallow: /\nUser-agent: FOOBOT\nUser-agent: ?\nUser-agent: \"A\"\n")
+	if got := p.Agents(); !slices.Equal(got, []string{"foobot", "b", "*", "a"}) {
+		t.Errorf("Agents = %q", got)
+	}
+	if got := (*robots.Policy)(nil).Agents(); got != nil {
+		t.Errorf("a nil policy names %q", got)
+	}
+}
+
+func TestUnreachable(t *testing.T) {
+	for _, status := range []int{0, 200, 404, 503} {
+		for _, cause := range []error{nil, io.ErrUnexpectedEOF} {
+			p := robots.Unreachable("http://a.test/robots.txt", status, cause)
+			if p.Allowed("a", "/") || p.Status() != status || p.Err() == nil || cause != nil && !errors.Is(p.Err(), cause) {
+				t.Errorf("status %d, cause %v: %v", status, cause, p.Explain("a", "/"))
+			}
+		}
+	}
+}
+
+// The first valid Crawl-delay is the agent's whichever of its groups holds it.
+func TestCrawlDelayAcrossGroups(t *testing.T) {
+	p := parse("Crawl-delay: 1\nUser-agent: a\nUser-agent: d\nDisallow: /\nUser-agent: A\nCrawl-delay: x\nCrawl-delay: 2\n" +
+		"User-agent: b\nCrawl-delay: 0\nCrawl-delay: 3\nUser-agent: c\nAllow: /\nCrawl-delay: 4\nUser-agent: a\nCrawl-delay: 5\n")
+	for agent, want := range map[string]time.Duration{"a": 2, "b": 0, "c": 4, "d": 0, "e": 0} {
+		if got := p.Group(agent).CrawlDelay(); got != want*time.Second {
+			t.Errorf("%s: CrawlDelay = %v", agent, got)
+		}
+	}
+}
+
+func TestPreferences(t *testing.T) {
+	g := parse("User-agent: a\nContent-Usage: a=y\nContent-Usage: /*x b=y\nContent-Usage: /ax c=y\nContent-Usage: /ax c=y\n" +
+		"Content-Usage: /a d=y\nContent-Signal: /axe e=no\nContent-Usage: / f=y\nDisallow: /no\n").Group("a")
+	for path, want := range map[string][]int{"/axe": {3, 4}, "/b/../axe": {3, 4}, "/ab": {6}, "/b": {8}, "/no": nil, "x": nil} {
+		var got []int
+		for _, r := range g.Preferences("Content-Usage", path) {
+			got = append(got, r.Line)
+		}
+		if !slices.Equal(got, want) {
+			t.Errorf("%s: lines %v, want %v", path, got, want)
+		}
+	}
+	if got := g.Preferences("disallow", "/"); got != nil {
+		t.Errorf("rules are preferences: %v", got)
+	}
+	if got := (robots.Group{}).Preferences("content-usage", "/robots.txt"); got != nil {
+		t.Errorf("the zero Group has %v", got)
 	}
 }

@@ -23,14 +23,11 @@
 package aipref
 
 import (
-	"cmp"
 	"net/http"
-	"slices"
 
 	"github.com/robots/robots"
-	"github.com/robots/robots/internal/index"
-	"github.com/robots/robots/internal/normal"
 	"github.com/robots/robots/internal/prefs"
+	"github.com/robots/robots/internal/scan"
 )
 
 // Usage returns the Content-Usage labels for path, true for y and false for n,
@@ -43,59 +40,38 @@ func Usage(g robots.Group, path string, response http.Header) map[string]bool {
 	if !g.Allowed(path) {
 		return nil
 	}
-	stated := longest(g.Records(prefs.UsageKey), path, func(text string) (map[string]bool, []string) { return prefs.Usage(text) })
-	header, _ := prefs.Usage(response.Values(prefs.UsageKey)...)
-	return merge(append(stated, header), false)
+	var merged map[string]bool
+	for _, r := range g.Preferences(prefs.UsageKey, path) {
+		_, text := scan.CutPattern(r.Value)
+		labels, _ := prefs.Usage(text)
+		merged = merge(merged, labels, false)
+	}
+	if header := response.Values(prefs.UsageKey); header != nil {
+		labels, _ := prefs.Usage(header...)
+		merged = merge(merged, labels, false)
+	}
+	return merged
 }
 
 // Signals returns the Content-Signal pairs for path, in lower case, or nil if
 // there are none. Values are mostly "yes" and "no", but can be any word.
 func Signals(g robots.Group, path string) map[string]string {
-	if !g.Allowed(path) {
-		return nil
+	var merged map[string]string
+	for _, r := range g.Preferences(prefs.SignalKey, path) {
+		_, text := scan.CutPattern(r.Value)
+		labels, _ := prefs.Signals(text)
+		merged = merge(merged, labels, "no")
 	}
-	return merge(longest(g.Records(prefs.SignalKey), path, prefs.Signals), "no")
+	return merged
 }
 
-// longest returns, in the file's order, what the records with the
-// longest matching pattern say.
-func longest[V comparable](records []robots.Record, path string, parse func(string) (map[string]V, []string)) (stated []map[string]V) {
-	type match struct{ length, record int }
-	var matches []match
-	var rules []index.Rule
-	for i, r := range records {
-		if pattern, _ := prefs.Split(r.Value); pattern == "" {
-			matches = append(matches, match{0, i})
-		} else {
-			rules = append(rules, index.Rule{Value: pattern, ID: uint32(i)})
-		}
+// merge adds labels to merged, which stays nil until there are some.
+func merge[V comparable](merged, labels map[string]V, no V) map[string]V {
+	if merged == nil && len(labels) > 0 {
+		return labels
 	}
-	target, _, _ := normal.ParseTarget(nil, path) // an allowed path is well formed
-	target, _ = target.Resolved()
-	for _, rank := range index.All(rules, &target) {
-		matches = append(matches, match{rank.Length(), int(rank.ID())})
-	}
-	slices.SortFunc(matches, func(a, b match) int { return cmp.Or(b.length-a.length, a.record-b.record) })
-	for i, m := range matches {
-		if stated != nil && m.length < matches[i-1].length {
-			break
-		}
-		_, text := prefs.Split(records[m.record].Value)
-		labels, _ := parse(text)
-		stated = append(stated, labels)
-	}
-	return stated
-}
-
-func merge[V comparable](stated []map[string]V, no V) map[string]V {
-	merged := map[string]V{}
-	for _, labels := range stated {
-		for label, value := range labels {
-			prefs.Add(merged, label, value, no)
-		}
-	}
-	if len(merged) == 0 {
-		return nil
+	for label, value := range labels {
+		prefs.Add(merged, label, value, no)
 	}
 	return merged
 }

@@ -1,6 +1,7 @@
 package aipref_test
 
 import (
+	"bytes"
 	"fmt"
 	"net/http"
 	"strings"
@@ -125,4 +126,21 @@ Content-Signal: search=yes, ai-train=no
 	// map[search:true train-ai:false]
 	// map[train-ai:true]
 	// map[ai-train:no search:yes]
+}
+
+func BenchmarkRecords(b *testing.B) {
+	for _, n := range []int{120, 12_000} {
+		text := []byte("User-agent: *\n")
+		for i := range n / 2 {
+			text = fmt.Appendf(text, "Content-Usage: /%d/ train-ai=n\nContent-Signal: /%d/ search=no\n", i, i)
+		}
+		g := robots.Parse(bytes.NewReader(text)).Group("a")
+		b.Run(fmt.Sprint("lines=", n), func(b *testing.B) {
+			for b.Loop() {
+				if aipref.Usage(g, "/42/a", nil) == nil || aipref.Signals(g, "/42/a") == nil {
+					b.Fatal("no preference")
+				}
+			}
+		})
+	}
 }

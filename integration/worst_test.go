@@ -23,9 +23,10 @@ func yardstick(b *testing.B, cases []fixture.Worst) func() {
 	}
 }
 
-// BenchmarkWorst reports, for each costly file, the milliseconds of a parse
-// with the first check and of a repeated check, how they grow from a file a
-// tenth the size, and the heap kept per byte of file.
+// BenchmarkWorst reports, for each costly file, the milliseconds of a parse with
+// the first check, of the slowest of the next two (one of which builds the index)
+// and of a steady check. It also reports how much the first two figures together grow
+// from a file a tenth the size, and the heap kept per byte of file.
 func BenchmarkWorst(b *testing.B) {
 	full, tenth := fixture.WorstCases(robots.MaxSize), fixture.WorstCases(robots.MaxSize/10)
 	b.Run("yardstick", func(b *testing.B) {
@@ -38,7 +39,7 @@ func BenchmarkWorst(b *testing.B) {
 	})
 	for i, w := range full {
 		b.Run(w.Name, func(b *testing.B) {
-			var first, again [2][]float64
+			var first, second, again [2][]float64
 			var kept int64
 			for b.Loop() {
 				for size, w := range []fixture.Worst{tenth[i], w} {
@@ -50,7 +51,7 @@ func BenchmarkWorst(b *testing.B) {
 					}
 					before := fixture.Heap()
 					first[size] = append(first[size], timed(func() { p = robots.Parse(strings.NewReader(w.Text)); check() }))
-					check()
+					second[size] = append(second[size], max(timed(check), timed(check)))
 					again[size] = append(again[size], timed(check))
 					kept = fixture.Heap() - before
 					runtime.KeepAlive(p)
@@ -58,9 +59,9 @@ func BenchmarkWorst(b *testing.B) {
 			}
 			b.ReportMetric(0, "ns/op")
 			b.ReportMetric(median(first[1])/1e6, "first-ms")
-			b.ReportMetric(median(first[1])/median(first[0]), "first-growth")
-			b.ReportMetric(median(again[1])/1e6, "repeat-ms")
-			b.ReportMetric(median(again[1])/median(again[0]), "repeat-growth")
+			b.ReportMetric(median(second[1])/1e6, "second-ms")
+			b.ReportMetric(median(again[1])/1e6, "steady-ms")
+			b.ReportMetric((median(first[1])+median(second[1]))/(median(first[0])+median(second[0])), "growth")
 			b.ReportMetric(float64(kept)/float64(len(w.Text)), "B/B")
 		})
 	}

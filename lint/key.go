@@ -73,7 +73,8 @@ func (l *linter) checkUnreadable() {
 	text := string(scan.Trim(l.Body))
 	before, _, hasColon := strings.Cut(text, ":")
 	word := text[:len(text)-len(strings.TrimLeftFunc(text, func(r rune) bool { return unicode.IsLetter(r) || r == '-' }))]
-	switch kind := intended(before); {
+	kind := intended(before)
+	switch {
 	case hasColon && kind != scan.Other:
 		l.reportUnread(before, kind)
 	case scan.KindOf([]byte(word)) != scan.Other:

@@ -82,7 +82,8 @@ func (l *linter) checkLine() {
 	l.checkSpelling()
 	l.checkInvisible()
 	l.checkOwnLine()
-	switch value := string(l.Value); l.Kind {
+	value := string(l.Value)
+	switch l.Kind {
 	case scan.UserAgent:
 		l.checkAgent(value)
 	case scan.Allow, scan.Disallow:
@@ -98,7 +99,8 @@ func quote(text string) string {
 	const most = 60
 	n := 0
 	for i := range text {
-		if n++; n > most {
+		n++
+		if n > most {
 			return strconv.Quote(text[:i]) + "..."
 		}
 	}

@@ -16,7 +16,8 @@ import (
 var extensions = []string{"host", "clean-param", "request-rate", "visit-time", "robot-version", "comment", "indexpage", "schemamap"}
 
 func (l *linter) checkRecord(value string) {
-	switch key := strings.ToLower(string(l.Key)); {
+	key := strings.ToLower(string(l.Key))
+	switch {
 	case l.Kind == scan.CrawlDelay:
 		l.checkInGroup()
 		l.checkDelay(value)
@@ -57,7 +58,7 @@ func (l *linter) checkDelay(value string) {
 }
 
 func (l *linter) checkUsage(value string) {
-	_, text := prefs.Split(value)
+	_, text := scan.CutPattern(value)
 	if usage, ignored := prefs.Usage(text); usage == nil {
 		l.report(Error, "bad-content-usage", quote(text)+` does not parse, so the line says nothing; write lower-case pairs with no blank around "=", as in "train-ai=n, search=y"`)
 	} else if ignored != nil {
@@ -66,7 +67,7 @@ func (l *linter) checkUsage(value string) {
 }
 
 func (l *linter) checkSignal(value string) {
-	_, text := prefs.Split(value)
+	_, text := scan.CutPattern(value)
 	signals, ignored := prefs.Signals(text)
 	if ignored != nil {
 		l.report(Error, "bad-content-signal", quote(ignored[0])+` is not one "label=value" pair, so it says nothing; write pairs between commas, as in "search=yes, ai-train=no"`)

@@ -15,7 +15,7 @@ import (
 	"golang.org/x/sync/singleflight"
 
 	"github.com/robots/robots"
-	"github.com/robots/robots/internal/request"
+	"github.com/robots/robots/internal/ended"
 )
 
 const defaultMaxBytes = 64 << 20
@@ -70,11 +70,11 @@ func (k key) String() string { return k.location + "#" + url.QueryEscape(k.userA
 func (c *Cache) Get(ctx context.Context, rawURL string) (*robots.Policy, error) {
 	location, err := robots.Location(rawURL)
 	if err != nil {
-		return unreachable("", 0, err), err
+		return robots.Unreachable("", 0, err), err
 	}
 	e, err := c.entry(ctx, key{location, c.UserAgent}, nil)
 	if err != nil {
-		return unreachable(location, 0, err), err
+		return robots.Unreachable(location, 0, err), err
 	}
 	return e.serve(), nil
 }
@@ -85,7 +85,7 @@ func (c *Cache) entry(ctx context.Context, k key, base http.RoundTripper) (*entr
 		return e, nil
 	}
 	if ctx.Err() != nil {
-		return nil, request.Ended(ctx)
+		return nil, ended.Err(ctx)
 	}
 	client := c.Client
 	if client == nil && base != nil {
@@ -103,7 +103,7 @@ func (c *Cache) entry(ctx context.Context, k key, base http.RoundTripper) (*entr
 	case result := <-flight:
 		return result.Val.(*entry), nil
 	case <-ctx.Done():
-		return nil, request.Ended(ctx)
+		return nil, ended.Err(ctx)
 	}
 }
 

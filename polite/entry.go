@@ -11,6 +11,7 @@ import (
 
 	"github.com/robots/robots"
 	"github.com/robots/robots/internal/request"
+	"github.com/robots/robots/internal/status"
 )
 
 // An entry is what is known of one origin. It never changes once cached.
@@ -35,12 +36,9 @@ func (e *entry) serve() *robots.Policy {
 	return e.outage // RFC 9309 section 2.3.1.4
 }
 
-func unreachable(location string, status int, cause error) *robots.Policy {
-	return robots.ParseResponse(location, status, request.Failure{Err: cause})
-}
-
 func (e *entry) setGood(k key, r receipt, body []byte) {
-	e.good, e.goodBytes, e.receipt = robots.ParseResponse(k.location, r.Status, bytes.NewReader(body)), policyBytes(body), r
+	e.good, e.receipt = robots.ParseResponse(k.location, r.Status, bytes.NewReader(body)), r
+	e.goodBytes = int64(e.good.Size())
 }
 
 // renew returns the successor of old, from the Store or else from the site.
@@ -61,20 +59,20 @@ func (c *Cache) renew(ctx context.Context, client *http.Client, k key, old *entr
 		resp, err = request.Get(ctx, client, k.userAgent, k.location, nil)
 		unchanged = false
 	}
-	if err == nil && request.IsAnswer(resp.Status) {
+	if err == nil && status.IsAnswer(resp.Status) {
 		err = errors.Unwrap(robots.ParseResponse(k.location, resp.Status, bytes.NewReader(resp.Body)).Err())
 	}
 	switch {
 	case unchanged:
 		e.receipt.confirm(resp.Header)
-	case err == nil && request.IsAnswer(resp.Status):
+	case err == nil && status.IsAnswer(resp.Status):
 		body, hasBody = resp.Body, true
 		e.setGood(k, newReceipt(resp), body)
 	default:
 		if err == nil {
-			err = request.StatusError(resp.Status)
+			err = status.Error(resp.Status)
 		}
-		e.outage, e.failures = unreachable(k.location, resp.Status, err), old.failures+1
+		e.outage, e.failures = robots.Unreachable(k.location, resp.Status, err), old.failures+1
 		e.until = time.Now().Add(retryDelay(resp.Header, e.failures))
 		return e
 	}

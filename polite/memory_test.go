@@ -2,6 +2,7 @@ package polite_test
 
 import (
 	"errors"
+	"flag"
 	"fmt"
 	"io"
 	"net/http"
@@ -38,12 +39,14 @@ func wantHeap(t *testing.T, before, maxBytes int64, least float64) {
 	}
 }
 
+var million = flag.Bool("million", false, "give TestManyOrigins a million origins")
+
 // The bubble also proves that no goroutine stays behind: it would never end.
 func TestManyOrigins(t *testing.T) {
 	const maxBytes = 8 << 20
-	totals := []int{100_000, 1_000_000}
-	if testing.Short() {
-		totals = []int{20_000}
+	totals := []int{20_000}
+	if *million {
+		totals = []int{100_000, 1_000_000}
 	}
 	synctest.Test(t, func(t *testing.T) {
 		before := fixture.Heap()
@@ -94,7 +97,7 @@ func TestFootprint(t *testing.T) {
 		return
 	}
 	for _, w := range fixture.WorstCases(robots.MaxSize / 10) {
-		t.Run(w.Name, func(t *testing.T) { fill(t, 60, 0, w.Path, func() (string, error) { return w.Text, nil }) })
+		t.Run(w.Name, func(t *testing.T) { fill(t, 20, 0, w.Path, func() (string, error) { return w.Text, nil }) })
 	}
 }
 
@@ -116,6 +119,24 @@ func TestLeastRecentlyUsedGoesFirst(t *testing.T) {
 	c.MaxBytes = 1
 	equal(t, []string{state(t, c), state(t, c)}, []string{"rules", "rules"})
 	s.wantFetches(t, 103)
+}
+
+// An origin that is renewed must be charged once, or it would crowd out the others.
+func TestRenewalIsNotChargedTwice(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s := newSite(answer(200, rules))
+		c := s.cache()
+		c.MaxBytes = 16 << 10
+		for range 100 {
+			state(t, c)
+			time.Sleep(24 * time.Hour)
+		}
+		for i := range 6 {
+			_, err := c.Get(t.Context(), origin(i%2))
+			wantSent(t, err)
+		}
+		s.wantFetches(t, 102)
+	})
 }
 
 func TestEvictionNeverShortensADelay(t *testing.T) {

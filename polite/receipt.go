@@ -12,6 +12,7 @@ import (
 	"golang.org/x/net/http/httpguts"
 
 	"github.com/robots/robots/internal/request"
+	"github.com/robots/robots/internal/status"
 )
 
 const (
@@ -37,7 +38,7 @@ type receipt struct {
 func newReceipt(resp request.Response) receipt {
 	now := time.Now()
 	r := receipt{Status: resp.Status, Fetched: now, Expires: now.Add(lifetime(resp.Header, maxFresh))}
-	if resp.Status/100 == 2 {
+	if status.HasFile(resp.Status) {
 		r.setValidators(resp.URL, resp.Header)
 	}
 	return r

@@ -11,7 +11,7 @@ import (
 	"hash/crc32"
 	"time"
 
-	"github.com/robots/robots/internal/request"
+	"github.com/robots/robots/internal/status"
 )
 
 // maxSkew is how far another machine's clock may be ahead. A value dated
@@ -33,7 +33,7 @@ func encode(r receipt, body []byte) ([]byte, error) {
 func decode(value []byte) (r receipt, body []byte, ok bool) {
 	first, rest, _ := bytes.Cut(value, []byte("\n"))
 	header, body, ok := bytes.Cut(rest, []byte("\n"))
-	ok = ok && bytes.Equal(first, firstLine(rest)) && json.Unmarshal(header, &r) == nil && request.IsAnswer(r.Status)
+	ok = ok && bytes.Equal(first, firstLine(rest)) && json.Unmarshal(header, &r) == nil && status.IsAnswer(r.Status)
 	return r, body, ok
 }
 

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/robots/robots"
+	"github.com/robots/robots/internal/ended"
 	"github.com/robots/robots/internal/normal"
 	"github.com/robots/robots/internal/request"
 )
@@ -121,7 +122,7 @@ func (t *Transport) admit(req *http.Request, cache *Cache, base http.RoundTrippe
 		wait, ok, err := t.reserve(ctx, cache, normal.HostPort(site), gap)
 		switch {
 		case ctx.Err() != nil:
-			return request.Ended(ctx)
+			return ended.Err(ctx)
 		case err != nil:
 			decision.Err, wait = fmt.Errorf("the pacer is unreachable: %w", err), pacerRetry
 		case ok:
@@ -158,6 +159,6 @@ func sleep(ctx context.Context, d time.Duration) error {
 	case <-time.After(d):
 		return nil
 	case <-ctx.Done():
-		return request.Ended(ctx)
+		return ended.Err(ctx)
 	}
 }

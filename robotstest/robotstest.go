@@ -13,6 +13,7 @@ import (
 
 	"github.com/robots/robots"
 	"github.com/robots/robots/internal/normal"
+	"github.com/robots/robots/internal/verdict"
 )
 
 // Check fails t for each path in want whose verdict for agent is another, and
@@ -21,13 +22,13 @@ import (
 //	robotstest.Check(t, policy, "Googlebot", map[string]bool{"/": true, "/cart": false})
 func Check(t testing.TB, p *robots.Policy, agent string, want map[string]bool) {
 	t.Helper()
-	words := map[bool]string{true: "allowed", false: "disallowed"}
 	for _, path := range slices.Sorted(maps.Keys(want)) {
-		switch d := p.Explain(agent, path); {
+		d := p.Explain(agent, path)
+		switch {
 		case errors.Is(d.Err, normal.ErrTarget):
 			t.Errorf("%q: %v", path, d.Err)
 		case d.Allowed != want[path]:
-			t.Errorf("robots.txt: want %q %s for %q, but it is %v", path, words[want[path]], agent, d)
+			t.Errorf("robots.txt: want %q %s for %q, but it is %v", path, verdict.Word(want[path]), agent, d)
 		}
 	}
 }

@@ -19,6 +19,7 @@ import (
 	"time"
 
 	"github.com/robots/robots/internal/lines"
+	"github.com/robots/robots/internal/marks"
 	"github.com/robots/robots/internal/normal"
 )
 
@@ -56,7 +57,7 @@ func read(r io.Reader, yield func(Entry) bool) error {
 	}
 	mark, _ := plain.Peek(2) // an error comes again
 	marked := slices.Contains([]string{"\xEF\xBB", "\xFF\xFE", "\xFE\xFF"}, string(mark))
-	text := bufio.NewReader(lines.Decode(plain))
+	text := bufio.NewReader(marks.Decode(plain))
 	for skipped := 0; ; {
 		switch c, _, err := text.ReadRune(); {
 		case err == io.EOF:

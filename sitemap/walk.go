@@ -14,8 +14,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/robots/robots/internal/ended"
 	"github.com/robots/robots/internal/normal"
-	"github.com/robots/robots/internal/request"
+	"github.com/robots/robots/internal/status"
 )
 
 const (
@@ -80,7 +81,7 @@ func (w *walker) walk(ctx context.Context, urls []string, level int) {
 			return
 		}
 		if ctx.Err() != nil {
-			w.stopped, err = true, request.Ended(ctx)
+			w.stopped, err = true, ended.Err(ctx)
 		}
 		if err != nil && !w.yield(Entry{}, &url.Error{Op: "Get", URL: u, Err: err}) {
 			w.stopped = true
@@ -157,7 +158,7 @@ func (w *walker) open(ctx context.Context, u string) (io.ReadCloser, *url.URL, e
 		if body.body = resp.Body; resp.StatusCode/100 == 2 {
 			return body, cmp.Or(resp.Request, req).URL, nil
 		}
-		err = fmt.Errorf("sitemap: %w", request.StatusError(resp.StatusCode))
+		err = fmt.Errorf("sitemap: %w", status.Error(resp.StatusCode))
 	} else {
 		err = cmp.Or(errors.Unwrap(err), err) // the caller adds the URL
 	}

@@ -9,8 +9,10 @@ import (
 
 	"github.com/robots/robots"
 	"github.com/robots/robots/internal/lines"
+	"github.com/robots/robots/internal/marks"
 	"github.com/robots/robots/internal/normal"
-	"github.com/robots/robots/internal/request"
+	"github.com/robots/robots/internal/status"
+	"github.com/robots/robots/internal/verdict"
 	"github.com/robots/robots/polite"
 )
 
@@ -29,8 +31,8 @@ Examples:
 	run:   (*app).check,
 }
 
-// A verdict is a line of "check -json".
-type verdict struct {
+// An answer is a line of "check -json".
+type answer struct {
 	Target  string `json:"target"`
 	Allowed bool   `json:"allowed"`
 	Agent   string `json:"agent,omitempty"`
@@ -68,7 +70,7 @@ func (a *app) check(targets []string) error {
 			c.judge(target)
 			continue
 		}
-		for line, err := range lines.All(lines.Decode(prompt{a.console, a.stdin})) {
+		for line, err := range lines.All(marks.Decode(flushingReader{a.console, a.stdin})) {
 			if errors.Is(err, errOutput) {
 				return nil // run reports the cause
 			} else if err != nil {
@@ -80,15 +82,15 @@ func (a *app) check(targets []string) error {
 	return nil
 }
 
-// A prompt flushes before each read, so a program can wait for each answer.
-type prompt struct {
+// A flushingReader flushes before each read, so a program can wait for each answer.
+type flushingReader struct {
 	*console
 	r io.Reader
 }
 
 var errOutput = errors.New("output failed")
 
-func (p prompt) Read(b []byte) (int, error) {
+func (p flushingReader) Read(b []byte) (int, error) {
 	if !p.flush() {
 		return 0, errOutput
 	}
@@ -113,25 +115,24 @@ func (c *checker) judge(target string) {
 		c.fail(exitError, fmt.Errorf(`%.200q is neither a path that starts with "/" nor a URL`, target))
 		return
 	}
-	v := verdict{Target: target, Allowed: d.Allowed, Agent: d.Agent, Line: d.Rule.Line, Status: policy.Status()}
-	word, reason := "allowed", "no rule applies"
+	v := answer{Target: target, Allowed: d.Allowed, Agent: d.Agent, Line: d.Rule.Line, Status: policy.Status()}
+	reason := verdict.NoRule
 	switch {
 	case d.Err != nil:
 		v.Error = d.Err.Error()
 		reason = v.Error
 	case v.Line != 0:
 		v.Rule = d.Rule.Key + ": " + d.Rule.Value
-		reason = fmt.Sprintf("line %d (%s) for user-agent %s", v.Line, v.Rule, v.Agent)
-	case v.Status/100 == 4:
-		reason = "no robots.txt: " + request.StatusText(v.Status)
+		reason = verdict.Rule(d.Rule.Line, d.Rule.Key, d.Rule.Value, d.Agent)
+	case status.NoFile(v.Status):
+		reason = "no robots.txt: " + status.Text(v.Status)
 	}
 	if !d.Allowed {
-		word = "disallowed"
 		c.raise(exitFound)
 	}
 	if c.json {
 		printJSON(c.console, v)
 	} else {
-		c.line(word, target, reason)
+		c.line(verdict.Word(d.Allowed), target, reason)
 	}
 }

@@ -69,7 +69,7 @@ func (c *console) line(fields ...string) {
 }
 
 // printJSON prints v on one line. Package json escapes only some control characters.
-func printJSON[T verdict | finding | page](c *console, v T) {
+func printJSON[T answer | finding | page](c *console, v T) {
 	var raw, escaped strings.Builder
 	enc := json.NewEncoder(&raw)
 	enc.SetEscapeHTML(false)

@@ -4,7 +4,7 @@ import (
 	"bytes"
 	"fmt"
 
-	"github.com/robots/robots/internal/request"
+	"github.com/robots/robots/internal/status"
 	"github.com/robots/robots/lint"
 )
 
@@ -48,8 +48,8 @@ func (a *app) lintOne(name string) error {
 	if err != nil {
 		return err
 	}
-	if s.status/100 == 4 { // an answer, but no file
-		s.failure = request.StatusError(s.status)
+	if status.NoFile(s.status) { // an answer, but no file
+		s.failure = status.Error(s.status)
 	}
 	if s.failure != nil {
 		return fmt.Errorf("%s: %w", s.name, s.failure)

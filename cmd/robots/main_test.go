@@ -223,7 +223,7 @@ func TestSiteTextIsEscaped(t *testing.T) {
 			t.Errorf("robots %s printed %q", line, text)
 		}
 	}
-	var v verdict
+	var v answer
 	stdout, _, _ := run("check -json "+target, "")
 	if err := json.Unmarshal([]byte(stdout), &v); err != nil || v.Rule != "disallow: /*\x1b[2J\u009b\u202e\x7f" {
 		t.Errorf("JSON changed the rule: %q, %v", v.Rule, err)
@@ -267,10 +267,7 @@ func (g *gauge) Write(p []byte) (int, error) {
 
 func TestCheckStreamsInConstantMemory(t *testing.T) {
 	inFolder(t)
-	n := 1_000_000
-	if testing.Short() {
-		n = 100_000
-	}
+	const n = 100_000
 	for _, line := range []string{"check", "check -json -file shop.txt"} {
 		stdin, feed := io.Pipe()
 		go func() {

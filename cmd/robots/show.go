@@ -9,7 +9,7 @@ import (
 	"github.com/robots/robots"
 	"github.com/robots/robots/internal/agent"
 	"github.com/robots/robots/internal/prefs"
-	"github.com/robots/robots/internal/request"
+	"github.com/robots/robots/internal/status"
 )
 
 var showCommand = command{
@@ -41,11 +41,11 @@ func (a *app) show(names []string) error {
 		a.raise(exitFound)
 		a.section("status", "unreachable, so everything is disallowed: "+errors.Unwrap(policy.Err()).Error())
 		return nil
-	case s.status/100 == 4:
-		a.section("status", request.StatusText(s.status)+", so everything is allowed")
+	case status.NoFile(s.status):
+		a.section("status", status.Text(s.status)+", so everything is allowed")
 		return nil
 	case s.status != 0:
-		a.section("status", request.StatusText(s.status))
+		a.section("status", status.Text(s.status))
 	default:
 		a.section("status", "local file")
 	}

@@ -19,6 +19,7 @@ import (
 	"github.com/robots/robots/internal/agent"
 	"github.com/robots/robots/internal/normal"
 	"github.com/robots/robots/internal/request"
+	"github.com/robots/robots/internal/status"
 	"github.com/robots/robots/polite"
 )
 
@@ -85,8 +86,8 @@ func (a *app) load(name string) (s source, err error) {
 		rest = "/robots.txt"
 	}
 	resp, err := request.Get(context.Background(), &http.Client{Transport: a.transport}, a.userAgent(), origin+rest, nil)
-	if err == nil && !request.IsAnswer(resp.Status) {
-		err = request.StatusError(resp.Status)
+	if err == nil && !status.IsAnswer(resp.Status) {
+		err = status.Error(resp.Status)
 	}
 	if err == nil {
 		err = errors.Unwrap(robots.Parse(bytes.NewReader(resp.Body)).Err())
@@ -99,7 +100,7 @@ func (a *app) policy(s source) *robots.Policy {
 	var p *robots.Policy
 	switch {
 	case s.failure != nil:
-		return robots.ParseResponse(s.name, s.status, request.Failure{Err: s.failure})
+		return robots.Unreachable(s.name, s.status, s.failure)
 	case s.status != 0:
 		p = robots.ParseResponse(s.name, s.status, bytes.NewReader(s.body))
 	default:

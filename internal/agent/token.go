@@ -90,6 +90,44 @@ func afterCompatible(text string) string {
 	return text
 }
 
+// Compare orders tokens by length and then by their lower case.
+func Compare(a, b string) int {
+	if len(a) != len(b) {
+		return len(a) - len(b)
+	}
+	for i := range len(a) {
+		if lower[a[i]] != lower[b[i]] {
+			return int(lower[a[i]]) - int(lower[b[i]])
+		}
+	}
+	return 0
+}
+
+// Initial returns one bit for the first character of text, in either letter
+// case. [Any] shares its bit with all that cannot start a token.
+func Initial(text string) uint64 {
+	if text == "" {
+		return 0
+	}
+	return 1 << (lower[text[0]] % 64)
+}
+
+// Misleading holds the initials of text whose token may have another: "Mozilla/", a quote or a blank.
+const Misleading uint64 = 1<<('m'%64) | 1
+
+// Mentions reports whether the value of a user-agent line names token.
+func Mentions(value, token string) bool {
+	if Initial(value)&(Initial(token)|Misleading) == 0 && strings.IndexByte(value, ',') < 0 {
+		return false
+	}
+	for name := range Tokens(value) {
+		if Compare(name, token) == 0 {
+			return true
+		}
+	}
+	return false
+}
+
 // Tokens yields the tokens that the value of a user-agent line names.
 func Tokens(value string) iter.Seq[string] {
 	return func(yield func(string) bool) {
@@ -99,7 +137,8 @@ func Tokens(value string) iter.Seq[string] {
 			if more {
 				name, rest, more = strings.Cut(rest, ",")
 			}
-			if t := Token(name); t != "" && !yield(t) || !more {
+			token := Token(name)
+			if token != "" && !yield(token) || !more {
 				return
 			}
 		}

@@ -11,7 +11,7 @@ package index
 // once escaped, which is too much memory. This needs a few words a piece.
 
 import (
-	"encoding/binary"
+	"iter"
 	"slices"
 	"sort"
 	"strings"
@@ -35,20 +35,16 @@ type piece struct {
 	lo, hi int32
 }
 
-func newDictionary(tails []tail) *dictionary {
+func piecesOf(tail string) iter.Seq[string] {
+	return strings.FieldsFuncSeq(tail, func(r rune) bool { return r == '*' })
+}
+
+func newDictionary(trie string, tails []tail) *dictionary {
 	d := &dictionary{first: make([]int32, 1, len(tails)+1)}
-	most := 0
+	ids := map[string]int32{}
 	for _, t := range tails {
-		most += min(strings.Count(t.text, "*"), len(t.text)/4+1)
-	}
-	ids := make(map[string]int32, most)
-	d.pieces, d.steps = make([]piece, 0, most), make([]int32, 0, most)
-	for _, t := range tails {
-		for rest, _, _ := unanchor(t.text, ""); rest != ""; {
-			var text string
-			if text, rest = nextPiece(rest); text == "" {
-				continue
-			}
+		rest, _, _ := unanchor(t.text(trie), "")
+		for text := range piecesOf(rest) {
 			id, ok := ids[text]
 			if !ok {
 				id = int32(len(d.pieces))
@@ -65,25 +61,13 @@ func newDictionary(tails []tail) *dictionary {
 }
 
 func (d *dictionary) setBounds() {
-	type keyed struct {
-		key uint64
-		id  int32
-	}
-	sorted := make([]keyed, 0, len(d.pieces))
+	var sorted []int32
 	for id, p := range d.pieces {
 		if len(p.text) <= maxPiece {
-			sorted = append(sorted, keyed{keyOf(p.text), int32(id)})
+			sorted = append(sorted, int32(id))
 		}
 	}
-	slices.SortFunc(sorted, func(a, b keyed) int {
-		switch {
-		case a.key < b.key:
-			return -1
-		case a.key > b.key:
-			return 1
-		}
-		return strings.Compare(d.pieces[a.id].text, d.pieces[b.id].text)
-	})
+	slices.SortFunc(sorted, func(a, b int32) int { return strings.Compare(d.pieces[a].text, d.pieces[b].text) })
 	d.bounds = make([]int32, 0, 2*len(sorted))
 	var open []int32
 	closeBefore := func(text string) {
@@ -94,20 +78,13 @@ func (d *dictionary) setBounds() {
 			d.pieces[id].hi = int32(len(d.bounds))
 		}
 	}
-	for _, k := range sorted {
-		closeBefore(d.pieces[k.id].text)
-		open = append(open, k.id)
-		d.bounds = append(d.bounds, 2*k.id)
-		d.pieces[k.id].lo = int32(len(d.bounds))
+	for _, id := range sorted {
+		closeBefore(d.pieces[id].text)
+		open = append(open, id)
+		d.bounds = append(d.bounds, 2*id)
+		d.pieces[id].lo = int32(len(d.bounds))
 	}
 	closeBefore("")
-}
-
-// keyOf returns the first 8 bytes of s as a number that sorts as s does.
-func keyOf(s string) uint64 {
-	var b [8]byte
-	copy(b[:], s)
-	return binary.BigEndian.Uint64(b[:])
 }
 
 // slot returns the number of bounds that s lies after.

@@ -1,6 +1,7 @@
 package index
 
 import (
+	"fmt"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -9,11 +10,25 @@ import (
 	"github.com/robots/robots/internal/normal"
 )
 
-// The root package holds Try to a reference matcher. This holds the sweep to
-// Try on every rule, not just the winner, and with pieces past maxPiece.
-func TestSweepAgreesWithTry(t *testing.T) {
-	long := strings.Repeat("c", maxPiece)
-	for seed := range uint64(30) {
+func target(path string) *normal.Target {
+	t, _, _ := normal.ParseTarget(nil, path)
+	return &t
+}
+
+// countSweeps makes x count its sweeps, which cannot be seen in its answers.
+func countSweeps(x *Index) *int {
+	sweeps, build := new(int), x.dictionary
+	if build != nil {
+		x.dictionary = func() *dictionary { *sweeps++; return build() }
+	}
+	return sweeps
+}
+
+// The root package holds Try to a reference matcher. This holds the trie and the
+// sweep to Try on every rule, not just the winner, and with pieces past maxPiece.
+func TestIndexAgreesWithTry(t *testing.T) {
+	long, swept := strings.Repeat("c", maxPiece), 0
+	for seed := range uint64(40) {
 		rng := rand.New(rand.NewPCG(seed, 0))
 		join := func(n int, from ...string) (s string) {
 			for range n {
@@ -21,23 +36,119 @@ func TestSweepAgreesWithTry(t *testing.T) {
 			}
 			return s
 		}
-		target, _, _ := normal.ParseTarget(nil, "/"+join(10, "a", "b", "?", "%2F")+long+join(20, "a", "b", "c", "%2F", long))
-		rules := make([]Rule, 300)
+		path := "/" + join(10, "a", "b", "?", "%2F")
+		if seed%4 != 0 {
+			path += long + join(20, "a", "b", "c", "%2F", long)
+		}
+		rules, target := make([]Rule, 300), target(path)
 		var want []Rank
 		for i := range rules {
 			value := join(1, "/*", "*", "/a", "/") + join(rng.IntN(6), "a", "b", "c", "*", "*", "?", "%2F", long) + join(1, "", "", "$")
-			rules[i] = Rule{Value: value, ID: uint32(i), Allow: rng.IntN(2) == 0}
-			if rank := rules[i].Try(&target); rank != 0 {
+			rules[i] = Rule{Value: value, ID: i, Allow: rng.IntN(2) == 0, MayTie: seed%2 == 0}
+			if rank := rules[i].Try(target); rank != 0 {
 				want = append(want, rank)
 			}
 		}
-		got := All(rules, &target)
-		slices.Sort(got)
-		if slices.Sort(want); !slices.Equal(got, want) {
-			t.Fatalf("seed %d: All found %d rules, Try %d", seed, len(got), len(want))
+		slices.Sort(want)
+		x, best := New(rules), slices.Max(want)
+		if got := x.Match(target, nil); got != best {
+			t.Fatalf("seed %d: Match chose rule %d, Try %d", seed, got.ID(), best.ID())
 		}
-		if got := New(rules).Match(&target); got != slices.Max(want) {
-			t.Fatalf("seed %d: Match chose rule %d, Try %d", seed, got.ID(), slices.Max(want).ID())
+		var ties []Rank
+		x.Match(target, &ties)
+		for _, rank := range want {
+			if seed%2 == 0 && rank.Length() == best.Length() && !slices.Contains(ties, rank) {
+				t.Fatalf("seed %d: rule %d is not among the ties", seed, rank.ID())
+			}
+		}
+		if x.dictionary == nil {
+			continue
+		}
+		s, all := search{ties: new([]Rank)}, []Rank(nil)
+		for i, tail := range x.tails { // from the start of the target, as if there were no heads
+			s.cursors = append(s.cursors, cursor{tail: int32(i)})
+			if matchTail(tail.text(x.trie), target.Path) {
+				all = append(all, tail.rank)
+			}
+		}
+		s.cursors = slices.DeleteFunc(s.cursors, func(c cursor) bool { return x.tails[c.tail].start == x.tails[c.tail].end })
+		x.sweep(&s, target.Path)
+		all = slices.DeleteFunc(all, func(r Rank) bool {
+			return !slices.ContainsFunc(s.cursors, func(c cursor) bool { return x.tails[c.tail].rank == r })
+		})
+		if !slices.Equal(slices.Sorted(slices.Values(*s.ties)), slices.Sorted(slices.Values(all))) {
+			t.Fatalf("seed %d: the sweep found %d tails, not %d", seed, len(*s.ties), len(all))
+		}
+		swept++
+	}
+	if swept < 30 {
+		t.Errorf("only %d sweeps", swept)
+	}
+}
+
+func TestWhenToSweep(t *testing.T) {
+	for _, c := range []struct{ rules, length, sweeps int }{
+		{5000, shortTarget, 0}, {5000, shortTarget + 1, 1},
+		{manyTails - 1, 1 << 16, 0}, {manyTails, 1 << 16, 1},
+		{257, 1024, 0}, {258, 1024, 1},
+	} {
+		rules := make([]Rule, c.rules)
+		for i := range rules {
+			rules[i] = Rule{Value: "/*ba", ID: i}
+		}
+		rules[c.rules-1].Value = "/*ab" // the last to be tried
+		x := New(rules)
+		sweeps := countSweeps(&x)
+		if got := x.Match(target("/"+strings.Repeat("a", c.length-2)+"b"), nil); got.ID() != c.rules-1 || *sweeps != c.sweeps {
+			t.Errorf("%+v: rule %d after %d sweeps", c, got.ID(), *sweeps)
+		}
+	}
+}
+
+// A piece must end before the end that '$' has claimed.
+func TestSweepKeepsPiecesBeforeTheAnchor(t *testing.T) {
+	rules := slices.Repeat([]Rule{{Value: "/*zzzzzzzzzz"}}, 300)
+	x := New(append(rules, Rule{Value: "/*ab*b$", ID: 1}))
+	sweeps := countSweeps(&x)
+	for end, want := range map[string]bool{"ab": false, "abb": true} {
+		if got := x.Match(target("/z"+strings.Repeat("-", 2000)+end), nil); (got != 0) != want {
+			t.Errorf("%s: rank %x", end, got)
+		}
+	}
+	if *sweeps != 2 {
+		t.Errorf("%d sweeps", *sweeps)
+	}
+}
+
+func TestLargestRanksFitTheTrie(t *testing.T) {
+	long := "/" + strings.Repeat("é", 250_000)
+	x := New([]Rule{{Value: long, ID: maxID, Allow: true}, {Value: "/a", ID: 1}, {Value: "/b", ID: 2}})
+	if got := x.Match(target(long), nil); got.ID() != maxID || got.Length() != 1_500_001 || !got.Allows() {
+		t.Errorf("rule %d of length %d", got.ID(), got.Length())
+	}
+	if got := x.Match(target("/b"), nil); got.ID() != 2 || got.Allows() {
+		t.Errorf("rule %d", got.ID())
+	}
+}
+
+func TestSizeCoversTheIndex(t *testing.T) {
+	for _, format := range []string{"/%d", "/é%d/x", "/*a%d*b", "/%d$", "http://a.test/%d"} {
+		var rules []Rule
+		for i := range 500 {
+			rules = append(rules, Rule{Value: fmt.Sprintf(format, i*7919), ID: i})
+		}
+		x := New(rules)
+		held := len(x.trie) + 24*len(x.tails) + 48*len(x.hosts)
+		if x.dictionary != nil {
+			d := x.dictionary()
+			held += 24*len(d.pieces) + 4*(len(d.bounds)+len(d.steps)+len(d.first))
+		}
+		var sizer Sizer
+		for _, r := range rules {
+			sizer.Add(r)
+		}
+		if size := sizer.Bytes(); size < held || size > 2*held && x.hosts == nil {
+			t.Errorf("%s: Size = %d for %d bytes", format, size, held)
 		}
 	}
 }

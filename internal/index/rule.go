@@ -1,4 +1,14 @@
-// Package index finds the rule that decides a target (RFC 9309 section 2.2.2).
+// Package index finds the rule that decides a target: the longest pattern that
+// matches (RFC 9309 section 2.2.2).
+//
+// A pattern is a literal head and, from its first wildcard on, a tail. What lies
+// between the stars of a tail are its pieces:
+//
+//	pattern              head      tail           pieces
+//	/shop/               /shop/
+//	/shop/*/list*.php$   /shop/    */list*.php$   /list and .php
+//
+// It matches a target that starts with the head and holds the pieces in order.
 //
 // There are three ways to the same answer, each the cheapest somewhere:
 //
@@ -8,10 +18,10 @@
 //     over the target serves them all (sweep.go, dictionary.go).
 package index
 
-// This file matches one rule. A pattern is a literal head and a tail:
-// "/shop/*/list*.php$" is "/shop/" and "*/list*.php$". The pieces between stars
-// are found from left to right. The first place is always the best, since it
-// leaves the most for the rest, so nothing is ever tried twice.
+// This file matches one rule. Its pieces are found from left to right. The first
+// place is always the best, since it leaves the most for the rest: for "/*a*b"
+// in "/xaybza", no later "a" could have a "b" after it if the first had none.
+// So nothing is ever tried twice.
 
 import (
 	"strings"
@@ -22,24 +32,28 @@ import (
 // A Rule is an allow or disallow line.
 type Rule struct {
 	Value string // as written
-	ID    uint32 // below 1<<24; of two equal rules the lower wins
+	ID    int    // below 1<<18, as the records of a file are; of two equal rules the lower wins
 	Allow bool
+
+	// MayTie marks a preference. Equally long ones all count, and an empty
+	// value matches everything. Only an Index heeds it.
+	MayTie bool
 }
 
 // A Rank is a rule's precedence: the greatest among those that match decides.
 // From the top it packs the pattern's length, Allow, the inverted ID and some
-// flags. Zero is no rule.
+// flags, in 48 bits at most. Zero is no rule.
 type Rank uint64
 
 const (
-	seesPath   Rank = 1 << iota // the pattern meets Target.Path
-	seesFolded                  // the pattern meets Target.Folded
-	hosted                      // the rule holds on one host only
+	forPath   Rank = 1 << iota // the pattern meets Target.Path
+	forFolded                  // the pattern meets Target.Folded
+	hosted                     // the rule holds on one host only
 
 	idShift        = 3
-	maxID          = 1<<24 - 1
-	allowBit  Rank = 1 << 31
-	sizeShift      = 32
+	maxID          = 1<<18 - 1
+	allowBit  Rank = 1 << 21
+	sizeShift      = 22
 )
 
 // Allows reports whether r is an allow rule or no rule.
@@ -49,15 +63,15 @@ func (r Rank) Allows() bool { return r == 0 || r&allowBit != 0 }
 func (r Rank) Length() int { return int(r >> sizeShift) }
 
 // ID returns the ID of the rule.
-func (r Rank) ID() uint32 { return maxID - uint32(r>>idShift)&maxID }
+func (r Rank) ID() int { return maxID - int(r>>idShift&maxID) }
 
 func (r Rule) rank(pattern, site string) Rank {
-	rank := Rank(len(pattern))<<sizeShift | Rank(maxID-r.ID)<<idShift | seesPath
+	rank := Rank(len(pattern))<<sizeShift | Rank(maxID-r.ID)<<idShift | forPath
 	if r.Allow {
 		rank |= allowBit
 	}
 	if strings.Contains(pattern, "?") {
-		rank ^= seesPath | seesFolded
+		rank = rank&^forPath | forFolded
 	}
 	if site != "" {
 		rank |= hosted
@@ -67,12 +81,17 @@ func (r Rule) rank(pattern, site string) Rank {
 
 // Try returns the rank of r if it matches t, or else 0.
 func (r Rule) Try(t *normal.Target) Rank {
-	// Most rules part from the target within a few plain bytes.
-	if v, path := r.Value, t.Path; v != "" && v[0] == '/' {
-		for i := 1; i < len(v) && normal.IsPlain(v[i]) && v[i] != '?'; i++ {
-			if i == len(path) || v[i] != path[i] {
-				return 0
-			}
+	// Most rules can be ruled out by their first plain bytes, with no respelling:
+	// the head parts from the target, or the tail needs a byte that it lacks.
+	v, path, i := r.Value, t.Path, 0
+	for ; i < len(v) && normal.IsPlain(v[i]) && v[i] != '?' && v[0] == '/'; i++ {
+		if i == len(path) || v[i] != path[i] {
+			return 0
+		}
+	}
+	for ; i < len(v) && (v[i] == '*' || i > 0 && normal.IsPlain(v[i])); i++ {
+		if v[i] != '*' && !t.Bytes.Has(v[i]) {
+			return 0
 		}
 	}
 	return r.try(t)
@@ -85,7 +104,7 @@ func (r Rule) try(t *normal.Target) Rank {
 		return 0
 	}
 	rank, path := r.rank(pattern, site), t.Path
-	if rank&seesFolded != 0 {
+	if rank&forFolded != 0 {
 		path = t.Folded
 	}
 	head, tail := split(pattern)
@@ -99,8 +118,8 @@ func (r Rule) try(t *normal.Target) Rank {
 // split cuts a pattern before its first '*' or its '$'. The tail is "" if the
 // head decides alone.
 func split(pattern string) (head, tail string) {
-	if rest, ok := strings.CutSuffix(pattern, "*$"); ok || strings.HasSuffix(pattern, "*") {
-		pattern = strings.TrimRight(rest, "*")
+	if strings.HasSuffix(pattern, "*") || strings.HasSuffix(pattern, "*$") { // final stars add nothing
+		pattern = strings.TrimRight(pattern, "*$")
 	}
 	i := strings.IndexByte(pattern, '*')
 	if i < 0 {
@@ -123,23 +142,12 @@ func unanchor(tail, s string) (pieces, rest string, ok bool) {
 	return tail[:star], rest, ok
 }
 
-// nextPiece takes the first piece from pieces, which starts with a star.
-func nextPiece(pieces string) (piece, rest string) {
-	for pieces != "" && pieces[0] == '*' {
-		pieces = pieces[1:]
-	}
-	if i := strings.IndexByte(pieces, '*'); i >= 0 {
-		return pieces[:i], pieces[i:]
-	}
-	return pieces, ""
-}
-
 // matchTail reports whether tail matches s, the target less the head.
 func matchTail(tail, s string) bool {
 	pieces, s, ok := unanchor(tail, s)
 	for ok && pieces != "" {
 		var piece string
-		piece, pieces = nextPiece(pieces)
+		piece, pieces, _ = strings.Cut(strings.TrimLeft(pieces, "*"), "*")
 		_, s, ok = strings.Cut(s, piece)
 	}
 	return ok

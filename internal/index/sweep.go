@@ -1,8 +1,13 @@
 package index
 
-// This file matches many tails in one pass over the target. Each tail is a
-// runner that waits at the place it has reached. When the pass gets there, the
-// runner asks where its next piece next starts, and moves to that piece's end.
+// This file matches many tails in one pass over the target. Each tail has a
+// cursor that waits at the place it has reached. When the pass gets there, it
+// asks where the tail's next piece next starts, and moves the cursor to that
+// piece's end. For "/*a*b" and "/*b*x" on "/xaybz":
+//
+//	place 1   both cursors start; one moves to 3, past "a", and one to 5, past "b"
+//	place 3   the first moves to 5, past "b"
+//	place 5   the first has no pieces left, and matches; no "x" lies ahead of the second
 //
 // The answer does not search the target. Every place has a slot in the
 // dictionary and a piece is a range of slots, so it is the least place still
@@ -10,56 +15,51 @@ package index
 
 import "strings"
 
-// A runner is a tail on its way through the target.
-type runner struct {
+// A cursor is a tail on its way through the target.
+type cursor struct {
 	tail  int32
 	step  int32 // its next piece, in dictionary.steps
 	at    int   // where the sweep finds it first
 	limit int   // where its pieces must have ended
-	next  int   // another runner waiting at the same place, plus 1
+	next  int   // another cursor waiting at the same place, plus 1
 }
 
-// sweep returns the ranks of the runners that match path.
-func (x *Index) sweep(path string, runners []runner) (ranks []Rank) {
-	d := x.dict.Load()
-	if d == nil {
-		d = newDictionary(x.tails)
-		x.dict.Store(d)
-	}
-	waiting := make([]int, len(path)+1) // by place: a runner, plus 1
-	for i := range runners {
-		r := &runners[i]
-		if _, rest, ok := unanchor(x.tails[r.tail].text, path[r.at:]); ok {
-			r.step, r.limit = d.first[r.tail], r.at+len(rest)
-			r.next, waiting[r.at] = waiting[r.at], i+1
+// sweep adds to s those of its cursors' tails that match path.
+func (x *Index) sweep(s *search, path string) {
+	d, cursors := x.dictionary(), s.cursors
+	waiting := make([]int, len(path)+1) // by place: a cursor, plus 1
+	for i := range cursors {
+		c := &cursors[i]
+		if _, rest, ok := unanchor(x.tails[c.tail].text(x.trie), path[c.at:]); ok {
+			c.step, c.limit = d.first[c.tail], c.at+len(rest)
+			c.next, waiting[c.at] = waiting[c.at], i+1
 		}
 	}
 	ahead := newPlaces(d, path)
 	for at := range waiting {
 		for n := waiting[at]; n != 0; {
-			this, r := n, &runners[n-1]
-			n = r.next
-			if r.step == d.first[r.tail+1] {
-				ranks = append(ranks, x.tails[r.tail].rank)
+			this, c := n, &cursors[n-1]
+			n = c.next
+			if c.step == d.first[c.tail+1] {
+				s.add(x.tails[c.tail].rank)
 				continue
 			}
-			p := &d.pieces[d.steps[r.step]]
+			p := &d.pieces[d.steps[c.step]]
 			start := len(path)
 			if len(p.text) <= maxPiece {
 				start = ahead.least(int(p.lo), int(p.hi))
 			} else if i := strings.Index(path[at:], p.text); i >= 0 {
 				start = at + i
 			}
-			if end := start + len(p.text); end <= r.limit {
-				r.step++
-				r.next, waiting[end] = waiting[end], this
+			if end := start + len(p.text); end <= c.limit {
+				c.step++
+				c.next, waiting[end] = waiting[end], this
 			}
 		}
 		if at < len(path) {
 			ahead.pass(at)
 		}
 	}
-	return ranks
 }
 
 // places holds the places of a target that the sweep has not passed.

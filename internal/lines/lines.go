@@ -9,16 +9,10 @@ import (
 	"io"
 	"iter"
 	"strings"
-
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 )
 
 // MaxSize is the most bytes in a line.
 const MaxSize = 1 << 20
-
-// Decode returns r less any byte order mark, and in UTF-8 if that marked UTF-16.
-func Decode(r io.Reader) io.Reader { return transform.NewReader(r, unicode.BOMOverride(transform.Nop)) }
 
 // A Line is an item of a list.
 type Line struct {
@@ -36,20 +30,23 @@ func All(r io.Reader) iter.Seq2[Line, error] {
 		s.Split(func(data []byte, atEOF bool) (advance int, token []byte, err error) {
 			i := bytes.IndexAny(data[searched:], "\r\n")
 			if i < 0 {
-				if searched = len(data); atEOF && s.Err() == nil && len(data) > 0 {
+				searched = len(data)
+				if atEOF && s.Err() == nil && len(data) > 0 {
 					number++
 					return len(data), data, bufio.ErrFinalToken
 				}
 				return 0, nil, nil
 			}
-			if i += searched; i > 0 || !afterCR || data[0] == '\r' {
+			i += searched
+			if i > 0 || !afterCR || data[0] == '\r' {
 				number++
 			}
 			searched, afterCR = 0, data[i] == '\r'
 			return i + 1, data[:i], nil
 		})
 		for s.Scan() {
-			if text := strings.TrimSpace(s.Text()); text != "" && text[0] != '#' && !yield(Line{number, text}, nil) {
+			text := strings.TrimSpace(s.Text())
+			if text != "" && text[0] != '#' && !yield(Line{number, text}, nil) {
 				return
 			}
 		}

@@ -3,17 +3,14 @@ package normal
 // This file resolves dot segments as a server does (RFC 3986 section 5.2.4):
 // "/pub/../private" is "/private".
 
-import "strings"
+import (
+	"strings"
+)
 
-// MayHaveDotSegment reports whether a segment of path, whose bytes are set, starts with a dot.
-func MayHaveDotSegment(path string, set Set) bool {
-	return set&bit['.'] != 0 && strings.Contains(path, "/.")
-}
-
-// Resolved returns t without the dot segments of its path, and whether it had any.
-func (t Target) Resolved() (Target, bool) {
-	if !MayHaveDotSegment(t.Path, t.Bytes) {
-		return t, false
+// Resolve removes the dot segments of t's path, and reports whether it had any.
+func (t *Target) Resolve() bool {
+	if t.Bytes&hasDot == 0 {
+		return false
 	}
 	path, _, _ := strings.Cut(t.Path, "?")
 	out, isFolder := make([]byte, 0, 256), false
@@ -31,9 +28,9 @@ func (t Target) Resolved() (Target, bool) {
 		out = append(out, '/')
 	}
 	if len(out) == len(path) {
-		return t, false
+		return false
 	}
 	t.Folded = string(append(out, t.Folded[len(path):]...))
 	t.Path = string(append(out, t.Path[len(path):]...))
-	return t, true
+	return true
 }

@@ -47,16 +47,14 @@ var ErrTarget = errors.New(`robots: the target is neither a path that starts wit
 func ParseTarget(buf []byte, s string) (t Target, site string, err error) {
 	s, _, _ = strings.Cut(s, "#")
 	if s != "" && s[0] != '/' && s[0] != '?' {
-		var ok bool
-		if site, s, ok = SplitURL(s); !ok {
+		site, s, _ = SplitURL(s)
+		if site == "" {
 			return t, "", ErrTarget
 		}
 	}
 	t.Path = respell(buf[:0], s, false)
+	// Folding brings in only '/', which every path has.
 	t.Folded, t.Bytes = fold(after(buf, t.Path), t.Path), SetOf(t.Path)
-	if len(t.Folded) != len(t.Path) {
-		t.Bytes |= SetOf("/")
-	}
 	return t, site, nil
 }
 
@@ -65,8 +63,8 @@ func ParseTarget(buf []byte, s string) (t Target, site string, err error) {
 // The pattern may share the spare capacity of buf, as in ParseTarget.
 func Pattern(buf []byte, value string) (pattern, site string) {
 	if value == "" || value[0] != '/' && value[0] != '*' {
-		var ok bool
-		if site, value, ok = SplitURL(value); !ok || defaultPort(site) == "" {
+		site, value, _ = SplitURL(value)
+		if defaultPort(site) == "" {
 			return "", ""
 		}
 	}

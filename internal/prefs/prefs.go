@@ -14,17 +14,6 @@ const (
 	SignalKey = "content-signal"
 )
 
-// Split cuts any pattern from the start of a record's value.
-func Split(value string) (pattern, rest string) {
-	if !strings.HasPrefix(value, "/") {
-		return "", value
-	}
-	if i := strings.IndexFunc(value, unicode.IsSpace); i >= 0 {
-		return value[:i], strings.TrimSpace(value[i:])
-	}
-	return value, ""
-}
-
 // Usage reads an RFC 9651 dictionary. It returns the labels whose value is the
 // token y or n, and the other labels. If it does not parse, usage is nil.
 func Usage(lines ...string) (usage map[string]bool, ignored []string) {
@@ -51,9 +40,10 @@ func Signals(text string) (signals map[string]string, ignored []string) {
 	signals = map[string]string{}
 	for part := range strings.SplitSeq(text, ",") {
 		label, value, _ := strings.Cut(strings.ToLower(part), "=")
-		if label, value = strings.TrimSpace(label), strings.TrimSpace(value); isWord(label) && isWord(value) {
+		label, value, part = strings.TrimSpace(label), strings.TrimSpace(value), strings.TrimSpace(part)
+		if isWord(label) && isWord(value) {
 			Add(signals, label, value, "no")
-		} else if part = strings.TrimSpace(part); part != "" {
+		} else if part != "" {
 			ignored = append(ignored, part)
 		}
 	}

@@ -4,7 +4,6 @@ package request
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"maps"
@@ -13,6 +12,7 @@ import (
 	"time"
 
 	"github.com/robots/robots/internal/scan"
+	"github.com/robots/robots/internal/status"
 )
 
 // Timeout applies, body included, where the client has no limit of its own.
@@ -25,27 +25,6 @@ type Response struct {
 	Header http.Header
 	Body   []byte // of a 2xx, up to one byte past scan.MaxSize
 }
-
-// A Failure stands in for the body of a failed fetch. Given one,
-// robots.ParseResponse disallows everything whatever the status.
-type Failure struct{ Err error }
-
-// Read returns f.Err.
-func (f Failure) Read([]byte) (int, error) { return 0, f.Err }
-
-// IsAnswer reports whether status tells a crawler that can retry what the file is,
-// or that there is none. A site that says "slow down" has not said "take everything".
-func IsAnswer(status int) bool {
-	return status/100 == 2 || status/100 == 4 && status != http.StatusTooManyRequests
-}
-
-// StatusText returns a status in words: "HTTP 404 Not Found".
-func StatusText(status int) string {
-	return strings.TrimSpace(fmt.Sprintf("HTTP %d %s", status, http.StatusText(status)))
-}
-
-// StatusError returns the error for a status that says nothing of the file.
-func StatusError(status int) error { return errors.New(StatusText(status)) }
 
 type marker struct{}
 
@@ -76,7 +55,7 @@ func Get(ctx context.Context, client *http.Client, userAgent, robotsURL string, 
 	}
 	defer resp.Body.Close()
 	r := Response{Status: resp.StatusCode, URL: cmp.Or(resp.Request, req).URL.String(), Header: resp.Header}
-	if r.Status/100 == 2 {
+	if status.HasFile(r.Status) {
 		r.Body, err = readBody(resp)
 	}
 	return r, err
@@ -95,12 +74,4 @@ func readBody(resp *http.Response) ([]byte, error) {
 		}
 	}
 	return body, nil
-}
-
-// Ended returns the error of a context that is done, with any cause it was given.
-func Ended(ctx context.Context) error {
-	if cause := context.Cause(ctx); !errors.Is(cause, ctx.Err()) {
-		return fmt.Errorf("%w: %w", ctx.Err(), cause)
-	}
-	return context.Cause(ctx)
 }

@@ -140,8 +140,8 @@ func readKey(text []byte) (Kind, int) {
 // cutColon returns what follows the blanks and any colon that text starts with.
 func cutColon(text []byte) ([]byte, Separator) {
 	text = trimLeft(text)
-	if rest, ok := bytes.CutPrefix(text, []byte(":")); ok {
-		return rest, Colon
+	if len(text) > 0 && text[0] == ':' {
+		return text[1:], Colon
 	}
 	if rest, ok := bytes.CutPrefix(text, []byte("：")); ok {
 		return rest, WideColon
@@ -159,7 +159,8 @@ func nextRecord(text []byte) int {
 		}
 		rest = trimLeft(rest[i:])
 		kind, n := readKey(rest)
-		if _, separator := cutColon(rest[n:]); kind != Other && separator != NoColon {
+		_, separator := cutColon(rest[n:])
+		if kind != Other && separator != NoColon {
 			return len(text) - len(rest)
 		}
 	}
@@ -176,6 +177,9 @@ func isVisible(c byte) bool { return '!' <= c && c < utf8.RuneSelf }
 // Trim returns text less the white space and invisible characters around it.
 func Trim(text []byte) []byte {
 	text = trimLeft(text)
+	for len(text) > 0 && text[len(text)-1] == ' ' {
+		text = text[:len(text)-1]
+	}
 	if len(text) == 0 || isVisible(text[len(text)-1]) {
 		return text
 	}

@@ -1,92 +1,96 @@
 package scan
 
-// This file packs a file's records: the values end to end, and 8 bytes for each.
+// This file reads a whole file into Records.
 //
-// Scanner.Next can read any line, but nearly all are either "Disallow: /x" or
-// plainly no record, such as a comment or HTML. A tighter loop takes all the
-// buffered lines at once, seeking only LF and reading eight bytes at a time.
+// Scanner.Next can read any line, but nearly all are of a few plain shapes. So a
+// tighter loop takes all the buffered lines at once. It seeks only LF, compares
+// a line's first eight bytes as one number, and leaves the unusual to Line.split:
+//
+//	Disallow: /cart        starts with "disallow" and ':', so "/cart" is copied
+//	<p>Not found</p>       no key starts with '<', so it is skipped
+//	Disallow : /a # old    goes to Line.split
 
 import (
 	"bytes"
 	"encoding/binary"
+	"io"
 	"math/bits"
 	"slices"
+	"sync"
 	"unicode/utf8"
 )
 
-// An Entry is a packed record. Its value runs from the End of the entry before.
-// That of an Other is preceded by its key, in lower case, and a colon.
-type Entry struct {
-	End  uint32
-	info uint32 // line number << 8 | kind
+// A packer is scratch space, pooled so that Records are allocated once and at their final size.
+type packer struct {
+	Scanner
+	packed
 }
 
-func entry(end, number int, kind Kind) Entry {
-	return Entry{uint32(end), uint32(number)<<8 | uint32(kind)}
+type packed struct {
+	text    []byte
+	entries []Entry
+	hasURLs bool
 }
 
-// Kind returns the kind of record.
-func (e Entry) Kind() Kind { return Kind(e.info) }
+var packers = sync.Pool{New: func() any { return new(packer) }}
 
-// Number returns the record's line number.
-func (e Entry) Number() int { return int(e.info >> 8) }
-
-// Packed is the records of a file.
-type Packed struct {
-	Text    []byte
-	Entries []Entry
-	HasURLs bool // some rule may be a URL
+// Read sets r to the records of file. It reports whether that went on past MaxSize.
+func (r *Records) Read(file io.Reader) (truncated bool, err error) {
+	p := packers.Get().(*packer)
+	p.Reset(file)
+	p.packed = packed{text: p.text[:0], entries: p.entries[:0]}
+	fast := p.packBuffered()
+	for p.Next() {
+		p.addLine()
+		fast = fast && p.packBuffered()
+	}
+	truncated, err = p.Truncated(), p.Err()
+	if err == nil {
+		entries := make([]Entry, len(p.entries)) // an empty slices.Clone would keep the scratch space alive
+		copy(entries, p.entries)
+		r.HasURLs, r.Text, r.Entries = p.hasURLs, string(p.text), entries
+	}
+	p.Scanner = Scanner{buf: p.buf} // the pool must not hold on to the reader
+	packers.Put(p)
+	return truncated, err
 }
 
-// Pack replaces the contents of p with the rest of the file's records.
-func (s *Scanner) Pack(p *Packed) {
-	*p = Packed{Text: p.Text[:0], Entries: p.Entries[:0]}
-	for fast := true; ; {
-		fast = fast && s.packBuffered(p)
-		if !s.Next() {
+// addLine adds the current record and any others on its line.
+func (p *packer) addLine() {
+	for ; ; p.split(p.rest) {
+		if p.Kind == Other {
+			for _, c := range p.Key {
+				p.text = append(p.text, lower(c))
+			}
+			p.text = append(p.text, ':')
+		}
+		if p.Kind >= Other {
+			p.hasURLs = p.hasURLs || p.Kind.IsRule() && len(p.Value) > 0 && lower(p.Value[0]) == 'h'
+			p.text = append(p.text, p.Value...)
+			p.endRecord(p.Kind)
+		}
+		if len(p.rest) == 0 {
 			return
 		}
-		p.addAll(&s.Line)
 	}
 }
 
-// addAll adds the record in l and any others on its line.
-func (p *Packed) addAll(l *Line) {
-	p.add(l)
-	for len(l.rest) > 0 {
-		l.split(l.rest)
-		p.add(l)
-	}
-}
-
-func (p *Packed) add(l *Line) {
-	text := p.Text
-	switch l.Kind {
-	case Blank, Unreadable:
-		return
-	case Other:
-		text = append(append(text, l.Key...), ':')
-		for i := len(p.Text); i < len(text); i++ {
-			text[i] = lower(text[i])
-		}
-	case Allow, Disallow:
-		p.HasURLs = p.HasURLs || len(l.Value) > 0 && lower(l.Value[0]) == 'h'
-	}
-	p.Text = append(text, l.Value...)
-	p.Entries = append(p.Entries, entry(len(p.Text), l.Number, l.Kind))
+func (p *packer) endRecord(kind Kind) {
+	p.entries = append(p.entries, Entry{uint32(len(p.text)), uint32(p.Number)<<8 | uint32(kind)})
 }
 
 // packBuffered packs the buffered lines that end in LF. It does so hoping that
 // no CR stands alone; if a count shows otherwise, it undoes that and returns false.
-func (s *Scanner) packBuffered(p *Packed) bool {
-	if s.lineEnd(); s.lf == len(s.buf) {
+func (p *packer) packBuffered() bool {
+	p.lineEnd()
+	if p.lf == len(p.buf) {
 		return true
 	}
-	before, pos, number, hash := *p, s.pos, s.Number, s.hash
-	p.Text = slices.Grow(p.Text, len(s.buf)-pos+slack)
-	crlfs := s.packLines(p)
-	if s.cr < s.pos && bytes.Count(s.buf[s.cr:s.pos], []byte("\r")) != crlfs {
-		*p, s.pos, s.Number, s.hash = before, pos, number, hash
+	before, pos, number, hash := p.packed, p.pos, p.Number, p.hash
+	p.text = slices.Grow(p.text, len(p.buf)+slack)
+	crlfs := p.packLines()
+	if p.cr < p.pos && bytes.Count(p.buf[p.cr:p.pos], []byte("\r")) != crlfs {
+		p.packed, p.pos, p.Number, p.hash = before, pos, number, hash
 		return false
 	}
 	return true
@@ -95,90 +99,91 @@ func (s *Scanner) packBuffered(p *Packed) bool {
 // slack is the spare capacity that lets a short line be read and copied in whole words.
 const slack = 64
 
-// Each byte of these holds the same value.
+// Each byte of these words holds the same value.
 const (
 	eachByte = 0x0101010101010101
 	highBits = 0x80 * eachByte
-	lowerBit = 0x20 * eachByte
 )
 
 func load(b []byte) uint64 { return binary.LittleEndian.Uint64(b) }
 
-func (s *Scanner) packLines(p *Packed) (crlfs int) {
+func (p *packer) packLines() (crlfs int) {
 	for {
-		line := s.buf[s.pos:] // and what follows it
-		n := bytes.IndexByte(line, '\n')
+		start := p.pos
+		n := bytes.IndexByte(p.buf[start:], '\n')
 		if n < 0 {
 			return crlfs
 		}
-		pos := s.pos
-		s.pos += n + 1
-		s.Number++
-		if n == 0 {
-			continue
+		line := p.buf[start : start+n]
+		p.pos += n + 1
+		p.Number++
+		if n > 0 && line[n-1] == '\r' {
+			line = line[:n-1]
+			crlfs++
 		}
-		last := line[n-1]
-		if last == '\r' {
-			if crlfs, n = crlfs+1, n-1; n == 0 {
-				continue
-			}
-			last = line[n-1]
+		if len(line) == 0 {
+			continue
 		}
 		head := (*[slack]byte)(line[:slack])
-		var kind Kind
-		var start uint8 // of the value
-		switch w := load(head[:]); {
-		case w|lowerBit == load([]byte("disallow")) && head[8] == ':':
-			kind, start = Disallow, uint8(len("disallow:"))
-		case (w|lowerBit>>24)<<16 == load([]byte("\x00\x00allow:")):
-			kind, start = Allow, uint8(len("allow:"))
-		case w|0x20_00_00_00_00_20 == load([]byte("user-age")) && string(head[8:11]) == "nt:":
-			kind, start = UserAgent, uint8(len("user-agent:"))
-		case w|lowerBit>>8 == load([]byte("sitemap:")):
-			kind, start = Sitemap, uint8(len("sitemap:"))
-		case !mayBeRecord(line[:n]):
+		kind, at := Blank, 0 // where the value starts
+		switch {
+		case load(head[:])|0x20 == load([]byte("disallow")) && head[8] == ':':
+			kind, at = Disallow, len("disallow:")
+		case head[0]|0x20 == 'a' && string(head[1:6]) == "llow:":
+			kind, at = Allow, len("allow:")
+		case head[0]|0x20 == 'u' && string(head[1:5]) == "ser-" && head[5]|0x20 == 'a' && string(head[6:11]) == "gent:":
+			kind, at = UserAgent, len("user-agent:")
+		case load(head[:])|0x20 == load([]byte("sitemap:")):
+			kind, at = Sitemap, len("sitemap:")
+		case !mayBeRecord(line):
 			continue
 		}
-		if head[start] == ' ' {
-			start++
+		if head[at] == ' ' {
+			at++
 		}
-		if s.hash < pos {
-			s.hash = find(s.buf, pos, '#')
+		if p.hash < start {
+			p.hash = find(p.buf, start, '#')
 		}
 		// The long way is for other keys, comments, stray blanks and URLs as rules.
-		if c := head[start]; kind == Blank || s.hash < pos+n || !isVisible(last) ||
-			c != '/' && (!isVisible(c) || c|0x20 == 'h' && kind.IsRule()) || kind == UserAgent && mayHoldColon(line[start:n]) {
-			s.split(s.uncommented(pos, pos+n))
-			p.addAll(&s.Line)
+		first := head[at]
+		if kind == Blank || p.hash < start+len(line) || !isVisible(line[len(line)-1]) ||
+			first != '/' && (!isVisible(first) || first|0x20 == 'h' && kind.IsRule()) ||
+			kind == UserAgent && mayHoldColon(line[at:]) {
+			p.split(p.uncommented(start, start+len(line)))
+			p.addLine()
 			continue
 		}
-		used, size := len(p.Text), n-int(start)
-		if out := p.Text[used : used+32]; size <= 32 { // a fixed size needs no call
-			value := (*[32]byte)(head[start&15:])
-			*(*[16]byte)(out), *(*[16]byte)(out[16:]) = [16]byte(value[:]), [16]byte(value[16:])
+		value, used := line[at:], len(p.text)
+		if len(value) <= 32 { // a copy of a fixed size needs no call, which saves a tenth of Parse
+			to, from := (*[32]byte)(p.text[used:used+32]), (*[32]byte)(value[:32])
+			*(*[16]byte)(to[:]), *(*[16]byte)(to[16:]) = [16]byte(from[:]), [16]byte(from[16:])
+			p.text = p.text[:used+len(value)]
 		} else {
-			copy(out[:size], line[start:n])
+			p.text = append(p.text, value...)
 		}
-		p.Text = p.Text[:used+size]
-		p.Entries = append(p.Entries, entry(used+size, s.Number, kind))
+		p.endRecord(kind)
 	}
 }
 
+// mayHoldColon reports whether value has a ':' or a byte beyond ASCII.
 func mayHoldColon(value []byte) bool {
-	for _, c := range value {
-		if c == ':' || c >= utf8.RuneSelf {
+	for i := 0; i < len(value); i += 8 {
+		w := load(value[i:i+8]) << (8 * max(i+8-len(value), 0))
+		colons := (w ^ ':'*eachByte) - eachByte // only a ':' becomes 0, and so borrows
+		if (colons|w)&highBits != 0 {
 			return true
 		}
 	}
 	return false
 }
 
-// mayBeRecord judges line by its first byte above ' '.
+// mayBeRecord judges line by its first byte after any indentation.
 func mayBeRecord(line []byte) bool {
 	for i := 0; i < len(line); i += 8 {
 		w := load(line[i : i+8])
-		if marks := (w + (0x80-'!')*eachByte | w) & highBits; marks != 0 {
-			c := byte(w >> (bits.TrailingZeros64(marks) & 56))
+		marks := (w + (0x80-'!')*eachByte | w) & highBits // of the bytes above ' '
+		if marks != 0 {
+			c := byte(w >> (bits.TrailingZeros64(marks) &^ 7))
 			return isKey[c] || c >= utf8.RuneSelf
 		}
 	}

@@ -11,10 +11,8 @@ import (
 	"io"
 	"slices"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
 	"github.com/robots/robots/internal/limit"
+	"github.com/robots/robots/internal/marks"
 )
 
 // MaxSize is how many bytes of a file count (RFC 9309 section 2.5).
@@ -47,30 +45,22 @@ type Scanner struct {
 func (s *Scanner) Reset(r io.Reader) {
 	*s = Scanner{limit: limit.Reader{R: r, Left: MaxSize, TooMuch: errTruncated}, buf: slices.Grow(s.buf[:0], window)}
 	s.src = &s.limit
-	for len(s.buf) < len(utf8Mark) && s.err == nil {
+	for len(s.buf) < len(marks.UTF8) && s.err == nil {
 		s.fill()
 	}
-	if bytes.HasPrefix(s.buf, []byte("\x1F\x8B")) {
+	switch {
+	case bytes.HasPrefix(s.buf, []byte(marks.Gzip)):
 		s.pos, s.err = len(s.buf), ErrGzip
-		return
-	}
-	if bytes.HasPrefix(s.buf, []byte("\xFF\xFE")) || bytes.HasPrefix(s.buf, []byte("\xFE\xFF")) {
-		raw := io.MultiReader(bytes.NewReader(bytes.Clone(s.buf)), &s.limit)
-		s.src = transform.NewReader(raw, unicode.UTF16(unicode.BigEndian, unicode.ExpectBOM).NewDecoder())
+	case marks.IsUTF16(s.buf):
+		s.src = marks.Decode(io.MultiReader(bytes.NewReader(bytes.Clone(s.buf)), &s.limit))
 		s.UTF16, s.buf, s.err = true, s.buf[:0], nil
 		s.lf, s.cr, s.hash = 0, 0, 0
-		return
-	}
-	// A partial mark is skipped too.
-	for s.pos < min(len(utf8Mark), len(s.buf)) && s.buf[s.pos] == utf8Mark[s.pos] {
-		s.pos++
+	default: // a partial mark is skipped too
+		for s.pos < min(len(marks.UTF8), len(s.buf)) && s.buf[s.pos] == marks.UTF8[s.pos] {
+			s.pos++
+		}
 	}
 }
-
-const utf8Mark = "\xEF\xBB\xBF"
-
-// Release drops the Scanner's hold on its reader, so that it can be pooled.
-func (s *Scanner) Release() { *s = Scanner{buf: s.buf} }
 
 // Next advances to the next line and reports whether there is one.
 func (s *Scanner) Next() bool {

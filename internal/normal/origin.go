@@ -1,7 +1,6 @@
 package normal
 
-// This file reads the part of a URL before its path. The path never goes
-// through url.Parse, which refuses a stray '%' and respells the rest.
+// This file gives an origin one spelling, under which its file is fetched and kept.
 
 import (
 	"errors"
@@ -17,73 +16,6 @@ import (
 // maxHost is more than any DNS name needs in UTF-8. It bounds the time of
 // Punycode, which is quadratic.
 const maxHost = 1024
-
-// SplitURL cuts "scheme://authority" from the start of s.
-func SplitURL(s string) (site, rest string, ok bool) {
-	i := 0
-	for i < len(s) && ((s[i]|0x20)-'a' < 26 || i > 0 && (s[i]-'0' < 10 || s[i] == '+' || s[i] == '-' || s[i] == '.')) {
-		i++
-	}
-	if i == 0 || !strings.HasPrefix(s[i:], "://") {
-		return "", "", false
-	}
-	for i += len("://"); i < len(s) && s[i] != '/' && s[i] != '?' && s[i] != '#'; {
-		i++
-	}
-	return s[:i], s[i:], true
-}
-
-// IsHTTP reports whether s starts as an http or https URL with a host does.
-func IsHTTP(s string) bool {
-	site, _, _ := SplitURL(s)
-	return defaultPort(site) != "" && !strings.HasSuffix(site, "/")
-}
-
-// defaultPort returns ":80" or ":443", or "" if site is not http or https.
-func defaultPort(site string) string {
-	switch scheme, _, _ := strings.Cut(site, ":"); {
-	case strings.EqualFold(scheme, "http"):
-		return ":80"
-	case strings.EqualFold(scheme, "https"):
-		return ":443"
-	}
-	return ""
-}
-
-// HostPort returns site's host in lower case, with its port unless that is the default.
-func HostPort(site string) string {
-	_, host, _ := strings.Cut(site, "://")
-	host = host[strings.LastIndexByte(host, '@')+1:]
-	return strings.ToLower(strings.TrimSuffix(strings.TrimSuffix(host, defaultPort(site)), ":"))
-}
-
-// A Host is a host and port in both spellings that a rule might use. Converting
-// the one host asked about spares converting the hosts of many rules.
-// The zero Host is unknown.
-type Host struct{ ascii, unicode string }
-
-// HostOf returns the host of site, which is "scheme://authority" or "".
-func HostOf(site string) Host {
-	host := HostPort(site)
-	if isASCII(host) && !strings.Contains(host, "xn--") {
-		return Host{host, host}
-	}
-	origin, err := Origin(site)
-	if err != nil {
-		return Host{host, host}
-	}
-	ascii := HostPort(origin)
-	name, _, _ := strings.Cut(ascii, ":")
-	if decoded, err := idna.ToUnicode(name); err == nil {
-		host = decoded + ascii[len(name):]
-	}
-	return Host{ascii, host}
-}
-
-// Is reports whether h is known and is hostPort, a result of HostPort.
-func (h *Host) Is(hostPort string) bool {
-	return hostPort != "" && (hostPort == h.ascii || hostPort == h.unicode)
-}
 
 // Origin returns the one spelling of an http or https URL's "scheme://host[:port]".
 func Origin(rawURL string) (string, error) {

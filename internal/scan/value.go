@@ -1,11 +1,14 @@
 package scan
 
+// This file reads the values of records other than rules.
+
 import (
 	"errors"
 	"math"
 	"strconv"
 	"strings"
 	"time"
+	"unicode"
 )
 
 // Delay reads a Crawl-delay value: seconds, as in "5", ".5", "0,5", "5s" or
@@ -20,7 +23,8 @@ func Delay(value string) (d time.Duration, ok bool) {
 		return 0, false
 	}
 	// Before three digits a comma may mark thousands, so it stays and fails.
-	if whole, part, _ := strings.Cut(number, ","); len(part) == 1 || len(part) == 2 {
+	whole, part, _ := strings.Cut(number, ",")
+	if len(part) == 1 || len(part) == 2 {
 		number = whole + "." + part
 	}
 	seconds, err := strconv.ParseFloat(number, 64)
@@ -31,4 +35,15 @@ func Delay(value string) (d time.Duration, ok bool) {
 		return time.Duration(ns), true
 	}
 	return math.MaxInt64, true
+}
+
+// CutPattern cuts any pattern from the start of a preference's value.
+func CutPattern(value string) (pattern, rest string) {
+	if !strings.HasPrefix(value, "/") {
+		return "", value
+	}
+	if i := strings.IndexFunc(value, unicode.IsSpace); i >= 0 {
+		return value[:i], strings.TrimSpace(value[i:])
+	}
+	return value, ""
 }

@@ -1,0 +1,39 @@
+package normal
+
+import "strings"
+
+// This file cuts a URL before its path. The path never goes through url.Parse,
+// which refuses a stray '%' and respells the rest.
+
+// SplitURL cuts "scheme://authority" from the start of s.
+func SplitURL(s string) (site, rest string, ok bool) {
+	i := 0
+	for i < len(s) && ((s[i]|0x20)-'a' < 26 || i > 0 && (s[i]-'0' < 10 || s[i] == '+' || s[i] == '-' || s[i] == '.')) {
+		i++
+	}
+	if i == 0 || !strings.HasPrefix(s[i:], "://") {
+		return "", "", false
+	}
+	for i += len("://"); i < len(s) && s[i] != '/' && s[i] != '?' && s[i] != '#'; {
+		i++
+	}
+	return s[:i], s[i:], true
+}
+
+// IsHTTP reports whether s starts as an http or https URL with a host does.
+func IsHTTP(s string) bool {
+	site, _, _ := SplitURL(s)
+	return defaultPort(site) != "" && !strings.HasSuffix(site, "/")
+}
+
+// defaultPort returns ":80" or ":443", or "" if site is not http or https.
+func defaultPort(site string) string {
+	scheme, _, _ := strings.Cut(site, ":")
+	switch {
+	case strings.EqualFold(scheme, "http"):
+		return ":80"
+	case strings.EqualFold(scheme, "https"):
+		return ":443"
+	}
+	return ""
+}

@@ -1,0 +1,132 @@
+package robots
+
+import (
+	"net/url"
+	"strings"
+	"time"
+
+	"github.com/robots/robots/internal/agent"
+	"github.com/robots/robots/internal/normal"
+	"github.com/robots/robots/internal/scan"
+)
+
+// This file gives out what a file says besides its verdicts.
+
+// Records returns the file's lines that have the given key, in order, whatever
+// their group. The key may be in any letter case, and may be any key: "host",
+// "clean-param", "user-agent", "disallow".
+func (p *Policy) Records(key string) []Record {
+	if p == nil {
+		return nil
+	}
+	var records []Record
+	kind := scan.KindOf([]byte(key))
+	for i := range p.file.Entries {
+		records = p.appendRecord(records, i, kind, key)
+	}
+	return records
+}
+
+// appendRecord adds record i if it has key, which is of the given kind.
+func (p *Policy) appendRecord(records []Record, i int, kind scan.Kind, key string) []Record {
+	if p.file.Entries[i].Kind() == kind && (kind != scan.Other || strings.EqualFold(p.record(i).Key, key)) {
+		return append(records, p.record(i))
+	}
+	return records
+}
+
+func (p *Policy) record(i int) Record {
+	e := p.file.Entries[i]
+	r := Record{Line: e.Number(), Key: e.Kind().Key(), Value: p.file.Value(i)}
+	if e.Kind() == scan.Other {
+		r.Key, r.Value, _ = strings.Cut(r.Value, ":")
+	}
+	return r
+}
+
+// Agents returns the tokens that the file names, "*" included, in lower case.
+// Each stands once, in the order in which they first appear.
+func (p *Policy) Agents() []string {
+	var names []string
+	seen := map[string]bool{}
+	for _, r := range p.Records("user-agent") {
+		for token := range agent.Tokens(r.Value) {
+			name := strings.ToLower(token)
+			if !seen[name] {
+				seen[name] = true
+				names = append(names, name)
+			}
+		}
+	}
+	return names
+}
+
+// Sitemaps returns the URLs of the file's Sitemap lines, in order and without
+// duplicates. A relative one is resolved if the file's own URL is known.
+func (p *Policy) Sitemaps() []string {
+	var urls []string
+	seen := map[string]bool{"": true}
+	for _, r := range p.Records("sitemap") {
+		if u := p.resolve(r.Value); !seen[u] {
+			seen[u] = true
+			urls = append(urls, u)
+		}
+	}
+	return urls
+}
+
+func (p *Policy) resolve(ref string) string {
+	if _, _, absolute := normal.SplitURL(ref); absolute || ref == "" || p.url == "" {
+		return ref
+	}
+	u, err := url.Parse(p.url)
+	if err == nil {
+		u, err = u.Parse(ref)
+	}
+	if err != nil {
+		return ref
+	}
+	return u.String()
+}
+
+// Records is like [Policy.Records], for the lines that follow the agent's
+// user-agent line within a group. Once the agent has a Content-Usage or
+// Content-Signal record, those after the next user-agent line are not its own.
+func (g Group) Records(key string) []Record {
+	if g.choice.IsNone() {
+		return nil
+	}
+	var records []Record
+	kind := scan.KindOf([]byte(key))
+	for _, i := range g.policy.file.RecordsOf(g.choice, kind) {
+		records = g.policy.appendRecord(records, i, kind, key)
+	}
+	return records
+}
+
+// Preferences returns those of the agent's "content-usage" or "content-signal"
+// records whose pattern is the longest that matches path, in order. A record that
+// is repeated may be left out. Package aipref reads what they say.
+//
+// It returns nil for any other key, and for a path that is disallowed.
+func (g Group) Preferences(key, path string) []Record {
+	if g.choice.IsNone() || !g.Allowed(path) {
+		return nil
+	}
+	t, _, _ := normal.ParseTarget(nil, path) // an allowed path is well formed
+	t.Resolve()
+	var records []Record
+	for _, i := range g.policy.file.Preferences(g.choice, scan.KindOf([]byte(key)), &t) {
+		records = append(records, g.policy.record(i))
+	}
+	return records
+}
+
+// CrawlDelay returns the agent's first valid Crawl-delay, or 0.
+// The site chooses it, so it can be as long as a Duration allows.
+func (g Group) CrawlDelay() time.Duration {
+	if g.choice.IsNone() {
+		return 0
+	}
+	return g.policy.file.CrawlDelay(g.choice)
+}
