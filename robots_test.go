@@ -204,3 +204,10 @@ func TestPreferences(t *testing.T) {
 		t.Errorf("the zero Group has %v", got)
 	}
 }
+
+func TestSitemapThatCannotBeResolved(t *testing.T) {
+	p := robots.ParseResponse("http://a.test/robots.txt", 200, strings.NewReader("Sitemap: /%zz\n"))
+	if got := p.Sitemaps(); !slices.Equal(got, []string{"/%zz"}) {
+		t.Errorf("Sitemaps = %q", got)
+	}
+}

@@ -55,6 +55,8 @@ func TestSize(t *testing.T) {
 		"pieces":      "User-agent: *\n" + lines(300, "Disallow: /*~~*@*@1*@2*@3\n"),
 		"names":       lines(100, "User-agent: Bot@\nDisallow: /\n"),
 		"audiences":   lines(100, "User-agent: a, b, c, @\nDisallow: /@\n"),
+		"pairs":       lines(10, "User-agent: a, @\nDisallow: /@"+strings.Repeat("x", 1000)+"\n"),
+		"long names":  lines(10, "User-agent: "+strings.Repeat("X", 1000)+"@\n"),
 		"preferences": lines(100, "User-agent: @\nContent-Usage: /@ a=y\nContent-Signal: a=no\n"),
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -68,6 +70,9 @@ func TestSize(t *testing.T) {
 		}
 		wantSize(t, texts, "/", 0.7)
 	})
+	if size := robots.ParseResponse(strings.Repeat("a", 1000), 404, nil).Size(); size < 1000 {
+		t.Errorf("a Size of %d leaves out the URL", size)
+	}
 	if size := (*robots.Policy)(nil).Size(); size != 0 {
 		t.Errorf("a nil policy has a Size of %d", size)
 	}

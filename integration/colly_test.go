@@ -5,13 +5,45 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
+	"net/url"
+	"strings"
+	"sync"
+	"testing"
+	"testing/synctest"
+	"time"
 
 	"github.com/gocolly/colly/v2"
 
+	"github.com/robots/robots/internal/fixture"
 	"github.com/robots/robots/polite"
 )
 
-// A Transport beneath colly checks redirects too, and fetches each file once.
+// newCollector returns a collector that obeys robots.txt. The Transport beneath it
+// checks redirects too, and fetches each file once. A nil base is the default one.
+func newCollector(base http.RoundTripper) *colly.Collector {
+	c := colly.NewCollector(colly.UserAgent("FooBot/1.0"), colly.IgnoreRobotsTxt(), colly.Async())
+	c.WithTransport(&polite.Transport{UserAgent: c.UserAgent, Base: base})
+	c.OnHTML("a[href]", func(e *colly.HTMLElement) {
+		_ = e.Request.Visit(e.Attr("href")) // OnError reports
+	})
+	// Colly gives a request 10 seconds, so one whose turn is further off than 5 is
+	// deferred. Colly does not try again unless it is told to.
+	c.OnError(func(r *colly.Response, err error) {
+		var refused *polite.Error
+		switch {
+		case !errors.As(err, &refused):
+			fmt.Println(r.Request.URL.Path, "failed:", err)
+		case errors.Is(err, polite.ErrDisallowed):
+			fmt.Println(r.Request.URL.Path, "is", refused.Decision)
+		default:
+			time.Sleep(time.Until(refused.RetryAt))   // each request has a goroutine of its own
+			r.Request.URL, _ = url.Parse(refused.URL) // which may be a redirect's target
+			_ = r.Request.Retry()
+		}
+	})
+	return c
+}
+
 func Example_colly() {
 	site := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		fmt.Println("the site was asked for", r.URL)
@@ -26,16 +58,7 @@ func Example_colly() {
 	}))
 	defer site.Close()
 
-	c := colly.NewCollector(colly.UserAgent("FooBot/1.0"), colly.IgnoreRobotsTxt(), colly.Async())
-	c.WithTransport(&polite.Transport{UserAgent: c.UserAgent})
-	c.OnHTML("a[href]", func(e *colly.HTMLElement) {
-		_ = e.Request.Visit(e.Attr("href")) // OnError reports
-	})
-	c.OnError(func(r *colly.Response, err error) {
-		if refused := (*polite.Error)(nil); errors.As(err, &refused) {
-			fmt.Println(r.Request.URL.Path, "is", refused.Decision)
-		}
-	})
+	c := newCollector(nil)
 	if err := c.Visit(site.URL + "/"); err != nil {
 		fmt.Println(err)
 	}
@@ -47,4 +70,39 @@ func Example_colly() {
 	// the site was asked for /login
 	// /private is disallowed by line 2 (disallow: /private) for user-agent foobot
 	// /login is disallowed by line 2 (disallow: /private) for user-agent foobot
+}
+
+func TestCollyFetchesEveryPage(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var mu sync.Mutex
+		var last time.Time
+		fetched := map[string]bool{}
+		c := newCollector(fixture.Fake(func(w http.ResponseWriter, r *http.Request) {
+			mu.Lock()
+			defer mu.Unlock()
+			if r.URL.Path == "/robots.txt" {
+				fmt.Fprint(w, "User-agent: *\nCrawl-delay: 1\n")
+				return
+			}
+			if time.Since(last) < time.Second {
+				t.Errorf("%s came after %v", r.URL, time.Since(last))
+			}
+			last = time.Now()
+			if strings.HasSuffix(r.URL.Path, "0") {
+				http.Redirect(w, r, r.URL.Path+"/", http.StatusFound)
+				return
+			}
+			fetched[r.URL.Path] = true
+			for i := range 40 {
+				fmt.Fprintf(w, `<html><a href="/%d">link</a>`, i)
+			}
+		}))
+		if err := c.Visit("http://a.test/"); err != nil {
+			t.Fatal(err)
+		}
+		c.Wait()
+		if len(fetched) != 41 {
+			t.Errorf("%d of 41 pages", len(fetched))
+		}
+	})
 }

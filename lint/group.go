@@ -20,7 +20,7 @@ type group struct {
 	audience    int            // from 1, once a rule has ended the run
 }
 
-// A part is user-agent lines that look like a group of their own.
+// A part is user-agent lines that look like a group of tbound own.
 type part struct {
 	line   int
 	tokens []string
@@ -97,29 +97,29 @@ func (l *linter) endRun() {
 	g.audience = l.audiences[names]
 }
 
-// checkHeirs reports the agents that a disallow line binds by accident.
-func (l *linter) checkHeirs(pattern string) {
+// checkMergedGroups reports the agents that a disallow line binds by accident.
+func (l *linter) checkMergedGroups(pattern string) {
 	g := l.group
 	// A crawler given only a delay, just above "*", is meant to share its rules.
 	if g.endsWithAny() && strings.Trim(pattern, "/*") != "" {
 		return
 	}
 	for i := 0; i < len(g.parts)-1; i++ {
-		heir := ""
+		bound := ""
 		for _, t := range g.parts[i].tokens {
-			if g.lastPart[strings.ToLower(t)] == i && (heir == "" || t == agent.Any) {
-				heir = t
+			if g.lastPart[strings.ToLower(t)] == i && (bound == "" || t == agent.Any) {
+				bound = t
 			}
 		}
-		if heir == "" {
+		if bound == "" {
 			continue
 		}
 		severity := Warning
-		if heir == agent.Any {
+		if bound == agent.Any {
 			severity = Error
 		}
 		l.reportAt(g.parts[i+1].line, severity, "merged-groups", fmt.Sprintf(
-			`only a rule ends a group, so the Disallow on line %d also binds %s above; to keep the two apart, add an empty "Disallow:" before this line`, l.Number, quote(heir)))
+			`only a rule ends a group, so the Disallow on line %d also binds %s above; to keep the two apart, add an empty "Disallow:" before this line`, l.Number, quote(bound)))
 	}
 	g.parts = nil
 }

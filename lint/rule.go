@@ -30,7 +30,7 @@ func (l *linter) checkRule(value string) {
 			l.checkRepeat(ruleKey{l.group.audience, l.Kind, normal.HostPort(site), pattern}, value)
 		}
 		if pattern != "" && l.Kind == scan.Disallow {
-			l.checkHeirs(pattern)
+			l.checkMergedGroups(pattern)
 		}
 	}
 	switch {

@@ -1,6 +1,6 @@
 package polite
 
-// This file holds entries in memory and has one caller at a time renew each.
+// This file holds entries in memory, within a bound.
 
 import (
 	"cmp"
@@ -12,7 +12,6 @@ import (
 	"time"
 
 	"github.com/hashicorp/golang-lru/v2/simplelru"
-	"golang.org/x/sync/singleflight"
 
 	"github.com/robots/robots"
 	"github.com/robots/robots/internal/ended"
@@ -24,8 +23,9 @@ const defaultMaxBytes = 64 << 20
 // (RFC 9309 section 2.4).
 //
 // A file is fresh for as long as its response says, between 1 minute and 24
-// hours. While a site is unreachable or answers 429, its last good file serves
-// for up to 30 days; without one, everything is disallowed.
+// hours. While a site is unreachable, or gives an answer such as 429 that says
+// nothing of the file, its last good file serves for up to 30 days; without one,
+// everything is disallowed.
 //
 // The zero value works. A Cache is safe for concurrent use, and must not be
 // copied or changed after its first use.
@@ -48,12 +48,20 @@ type Cache struct {
 	// whatever its size.
 	MaxBytes int64
 
-	flights singleflight.Group
-	slots   slotTable
+	// Observe, if not nil, is told of fetches and of the Store's failures. Nil
+	// means that of the [Transport] that asks. It is called from many goroutines,
+	// under no lock, and those who asked wait for it.
+	Observe func(Event)
 
-	mu      sync.Mutex
-	entries *simplelru.LRU[key, *entry]
-	bytes   int64 // of entries
+	hosts hostTable
+	seats seatTable
+
+	mu        sync.Mutex
+	entries   *simplelru.LRU[key, *entry]
+	bytes     int64 // of entries
+	forgets   int   // calls of Forget, so far
+	flights   map[key]*flight
+	abandoned int // flights that no caller waits for
 }
 
 // A key includes the agent, since a site may serve each a different file.
@@ -67,62 +75,90 @@ func (k key) String() string { return k.location + "#" + url.QueryEscape(k.userA
 // As with [robots.Fetch], the policy is never nil and an unreachable site is no
 // error. Get fails only if rawURL is unusable or ctx ends before the file is
 // there; the fetch then goes on for other callers.
+//
+// It fetches with the Cache's own Client and UserAgent. To see what a [Transport]
+// goes by, use [Transport.Policy].
 func (c *Cache) Get(ctx context.Context, rawURL string) (*robots.Policy, error) {
+	return c.policy(ctx, rawURL, c.UserAgent, asker{})
+}
+
+// An asker is what a Transport lends to a Cache that has no Client or Observe.
+type asker struct {
+	base    http.RoundTripper
+	observe func(Event)
+}
+
+func (c *Cache) policy(ctx context.Context, rawURL, userAgent string, from asker) (*robots.Policy, error) {
 	location, err := robots.Location(rawURL)
 	if err != nil {
 		return robots.Unreachable("", 0, err), err
 	}
-	e, err := c.entry(ctx, key{location, c.UserAgent}, nil)
+	e, err := c.entry(ctx, key{location, userAgent}, from)
 	if err != nil {
 		return robots.Unreachable(location, 0, err), err
 	}
 	return e.serve(), nil
 }
 
-// entry returns a current entry. Without a Client, it fetches through any base.
-func (c *Cache) entry(ctx context.Context, k key, base http.RoundTripper) (*entry, error) {
-	if e := c.lookup(k); e.current() {
-		return e, nil
-	}
-	if ctx.Err() != nil {
-		return nil, ended.Err(ctx)
-	}
-	client := c.Client
-	if client == nil && base != nil {
-		client = &http.Client{Transport: base}
-	}
-	flight := c.flights.DoChan(k.String(), func() (any, error) {
-		e := c.lookup(k) // another flight may have just landed
-		if !e.current() {
-			e = c.renew(context.WithoutCancel(ctx), client, k, e)
-			c.add(k, e)
+// entry returns a current entry for k.
+func (c *Cache) entry(ctx context.Context, k key, from asker) (*entry, error) {
+	for {
+		c.mu.Lock()
+		e, forgotten := c.lookup(k)
+		if e.forgets >= forgotten && time.Now().Before(e.until) {
+			c.mu.Unlock()
+			return e, nil
 		}
-		return e, nil
-	})
-	select {
-	case result := <-flight:
-		return result.Val.(*entry), nil
-	case <-ctx.Done():
-		return nil, ended.Err(ctx)
+		if ctx.Err() != nil {
+			c.mu.Unlock()
+			return nil, ended.Err(ctx)
+		}
+		f := c.join(ctx, k, e, e.forgets < forgotten, from)
+		c.mu.Unlock()
+		e, err := c.await(ctx, k, f)
+		if err != nil || e.forgets >= forgotten { // or else the fetch began before Forget was called
+			return e, err
+		}
 	}
 }
 
-// lookup returns the entry for k, or an empty one.
-func (c *Cache) lookup(k key) *entry {
+// Forget makes the next use of rawURL's site, by any agent, ask the site and not
+// trust the Store. The old copy still serves if the site is then unreachable.
+// Delays and holds are not affected, and neither are other machines.
+func (c *Cache) Forget(rawURL string) {
+	location, err := robots.Location(rawURL)
+	if err != nil {
+		return // nothing is known of it
+	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.entries != nil {
-		if e, ok := c.entries.Get(k); ok {
-			return e
-		}
-	}
-	return new(entry)
+	c.forgets++
+	c.add(key{location, everyAgent}, &entry{forgets: c.forgets})
 }
 
+// everyAgent keys the entry that records an origin's last Forget. It is no valid header.
+const everyAgent = "\x00"
+
+var noEntry = new(entry)
+
+// lookup returns the entry for k, and the number of its origin's last Forget.
+// The caller holds c.mu.
+func (c *Cache) lookup(k key) (e *entry, forgotten int) {
+	if c.entries == nil {
+		return noEntry, 0
+	}
+	e, _ = c.entries.Get(k)
+	if c.forgets > 0 {
+		if mark, ok := c.entries.Get(key{k.location, everyAgent}); ok {
+			forgotten = mark.forgets
+		}
+	}
+	return cmp.Or(e, noEntry), forgotten
+}
+
+// add replaces the entry for k. The caller holds c.mu.
 func (c *Cache) add(k key, e *entry) {
 	e.bytes = e.footprint(k)
-	c.mu.Lock()
-	defer c.mu.Unlock()
 	if c.entries == nil {
 		// It fails only for a size below 1.
 		c.entries, _ = simplelru.NewLRU(math.MaxInt, func(_ key, e *entry) { c.bytes -= e.bytes })
@@ -130,7 +166,7 @@ func (c *Cache) add(k key, e *entry) {
 	c.entries.Remove(k)
 	c.entries.Add(k, e)
 	c.bytes += e.bytes
-	for c.entries.Len() > 1 && c.bytes+c.slots.bytes.Load() > c.maxBytes() {
+	for c.entries.Len() > 1 && c.bytes+c.hosts.bytes.Load() > c.maxBytes() {
 		c.entries.RemoveOldest()
 	}
 }

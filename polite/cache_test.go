@@ -3,9 +3,12 @@ package polite_test
 import (
 	"context"
 	"errors"
+	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -74,22 +77,29 @@ func TestFreshness(t *testing.T) {
 		headers      []string
 		maxAge, want time.Duration
 	}{
-		"unstated":         {nil, 0, day},
-		"no-cache":         {[]string{cc, "no-cache"}, 0, day},
-		"max-age":          {[]string{cc, "public, s-maxage=5, max-age=600"}, 0, 10 * time.Minute},
-		"as typed":         {[]string{cc, "public", cc, `Max-Age="600" , private`}, 0, 10 * time.Minute},
-		"too short":        {[]string{cc, "max-age=0"}, 0, time.Minute},
-		"too long":         {[]string{cc, "max-age=99999999999999999999"}, 0, day},
-		"malformed":        {[]string{cc, "max-age=soon"}, 0, day},
-		"Expires":          {[]string{"Expires", httpDate(time.Hour)}, 0, time.Hour},
-		"server's clock":   {[]string{"Expires", httpDate(5 * time.Hour), "Date", httpDate(3 * time.Hour)}, 0, 2 * time.Hour},
-		"Expires is far":   {[]string{"Expires", httpDate(99 * day)}, 0, day},
-		"Expires is 0":     {[]string{"Expires", "0"}, 0, time.Minute},
-		"max-age first":    {[]string{"Expires", httpDate(time.Hour), cc, "max-age=120"}, 0, 2 * time.Minute},
-		"MaxAge":           {nil, time.Hour, time.Hour},
-		"MaxAge is tiny":   {[]string{cc, "max-age=600"}, time.Second, time.Second},
-		"MaxAge not floor": {[]string{cc, "max-age=600"}, time.Hour, 10 * time.Minute},
-		"MaxAge too long":  {nil, 7 * day, day},
+		"unstated":            {nil, 0, day},
+		"no-cache":            {[]string{cc, "no-cache"}, 0, time.Hour},
+		"no-store":            {[]string{cc, "private, No-Store"}, 0, time.Hour},
+		"no-store and more":   {[]string{cc, "no-store, max-age=86400"}, 0, time.Hour},
+		"no-cache of a field": {[]string{cc, `no-cache="Set-Cookie"`}, 0, day},
+		"Age":                 {[]string{cc, "max-age=600", "Age", "200"}, 0, 400 * time.Second},
+		"Age past max-age":    {[]string{cc, "max-age=600", "Age", "9999999999999"}, 0, time.Minute},
+		"Age within a week":   {[]string{cc, "max-age=604800", "Age", "90000"}, 0, day},
+		"Age and Expires":     {[]string{"Expires", httpDate(time.Hour), "Age", "600"}, 0, 50 * time.Minute},
+		"max-age":             {[]string{cc, "public, s-maxage=5, max-age=600"}, 0, 10 * time.Minute},
+		"as typed":            {[]string{cc, "public", cc, `Max-Age="600" , private`}, 0, 10 * time.Minute},
+		"too short":           {[]string{cc, "max-age=0"}, 0, time.Minute},
+		"too long":            {[]string{cc, "max-age=99999999999999999999"}, 0, day},
+		"malformed":           {[]string{cc, "max-age=soon"}, 0, day},
+		"Expires":             {[]string{"Expires", httpDate(time.Hour)}, 0, time.Hour},
+		"server's clock":      {[]string{"Expires", httpDate(5 * time.Hour), "Date", httpDate(3 * time.Hour)}, 0, 2 * time.Hour},
+		"Expires is far":      {[]string{"Expires", httpDate(99 * day)}, 0, day},
+		"Expires is 0":        {[]string{"Expires", "0"}, 0, time.Minute},
+		"max-age first":       {[]string{"Expires", httpDate(time.Hour), cc, "max-age=120"}, 0, 2 * time.Minute},
+		"MaxAge":              {nil, time.Hour, time.Hour},
+		"MaxAge is tiny":      {[]string{cc, "max-age=600"}, time.Second, time.Second},
+		"MaxAge not floor":    {[]string{cc, "max-age=600"}, time.Hour, 10 * time.Minute},
+		"MaxAge too long":     {nil, 7 * day, day},
 	} {
 		inBubble(t, name, func(t *testing.T) {
 			s := newSite(answer(200, rules, c.headers...))
@@ -149,8 +159,10 @@ func TestRevalidation(t *testing.T) {
 
 func TestOutage(t *testing.T) {
 	for name, failure := range map[string]http.HandlerFunc{
-		"503":       answer(503, ""),
-		"429":       answer(429, ""),
+		"503": answer(503, ""),
+		"429": answer(429, ""),
+		"407": answer(407, ""), "408": answer(408, ""), "421": answer(421, ""), "425": answer(425, ""),
+		"empty 202": answer(202, ""),
 		"time-out":  func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() },
 		"still zip": answer(200, "x", "Content-Encoding", "br"),
 		"gzip data": answer(200, "\x1F\x8B\x08"),
@@ -194,7 +206,7 @@ func TestBackOff(t *testing.T) {
 
 func TestRetryAfter(t *testing.T) {
 	for value, want := range map[string]time.Duration{
-		"7200": 2 * time.Hour, "5": 5 * time.Second, httpDate(3 * time.Hour): 3 * time.Hour,
+		"7200": 2 * time.Hour, "5": time.Minute, "90.5": 91 * time.Second, httpDate(3 * time.Hour): 3 * time.Hour,
 		"99999999999": day, httpDate(9 * day): day,
 		"0": time.Minute, "-5": time.Minute, "soon": time.Minute, httpDate(-day): time.Minute,
 	} {
@@ -206,6 +218,116 @@ func TestRetryAfter(t *testing.T) {
 			equal(t, e.Decision.Err.Error(), "robots.txt is unreachable: HTTP 429 Too Many Requests")
 			s.wantNextFetch(t, c, want)
 			s.wantStarts(t)
+		})
+	}
+}
+
+func TestForget(t *testing.T) {
+	inBubble(t, "asks the site, for every agent and past the Store", func(t *testing.T) {
+		s, st := newSite(answer(200, rules)), newStore()
+		c := &polite.Cache{Store: st}
+		client := s.client(&polite.Transport{Cache: c})
+		refusal(t, get(client, home+"private"), polite.ErrDisallowed)
+		s.file = answer(404, "")
+		c.Forget("http://b.test/")
+		c.Forget("no URL")
+		refusal(t, get(client, home+"private"), polite.ErrDisallowed)
+		c.Forget("HTTP://A.test:80/x")
+		wantSent(t, get(client, home+"private"))
+		wantSent(t, get(client, home+"private"))
+		s.wantFetches(t, 2)
+
+		s.file = answer(200, rules)
+		other := s.cacheOn(st)
+		other.Forget(home)
+		equal(t, state(t, other), "rules")
+	})
+	inBubble(t, "the old copy covers an outage", func(t *testing.T) {
+		s := newSite(answer(200, rules))
+		c := s.cacheOn(newStore())
+		state(t, c)
+		s.file = answer(503, "")
+		c.Forget(home)
+		equal(t, state(t, c), "rules")
+		s.wantFetches(t, 2)
+		s.wantNextFetch(t, c, time.Minute)
+	})
+	inBubble(t, "during a fetch", func(t *testing.T) {
+		s := newSite(func(http.ResponseWriter, *http.Request) { time.Sleep(time.Second) })
+		c := s.cache()
+		go state(t, c)
+		synctest.Wait()
+		s.file = answer(200, rules)
+		c.Forget(home)
+		equal(t, state(t, c), "rules")
+	})
+}
+
+func TestAbandonedFetchesAreBounded(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var running atomic.Int32
+		s := newSite(func(w http.ResponseWriter, r *http.Request) {
+			running.Add(1)
+			defer running.Add(-1)
+			select {
+			case <-r.Context().Done():
+			case <-time.After(20 * time.Second):
+				answer(200, rules)(w, r)
+			}
+		})
+		c := s.cache()
+		for range 2 { // the second round finds the places free again
+			n := len(s.fetches)
+			for i := range 500 {
+				ctx, cancel := context.WithTimeout(t.Context(), time.Millisecond)
+				_, _ = c.Get(ctx, origin(n+i))
+				cancel()
+			}
+			synctest.Wait()
+			equal(t, running.Load(), 32)
+			time.Sleep(time.Minute)
+		}
+		for i, fetches := range map[int]int{0: 0, 499: 1} { // one that finished is kept; one that was cut off is no outage
+			n := len(s.fetches)
+			if p, _ := c.Get(t.Context(), origin(i)); p.Err() != nil || len(s.fetches) != n+fetches {
+				t.Errorf("origin %d: %v", i, p.Err())
+			}
+		}
+	})
+}
+
+func TestPanicReachesACaller(t *testing.T) {
+	for _, where := range []string{"Base", "Store", "Observe"} {
+		inBubble(t, where, func(t *testing.T) {
+			broken := where
+			fail := func(in string) {
+				time.Sleep(time.Second)
+				if in == broken {
+					panic("broken")
+				}
+			}
+			s, st := newSite(func(http.ResponseWriter, *http.Request) { fail("Base") }), newStore()
+			st.fail = func(context.Context) error { fail("Store"); return nil }
+			c := s.cacheOn(st)
+			c.Observe = func(polite.Event) { fail("Observe") }
+			results := make(chan string)
+			for range 2 {
+				go func() {
+					defer func() {
+						if value := recover(); value != nil {
+							results <- fmt.Sprint(value)
+						}
+					}()
+					results <- state(t, c)
+				}()
+			}
+			got := []string{<-results, <-results}
+			slices.Sort(got)
+			if got[0] != "broken" || !strings.HasPrefix(got[1], "polite: panic while fetching robots.txt: broken") {
+				t.Errorf("the callers got %q", got)
+			}
+			broken = ""
+			equal(t, state(t, c), "open")
 		})
 	}
 }

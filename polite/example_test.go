@@ -2,7 +2,9 @@ package polite_test
 
 import (
 	"errors"
+	"expvar"
 	"fmt"
+	"log/slog"
 	"net/http"
 	"net/http/httptest"
 	"time"
@@ -36,4 +38,29 @@ func Example() {
 	// /a 200 OK
 	// /private disallowed by line 2 (disallow: /private) for user-agent *
 	// /b again in 1h0m0s
+}
+
+func ExampleEvent() {
+	site := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		fmt.Fprint(w, "User-agent: *\nDisallow: /private\n")
+	}))
+	defer site.Close()
+
+	var counts expvar.Map
+	client := &http.Client{Transport: &polite.Transport{
+		UserAgent: "FooBot/1.0",
+		Observe: func(e polite.Event) {
+			counts.Add(e.Kind, 1)
+			if e.Kind == polite.KindStale || e.Kind == polite.KindStoreFailed {
+				slog.Warn("robots.txt", "event", e)
+			}
+		},
+	}}
+	for _, path := range []string{"/", "/private/a", "/private/b"} {
+		if resp, err := client.Get(site.URL + path); err == nil {
+			resp.Body.Close()
+		}
+	}
+	fmt.Println(counts.String())
+	// Output: {"disallowed": 2, "fetched": 1}
 }

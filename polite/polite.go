@@ -4,7 +4,7 @@
 //	resp, err := client.Get(url)
 //	switch {
 //	case errors.Is(err, polite.ErrDisallowed): // drop the URL
-//	case errors.Is(err, polite.ErrDeferred):   // try again at the Error's RetryAt
+//	case errors.Is(err, polite.ErrDeferred):   // try the Error's URL at its RetryAt
 //	}
 //
 // A [Transport] checks and paces requests, and a [Cache] holds the files. Both
@@ -34,7 +34,7 @@ var (
 	// ErrDisallowed means that the site's rules forbid the URL: drop it.
 	ErrDisallowed = errors.New("polite: disallowed by robots.txt")
 
-	// ErrDeferred means "not now": try again at the [Error]'s RetryAt.
+	// ErrDeferred means "not now": try the [Error]'s URL again at its RetryAt.
 	ErrDeferred = errors.New("polite: request deferred")
 )
 
@@ -42,7 +42,7 @@ var (
 type Error struct {
 	URL      string          // of the refused request, which may be a redirect's target
 	Decision robots.Decision // its Err is set if robots.txt or the Pacer was unreachable
-	RetryAt  time.Time       // zero if the URL is disallowed
+	RetryAt  time.Time       // at most 24 hours off; zero if the URL is disallowed
 }
 
 // Error names the URL and the reason, with the site's text escaped.
@@ -65,6 +65,14 @@ func (e *Error) Unwrap() error {
 	return ErrDeferred
 }
 
+// Is lets [errors.Is] reach the cause in the Decision's Err, too.
+func (e *Error) Is(target error) bool {
+	return target != ErrDisallowed && target != ErrDeferred && errors.Is(e.Decision.Err, target)
+}
+
+// As lets [errors.As] reach the cause in the Decision's Err, such as a [net.DNSError].
+func (e *Error) As(target any) bool { return errors.As(e.Decision.Err, target) }
+
 // A Store keeps fetched files for other processes, or for the next run.
 // It must be safe for concurrent use. An error counts as a miss.
 type Store interface {
@@ -82,6 +90,14 @@ type Pacer interface {
 	// returns how far off it is. It takes the slot, and reports ok, unless that
 	// is more than maxWait.
 	Reserve(ctx context.Context, key string, gap, maxWait time.Duration) (wait time.Duration, ok bool, err error)
+}
+
+// A Holder is a [Pacer] that also shares back-off, so that a host which tells
+// one machine to slow down is left alone by all. It must be safe for concurrent use.
+type Holder interface {
+	// Hold keeps requests from key for d, unless it is held for longer already,
+	// and returns how long the hold has left. With a d of 0 it only asks.
+	Hold(ctx context.Context, key string, d time.Duration) (left time.Duration, err error)
 }
 
 // backendTimeout keeps a Store or Pacer that hangs from hanging the crawl.

@@ -28,6 +28,7 @@ const (
 type site struct {
 	mu      sync.Mutex
 	file    http.HandlerFunc
+	page    http.HandlerFunc // if nil, pages answer 200
 	start   time.Time
 	fetches []*http.Request // of robots.txt
 	pages   []*http.Request
@@ -58,7 +59,9 @@ func (s *site) serve(w http.ResponseWriter, r *http.Request) {
 	}
 	s.pages, s.starts = append(s.pages, r), append(s.starts, time.Since(s.start))
 	s.mu.Unlock()
-	if to := r.URL.Query().Get("to"); to != "" {
+	if s.page != nil {
+		s.page(w, r)
+	} else if to := r.URL.Query().Get("to"); to != "" {
 		http.Redirect(w, r, to, http.StatusFound)
 	} else {
 		io.WriteString(w, rules)

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"hash/crc32"
+	"net/http"
 	"strings"
 	"testing"
 	"testing/synctest"
@@ -150,4 +151,41 @@ func TestVersion1Opens(t *testing.T) {
 		equal(t, s.fetches[0].Header.Get("If-Modified-Since"), httpDate(-day))
 		equal(t, state(t, c), "rules")
 	})
+}
+
+func TestLostValueIsStoredAgain(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s, st := newSite(func(w http.ResponseWriter, r *http.Request) {
+			w.Header().Set("ETag", `"1"`)
+			http.ServeContent(w, r, "", time.Time{}, strings.NewReader(rules))
+		}), newStore()
+		c := s.cacheOn(st)
+		state(t, c)
+		clear(st.values)
+		s.wantNextFetch(t, c, day)
+		equal(t, state(t, s.cacheOn(st)), "rules")
+		s.wantFetches(t, 2)
+	})
+}
+
+// The first release stored answers that today count as an outage.
+func TestStoredStatusThatSaysNothing(t *testing.T) {
+	for _, code := range []int{202, 407, 408, 421, 425} {
+		inBubble(t, fmt.Sprint(code), func(t *testing.T) {
+			s, st := newSite(answer(200, rules)), newStore()
+			informed := s.cacheOn(st)
+			state(t, informed)
+			rest := fmt.Sprintf(`{"status":%d,"fetched":"2000-01-02T00:00:00Z","expires":"2000-01-03T00:00:00Z"}`+"\n", code)
+			st.values[homeKey] = fmt.Appendf(nil, "robots/1 %08x\n%s", crc32.ChecksumIEEE([]byte(rest)), rest)
+			s.file = answer(503, "")
+			time.Sleep(day)
+			newcomer := s.cacheOn(st)
+			p, _ := newcomer.Get(t.Context(), home)
+			equal(t, p.Status(), code)
+			s.wantFetches(t, 1)
+			equal(t, state(t, informed), "rules")
+			time.Sleep(day)
+			equal(t, state(t, newcomer), "closed")
+		})
+	}
 }

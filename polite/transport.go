@@ -1,31 +1,29 @@
 package polite
 
-// This file decides whether a request is sent, and when.
+// This file holds each request to the rules. When it may start is for schedule.go.
 
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"maps"
 	"net/http"
 	"net/url"
+	"sync/atomic"
 	"time"
 
 	"github.com/robots/robots"
-	"github.com/robots/robots/internal/ended"
-	"github.com/robots/robots/internal/normal"
 	"github.com/robots/robots/internal/request"
 )
 
-const (
-	defaultMaxWait = time.Minute
-	pacerRetry     = 5 * time.Second  // after a Pacer failed
-	defaultAgent   = "Go-http-client" // what net/http sends unasked
-)
+const defaultAgent = "Go-http-client" // what net/http sends unasked
 
 // A Transport is an [http.RoundTripper] that sends only what robots.txt allows,
 // at the pace it asks for. It checks every method and, under an [http.Client],
 // every redirect. A request that it refuses fails with an [*Error].
+//
+// A response of 429 or 503 goes to the caller, and nothing is retried. Its host is
+// then held: left alone for the Retry-After, up to 24 hours, or else for 2 seconds,
+// doubling up to 10 minutes until another status comes.
 //
 // The zero value works. A Transport is safe for concurrent use, and must not
 // be copied or changed after its first request.
@@ -43,44 +41,111 @@ type Transport struct {
 	Cache *Cache
 
 	// Pacer spaces the requests to a host; nil means in memory, together with
-	// any other Transport that uses the same Cache.
+	// any other Transport that uses the same Cache. If it is a [Holder], it shares holds too.
 	Pacer Pacer
 
 	// MinDelay is the least time between the starts of two requests to a host.
 	// A longer Crawl-delay wins.
 	MinDelay time.Duration
 
-	// MaxWait is how long a request may wait for its turn: 0 means 1 minute, and
-	// a negative value never. If the turn lies past that or past the request's
-	// deadline, the request is deferred at once and leaves the turn to others.
+	// MaxWait is how long a request may wait for its turn, a hold or MaxPerHost: 0
+	// means 1 minute, and a negative value never. If its turn lies past that, or
+	// past half the time to its deadline, the request is deferred at once and
+	// leaves the turn to others. A redirect may always wait a minute, and the wait
+	// for robots.txt itself does not count.
 	MaxWait time.Duration
 
-	own Cache
+	// MaxDelay, if positive, is the most that a Crawl-delay counts for.
+	MaxDelay time.Duration
+
+	// MaxPerHost, if positive, bounds the requests in flight to one host. Each
+	// counts until its body is closed or read to the end. Transports that have the
+	// same Cache and limit count together.
+	MaxPerHost int
+
+	// Exempt, if not nil, picks requests to send unchecked and unpaced, such as
+	// those to your own hosts. It is asked again for each redirect.
+	Exempt func(*http.Request) bool
+
+	// Observe, if not nil, is told of each [Event]. It is called from many
+	// goroutines, under no lock, and the request waits for it.
+	Observe func(Event)
+
+	own         Cache
+	holderHangs atomic.Pointer[time.Time] // until when not to ask it
+}
+
+func (t *Transport) cache() *Cache { return cmp.Or(t.Cache, &t.own) }
+
+func (t *Transport) agent() string { return cmp.Or(t.UserAgent, t.cache().UserAgent) }
+
+func (t *Transport) base() http.RoundTripper {
+	if t.Base == nil {
+		return http.DefaultTransport
+	}
+	return t.Base
+}
+
+func (t *Transport) observe(req *http.Request, e Event) {
+	if t.Observe != nil {
+		e.URL = req.URL.Redacted()
+		t.Observe(e)
+	}
+}
+
+// Policy returns the policy that a request for rawURL would meet, fetched as for
+// that request: through the same Base, and as the same agent. Its results are as
+// those of [Cache.Get].
+func (t *Transport) Policy(ctx context.Context, rawURL string) (*robots.Policy, error) {
+	return t.cache().policy(ctx, rawURL, cmp.Or(t.cache().UserAgent, t.UserAgent), asker{t.base(), t.Observe})
+}
+
+// CloseIdleConnections passes the call on to Base, if that has such a method.
+func (t *Transport) CloseIdleConnections() {
+	(&http.Client{Transport: t.base()}).CloseIdleConnections()
 }
 
 // RoundTrip implements [http.RoundTripper].
 func (t *Transport) RoundTrip(req *http.Request) (*http.Response, error) {
-	cache, base := cmp.Or(t.Cache, &t.own), t.Base
-	if base == nil {
-		base = http.DefaultTransport
+	if fetchesRobotsTxt(req) || t.Exempt != nil && t.Exempt(req) {
+		return t.send(req)
 	}
-	agent := cmp.Or(t.UserAgent, cache.UserAgent)
-	if !fetchesRobotsTxt(req) {
-		if err := t.admit(req, cache, base, agent); err != nil {
-			if req.Body != nil {
-				req.Body.Close()
-			}
-			return nil, err
+	v := &visit{t: t, cache: t.cache(), req: req}
+	defer func() {
+		if v.leave != nil { // no response took the seat over
+			v.leave()
 		}
+	}()
+	if err := t.admit(v); err != nil {
+		if req.Body != nil {
+			req.Body.Close()
+		}
+		return nil, err
 	}
-	if agent != "" && req.UserAgent() == "" {
+	if v.waited {
+		t.observe(req, Event{Kind: KindWaited, Duration: time.Since(v.began)})
+	}
+	resp, err := t.send(req)
+	if err != nil || resp == nil {
+		return resp, err
+	}
+	v.finish(resp)
+	if v.leave != nil {
+		leaveAtEnd(resp, v.leave)
+		v.leave = nil
+	}
+	return resp, nil
+}
+
+func (t *Transport) send(req *http.Request) (*http.Response, error) {
+	if t.agent() != "" && req.UserAgent() == "" {
 		header := make(http.Header, len(req.Header)+1)
 		maps.Copy(header, req.Header)
-		header["User-Agent"] = []string{agent}
+		header["User-Agent"] = []string{t.agent()}
 		req = req.WithContext(req.Context()) // a shallow copy
 		req.Header = header
 	}
-	return base.RoundTrip(req)
+	return t.base().RoundTrip(req)
 }
 
 // fetchesRobotsTxt reports whether req asks for a robots.txt, or is a redirect
@@ -96,69 +161,49 @@ func fetchesRobotsTxt(req *http.Request) bool {
 		(req.Method == "" || req.Method == http.MethodGet || req.Method == http.MethodHead)
 }
 
-// admit returns nil once req may start.
-func (t *Transport) admit(req *http.Request, cache *Cache, base http.RoundTripper, agent string) error {
-	ctx, u := req.Context(), cmp.Or(req.URL, &url.URL{})
+// admit returns nil once the request may start.
+func (t *Transport) admit(v *visit) error {
+	req, u := v.req, cmp.Or(v.req.URL, &url.URL{})
 	location, err := robots.Location((&url.URL{Scheme: u.Scheme, Host: u.Host}).String())
 	if err != nil {
 		return err
 	}
-	e, err := cache.entry(ctx, key{location, cmp.Or(cache.UserAgent, agent, req.UserAgent())}, base)
-	if err != nil {
-		return err
-	}
-	policy := e.serve()
-	group := policy.Group(cmp.Or(req.UserAgent(), agent, defaultAgent), agent)
-	decision := group.Explain(u.RequestURI())
-	var retryAt time.Time
-	switch gap := max(group.CrawlDelay(), t.MinDelay); {
-	case !decision.Allowed && policy.Err() != nil:
-		retryAt = e.until
-	case !decision.Allowed:
-	case gap == 0:
-		return nil
-	default:
-		site, _, _ := normal.SplitURL(location)
-		wait, ok, err := t.reserve(ctx, cache, normal.HostPort(site), gap)
-		switch {
-		case ctx.Err() != nil:
-			return ended.Err(ctx)
-		case err != nil:
-			decision.Err, wait = fmt.Errorf("the pacer is unreachable: %w", err), pacerRetry
-		case ok:
-			return sleep(ctx, wait)
+	v.host = v.cache.hostOf(location)
+	own := req.UserAgent()
+	for {
+		e, err := v.cache.entry(req.Context(), key{location, cmp.Or(v.cache.UserAgent, t.UserAgent, own)}, asker{t.base(), t.Observe})
+		if err != nil {
+			return err
 		}
-		retryAt = time.Now().Add(wait)
+		policy := e.serve()
+		group := policy.Group(cmp.Or(own, t.agent(), defaultAgent), t.agent())
+		decision := group.Explain(u.RequestURI())
+		if !decision.Allowed && policy.Err() != nil {
+			return t.refuse(req, decision, e.until)
+		} else if !decision.Allowed {
+			return t.refuse(req, decision, time.Time{})
+		}
+		delay := group.CrawlDelay()
+		if t.MaxDelay > 0 {
+			delay = min(delay, t.MaxDelay)
+		}
+		ready, err := v.advance(max(delay, t.MinDelay))
+		if d, ok := err.(*deferral); ok { //nolint:errorlint // it is never wrapped
+			decision.Err = d.cause
+			return t.refuse(req, decision, time.Now().Add(min(d.wait, maxRetry)))
+		}
+		if ready || err != nil {
+			return err
+		}
 	}
-	return &Error{URL: u.Redacted(), Decision: decision, RetryAt: retryAt}
 }
 
-func (t *Transport) reserve(ctx context.Context, cache *Cache, host string, gap time.Duration) (wait time.Duration, ok bool, err error) {
-	if err := ctx.Err(); err != nil {
-		return 0, false, err
+func (t *Transport) refuse(req *http.Request, decision robots.Decision, retryAt time.Time) error {
+	err := &Error{URL: req.URL.Redacted(), Decision: decision, RetryAt: retryAt}
+	if retryAt.IsZero() {
+		t.observe(req, Event{Kind: KindDisallowed, Err: err})
+	} else {
+		t.observe(req, Event{Kind: KindDeferred, Duration: time.Until(retryAt), Err: err})
 	}
-	maxWait := cmp.Or(t.MaxWait, defaultMaxWait)
-	if deadline, has := ctx.Deadline(); has {
-		maxWait = min(maxWait, time.Until(deadline)-1) // a turn at the deadline is of no use
-	}
-	maxWait = max(maxWait, 0)
-	if t.Pacer == nil {
-		wait, ok = cache.slots.reserve(host, gap, maxWait, cache.maxBytes()/slotShare)
-		return wait, ok, nil
-	}
-	ctx, cancel := context.WithTimeout(ctx, backendTimeout)
-	defer cancel()
-	return t.Pacer.Reserve(ctx, host, gap, maxWait)
-}
-
-func sleep(ctx context.Context, d time.Duration) error {
-	if d <= 0 {
-		return nil
-	}
-	select {
-	case <-time.After(d):
-		return nil
-	case <-ctx.Done():
-		return ended.Err(ctx)
-	}
+	return err
 }

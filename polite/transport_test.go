@@ -5,9 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"math"
+	"net"
 	"net/http"
 	"net/http/httptest"
+	"net/http/httptrace"
 	"slices"
 	"strings"
 	"sync"
@@ -190,10 +191,10 @@ func TestPacing(t *testing.T) {
 
 func TestFarTurnIsDeferredAndNotTaken(t *testing.T) {
 	for name, c := range map[string]struct{ maxWait, timeout, delay time.Duration }{
-		"default MaxWait": {0, 0, 61 * time.Second},
-		"MaxWait":         {5 * time.Second, 0, 6 * time.Second},
-		"never wait":      {-1, 0, time.Second},
-		"Client.Timeout":  {0, 5 * time.Second, 5 * time.Second},
+		"default MaxWait":  {0, 0, 61 * time.Second},
+		"MaxWait":          {5 * time.Second, 0, 6 * time.Second},
+		"never wait":       {-1, 0, time.Second},
+		"half the Timeout": {0, 5 * time.Second, 2501 * time.Millisecond},
 	} {
 		inBubble(t, name, func(t *testing.T) {
 			s := newSite(answer(200, fmt.Sprint(rules, "Crawl-delay: ", c.delay.Seconds())))
@@ -218,8 +219,8 @@ func TestAbsurdDelay(t *testing.T) {
 		client := s.client(&polite.Transport{})
 		wantSent(t, get(client, home))
 		time.Sleep(2 * day)
-		if e := refusal(t, get(client, home), polite.ErrDeferred); time.Until(e.RetryAt) < math.MaxInt64/2 {
-			t.Errorf("the delay was shortened to %v", time.Until(e.RetryAt))
+		if e := refusal(t, get(client, home), polite.ErrDeferred); time.Until(e.RetryAt) != day {
+			t.Errorf("RetryAt is %v off", time.Until(e.RetryAt))
 		}
 		s.file = answer(200, rules+"Crawl-delay: 1")
 		time.Sleep(day)
@@ -304,4 +305,67 @@ func BenchmarkWarmCheck(b *testing.B) {
 	b.ReportMetric(float64(total[0])/float64(batch*b.N), "ns/GET")
 	b.ReportMetric(float64(total[1])/float64(batch*b.N), "ns/check")
 	b.ReportMetric(100*float64(total[1])/float64(total[0]), "%")
+}
+
+func TestExempt(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s := newSite(answer(200, rules))
+		client := s.client(&polite.Transport{MinDelay: time.Hour, Exempt: func(r *http.Request) bool { return r.URL.Host == "a.test" }})
+		wantSent(t, get(client, home+"private"))
+		s.wantFetches(t, 0)
+		refusal(t, get(client, home+"?to=http://b.test/private"), polite.ErrDisallowed)
+		s.wantStarts(t, 0, 0)
+		equal(t, s.pages[0].UserAgent(), agent)
+	})
+}
+
+func TestPolicyIsThatOfARequest(t *testing.T) {
+	s := newSite(answer(200, rules))
+	transport := &polite.Transport{}
+	client := s.client(transport)
+	if p, err := transport.Policy(t.Context(), home+"x"); err != nil || p.Allowed(agent, "/private") || !p.Allowed(agent, "/") {
+		t.Fatal(err)
+	}
+	wantSent(t, get(client, home))
+	s.wantFetches(t, 1)
+	equal(t, s.fetches[0].UserAgent(), agent)
+	if p, err := transport.Policy(t.Context(), "a.test"); err == nil || p.Allowed(agent, "/") {
+		t.Error("an unusable URL has a policy")
+	}
+}
+
+func TestCauseIsReachable(t *testing.T) {
+	cause := &net.DNSError{Name: "a.test", IsNotFound: true}
+	err := get(&http.Client{Transport: &polite.Transport{Base: web(func() (string, error) { return "", cause })}}, home)
+	var found *net.DNSError
+	if !errors.As(err, &found) || !errors.Is(err, cause) || errors.Unwrap(refusal(t, err, polite.ErrDeferred)) != polite.ErrDeferred {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestTraceSeesOnlyThePage(t *testing.T) {
+	type mine struct{}
+	base, requests, dials := fixture.Serve(t, newSite(answer(200, rules, "Connection", "close")).serve), 0, 0
+	client := &http.Client{Transport: &polite.Transport{Base: fixture.RoundTripper(func(r *http.Request) (*http.Response, error) {
+		equal(t, r.Context().Value(mine{}) != nil, true)
+		return base.RoundTrip(r)
+	})}}
+	ctx := httptrace.WithClientTrace(context.WithValue(t.Context(), mine{}, 1), &httptrace.ClientTrace{
+		GetConn: func(string) { requests++ }, ConnectStart: func(string, string) { dials++ },
+	})
+	wantSent(t, do(client, newRequest(t, http.MethodGet, home, nil).WithContext(ctx)))
+	equal(t, []int{requests, dials}, []int{1, 1})
+}
+
+type idler struct {
+	http.RoundTripper
+	closed int
+}
+
+func (i *idler) CloseIdleConnections() { i.closed++ }
+
+func TestCloseIdleConnections(t *testing.T) {
+	base := new(idler)
+	(&http.Client{Transport: &polite.Transport{Base: base}}).CloseIdleConnections()
+	equal(t, base.closed, 1)
 }

@@ -1,6 +1,6 @@
 // Package redisstore lets a fleet of crawlers share fetched robots.txt files and
-// keep one crawl delay between them. Its [Store] is both the Store and the Pacer
-// of package polite:
+// keep one crawl delay and one back-off between them. Its [Store] is the Store, the
+// Pacer and the Holder of package polite:
 //
 //	shared := redisstore.New(redis.NewClient(&redis.Options{Addr: addr, ContextTimeoutEnabled: true}))
 //	client := &http.Client{Transport: &polite.Transport{
@@ -14,29 +14,18 @@ package redisstore
 
 import (
 	"context"
-	_ "embed"
 	"errors"
-	"math"
-	"sync"
 	"time"
 
 	"github.com/redis/go-redis/v9"
 )
 
-const (
-	filePrefix = "robots:file:"
-	// The braces keep the keys of one script call on one node of a cluster.
-	slotPrefix = "robots:{pace}:host:"
-	fleetKey   = "robots:{pace}:fleet"
-)
+const filePrefix = "robots:file:"
 
-// A Store keeps files and hosts' turns in Redis. It is safe for concurrent use.
+// A Store keeps files, and hosts' turns and holds, in Redis. It is safe for concurrent use.
 type Store struct {
 	client redis.Cmdable
-
-	// What reserve.lua needs to recover from a server that lost its data, in microseconds.
-	mu         sync.Mutex
-	seen, lead int64
+	memory memory
 }
 
 // New returns a Store that uses client, which stays the caller's to close.
@@ -56,27 +45,4 @@ func (s *Store) Get(ctx context.Context, key string) ([]byte, error) {
 func (s *Store) Set(ctx context.Context, key string, value []byte, ttl time.Duration) error {
 	// To the client, 0 would mean for ever.
 	return s.client.Set(ctx, filePrefix+key, value, max(ttl, time.Millisecond)).Err()
-}
-
-//go:embed reserve.lua
-var reserveSource string
-
-var reserve = redis.NewScript(reserveSource)
-
-// Reserve finds key's next slot, at least gap after the last one that any
-// machine took, and returns how far off it is. It takes the slot, and reports
-// ok, unless that is more than maxWait. Only the server's clock is used.
-func (s *Store) Reserve(ctx context.Context, key string, gap, maxWait time.Duration) (wait time.Duration, ok bool, err error) {
-	s.mu.Lock()
-	seen, lead := s.seen, s.lead
-	s.mu.Unlock()
-	gapMicros := (gap - 1).Microseconds() + 1 // rounded up
-	reply, err := reserve.Run(ctx, s.client, []string{slotPrefix + key, fleetKey}, gapMicros, max(maxWait, 0).Microseconds(), seen, lead).Int64Slice()
-	if err != nil {
-		return 0, false, err
-	}
-	s.mu.Lock()
-	s.seen, s.lead = max(s.seen, reply[2]), max(s.lead, reply[3])
-	s.mu.Unlock()
-	return time.Duration(min(reply[0], math.MaxInt64/1000)) * time.Microsecond, reply[1] == 1, nil
 }

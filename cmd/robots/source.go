@@ -86,7 +86,7 @@ func (a *app) load(name string) (s source, err error) {
 		rest = "/robots.txt"
 	}
 	resp, err := request.Get(context.Background(), &http.Client{Transport: a.transport}, a.userAgent(), origin+rest, nil)
-	if err == nil && !status.IsAnswer(resp.Status) {
+	if err == nil && !status.IsAnswer(resp.Status, resp.Body) {
 		err = status.Error(resp.Status)
 	}
 	if err == nil {

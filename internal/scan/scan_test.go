@@ -12,7 +12,7 @@ import (
 
 // Read has a fast loop of its own, which must find what Next finds.
 func TestReadAgreesWithNext(t *testing.T) {
-	starts := []string{"Disallow:", "disallow: ", "Disallow ", "Disallows:", "Allow:", "allow: ", "User-agent: ", "user-Agent:", "User-agents",
+	starts := []string{"Disallow:", "disallow: ", "Disallow ", "Disallows:", "Allow:", "allow: ", "User-agent: ", "user-Agent:", "User-agents", "Used-agent:", "Axlow:",
 		"Sitemap: ", "Host:", "X-Y : ", "        \tAllow:", "\u200BAllow:", "<", "#", ""}
 	words := []string{"/", "/", "a", "http://h", "H", "*", " ", "\t", "#", ":", "é", "\u00A0", " Allow:", "\u3000Allow：", "0123456789abcde", "\x00"}
 	for seed := range uint64(300) {

@@ -14,10 +14,17 @@ func HasFile(code int) bool { return code/100 == 2 }
 // NoFile reports whether the RFC takes code to mean that there is no file.
 func NoFile(code int) bool { return code/100 == 4 }
 
-// IsAnswer reports whether code tells a crawler that can retry what the file is,
-// or that there is none. A site that says "slow down" has not said "take everything".
-func IsAnswer(code int) bool {
-	return HasFile(code) || NoFile(code) && code != http.StatusTooManyRequests
+// IsAnswer reports whether a response tells a crawler that can retry what the file
+// is, or that there is none. A site that says "slow down" has not said "take everything".
+func IsAnswer(code int, body []byte) bool {
+	switch code {
+	case http.StatusProxyAuthRequired, http.StatusRequestTimeout, http.StatusMisdirectedRequest,
+		http.StatusTooEarly, http.StatusTooManyRequests:
+		return false
+	case http.StatusAccepted: // without a body, it is a firewall's challenge
+		return len(body) > 0
+	}
+	return HasFile(code) || NoFile(code)
 }
 
 // Text returns code in words: "HTTP 404 Not Found".

@@ -1,0 +1,154 @@
+package polite
+
+// This file reads what a response's headers say about when to ask again.
+
+import (
+	"errors"
+	"net/http"
+	"strconv"
+	"strings"
+	"time"
+
+	"golang.org/x/net/http/httpguts"
+
+	"github.com/robots/robots/internal/request"
+	"github.com/robots/robots/internal/status"
+)
+
+const (
+	minFresh     = time.Minute
+	noCacheFresh = time.Hour           // for a site that asks for no caching, which no crawler can grant
+	maxFresh     = 24 * time.Hour      // RFC 9309 section 2.4
+	maxStale     = 30 * 24 * time.Hour // RFC 9309 section 2.3.1.4
+	minBackoff   = time.Minute
+	maxBackoff   = time.Hour
+	maxRetry     = 24 * time.Hour // the furthest that anything is put off
+
+	maxValidators = 4096 // bytes; with more, the file is fetched anew each time
+)
+
+// metadata is what is kept of a good response besides its body. Its JSON is part of the stored format.
+type metadata struct {
+	Status       int       `json:"status"`
+	Fetched      time.Time `json:"fetched"` // or last revalidated
+	Expires      time.Time `json:"expires"`
+	Source       string    `json:"source,omitempty"` // the URL, after redirects, that the validators are for
+	ETag         string    `json:"etag,omitempty"`
+	LastModified string    `json:"last_modified,omitempty"`
+}
+
+func newMetadata(resp request.Response) metadata {
+	now := time.Now()
+	m := metadata{Status: resp.Status, Fetched: now, Expires: now.Add(lifetime(resp.Header, maxFresh))}
+	if status.HasFile(resp.Status) {
+		m.setValidators(resp.URL, resp.Header)
+	}
+	return m
+}
+
+// confirm applies a 304. What its headers leave out stays (RFC 9111 section 4.3.4).
+func (m *metadata) confirm(h http.Header) {
+	now := time.Now()
+	m.Fetched, m.Expires = now, now.Add(lifetime(h, m.Expires.Sub(m.Fetched)))
+	m.setValidators(m.Source, h)
+}
+
+func (m *metadata) setValidators(source string, h http.Header) {
+	etag, modified := h.Get("ETag"), h.Get("Last-Modified")
+	if len(source)+len(etag)+len(modified) > maxValidators {
+		return
+	}
+	if etag != "" {
+		m.Source, m.ETag = source, etag
+	}
+	if modified != "" {
+		m.Source, m.LastModified = source, modified
+	}
+}
+
+// conditions returns the headers that ask whether the file has changed.
+func (m *metadata) conditions() http.Header {
+	h := http.Header{}
+	for name, value := range map[string]string{"If-None-Match": m.ETag, "If-Modified-Since": m.LastModified} {
+		if value != "" && httpguts.ValidHeaderFieldValue(value) { // else net/http would refuse every request
+			h.Set(name, value)
+		}
+	}
+	return h
+}
+
+// expiry returns when the response stops being fresh under a Cache's MaxAge.
+func (m *metadata) expiry(maxAge time.Duration) time.Time {
+	d := min(m.Expires.Sub(m.Fetched), maxFresh)
+	if maxAge > 0 {
+		d = min(d, maxAge)
+	}
+	return m.Fetched.Add(d)
+}
+
+// lifetime returns how long a response is fresh (RFC 9111 section 4.2.1).
+func lifetime(h http.Header, unstated time.Duration) time.Duration {
+	d, stated := until(h.Get("Expires"), h), h.Get("Expires") != ""
+	hasMaxAge, most := false, maxFresh
+	for directive := range strings.SplitSeq(strings.Join(h.Values("Cache-Control"), ","), ",") {
+		name, value, _ := strings.Cut(directive, "=")
+		switch strings.ToLower(strings.TrimSpace(name)) {
+		case "max-age":
+			maxAge, ok := seconds(strings.Trim(value, "\" \t"))
+			if ok && !hasMaxAge {
+				d, stated, hasMaxAge = maxAge, true, true
+			}
+		case "no-cache", "no-store":
+			if value == "" { // with a value, it is only about some headers
+				unstated, most = noCacheFresh, noCacheFresh
+			}
+		}
+	}
+	if !stated {
+		return unstated
+	}
+	age, _ := seconds(h.Get("Age"))
+	return min(max(max(d, 0)-max(age, 0), minFresh), most)
+}
+
+// retryAfter returns the wait that a response asks for, up to a day, or 0.
+func retryAfter(h http.Header) time.Duration {
+	value := strings.TrimSpace(h.Get("Retry-After"))
+	d, ok := seconds(value)
+	if !ok {
+		d = until(value, h)
+	}
+	return min(max(d, 0), maxRetry)
+}
+
+// retryDelay returns how long to leave a robots.txt alone after some failures in a row.
+func retryDelay(h http.Header, failures int) time.Duration {
+	if d := retryAfter(h); d > 0 {
+		return max(d, minBackoff)
+	}
+	return min(minBackoff<<min(failures-1, 10), maxBackoff)
+}
+
+// seconds reads a count of seconds. A huge one saturates, and some servers add a fraction.
+func seconds(text string) (d time.Duration, ok bool) {
+	whole, fraction, _ := strings.Cut(text, ".")
+	n, err := strconv.ParseInt(whole, 10, 32)
+	if err != nil && !errors.Is(err, strconv.ErrRange) {
+		return 0, false
+	}
+	if strings.Trim(fraction, "0") != "" {
+		n++
+	}
+	return time.Duration(n) * time.Second, true
+}
+
+// until returns how far off a date is by the server's own clock.
+// An invalid date is long past (RFC 9111 section 5.3).
+func until(date string, h http.Header) time.Duration {
+	now, err := http.ParseTime(h.Get("Date"))
+	if err != nil {
+		now = time.Now()
+	}
+	then, _ := http.ParseTime(date)
+	return then.Sub(now)
+}

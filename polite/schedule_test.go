@@ -1,0 +1,292 @@
+package polite_test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"sync"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/robots/robots/polite"
+)
+
+func wantDeferred(t *testing.T, err error, d time.Duration) {
+	t.Helper()
+	equal(t, time.Until(refusal(t, err, polite.ErrDeferred).RetryAt), d)
+}
+
+// together runs n calls of f, each begun once the one before is blocked or done.
+func together(n int, f func(i int)) (wait func()) {
+	var wg sync.WaitGroup
+	for i := range n {
+		wg.Go(func() { f(i) })
+		synctest.Wait()
+	}
+	return wg.Wait
+}
+
+func TestRetryAfterHoldsTheHost(t *testing.T) {
+	for _, status := range []int{429, 503} {
+		for value, want := range map[string]time.Duration{"600": 10 * time.Minute, httpDate(time.Hour): time.Hour, "9999999": day, "soon": 2 * time.Second} {
+			inBubble(t, fmt.Sprint(status, value), func(t *testing.T) {
+				s := newSite(answer(200, rules))
+				s.page = answer(status, "", "Retry-After", value)
+				client := s.client(&polite.Transport{MaxWait: -1})
+				wantSent(t, get(client, home))
+				wantDeferred(t, get(client, "https://A.test./"), want)
+				refusal(t, get(client, home+"private"), polite.ErrDisallowed)
+				wantSent(t, get(client, "http://b.test/"))
+				time.Sleep(want)
+				wantSent(t, get(client, home))
+				s.wantStarts(t, 0, 0, want.Seconds())
+			})
+		}
+	}
+}
+
+func TestHoldDoubles(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s, status := newSite(answer(200, rules)), 429
+		s.page = func(w http.ResponseWriter, _ *http.Request) { time.Sleep(time.Second); w.WriteHeader(status) }
+		client := s.client(&polite.Transport{MaxWait: -1})
+		round := func(seconds time.Duration) {
+			together(5, func(int) { wantSent(t, get(client, home)) })()
+			wantDeferred(t, get(client, home), seconds*time.Second)
+			time.Sleep(seconds * time.Second)
+		}
+		for _, seconds := range []time.Duration{2, 4, 8, 16, 32, 64, 128, 256, 512, 600, 600} {
+			round(seconds)
+		}
+		status = 500
+		wantSent(t, get(client, home))
+		status = 503
+		round(2)
+	})
+}
+
+func TestWaitersMeetAHold(t *testing.T) {
+	for retryAfter, want := range map[string][]float64{"600": {0}, "5": {0, 6, 8, 10}, "20": {0, 21, 23, 25}} {
+		inBubble(t, retryAfter, func(t *testing.T) {
+			s := newSite(answer(200, rules+"Crawl-delay: 2"))
+			s.page = func(w http.ResponseWriter, r *http.Request) {
+				if r.URL.Path == "/0" {
+					time.Sleep(time.Second)
+					answer(429, "", "Retry-After", retryAfter)(w, r)
+				}
+			}
+			client := s.client(&polite.Transport{})
+			together(4, func(i int) {
+				if err := get(client, fmt.Sprint(home, i)); err != nil {
+					equal(t, refusal(t, err, polite.ErrDeferred).RetryAt, s.start.Add(601*time.Second))
+				}
+			})()
+			s.wantStarts(t, want...)
+		})
+	}
+}
+
+func TestWaitersMeetNewRules(t *testing.T) {
+	for name, c := range map[string]struct {
+		file string
+		want []float64
+	}{
+		"closed":       {"Disallow: /", []float64{0}},
+		"longer delay": {"Crawl-delay: 1000", []float64{0, 1000, 2000}},
+		"slow renewal": {"Crawl-delay: 600", []float64{0, 620, 1220}},
+	} {
+		inBubble(t, name, func(t *testing.T) {
+			s := newSite(nil)
+			s.file = func(w http.ResponseWriter, r *http.Request) {
+				if time.Since(s.start) == 0 {
+					answer(200, rules+"Crawl-delay: 600", "Cache-Control", "max-age=60")(w, r)
+					return
+				}
+				time.Sleep(20 * time.Second)
+				answer(200, rules+c.file)(w, r)
+			}
+			client := s.client(&polite.Transport{MaxWait: time.Hour})
+			together(3, func(int) {
+				if err := get(client, home); err != nil {
+					refusal(t, err, polite.ErrDisallowed)
+				}
+			})()
+			s.wantStarts(t, c.want...)
+		})
+	}
+}
+
+func TestRedirectMayWait(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s := newSite(answer(200, rules+"Crawl-delay: 2"))
+		wantSent(t, get(s.client(&polite.Transport{MaxWait: -1, MaxPerHost: 1}), home+"?to=/dir/"))
+		s.wantStarts(t, 0, 2)
+		e := refusal(t, get(s.client(&polite.Transport{MinDelay: 61 * time.Second}), home+"?to=/dir/"), polite.ErrDeferred)
+		equal(t, e.URL, home+"dir/")
+	})
+}
+
+func TestMaxDelay(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s := newSite(answer(200, rules+"Crawl-delay: 999999999"))
+		for _, minDelay := range []time.Duration{0, 30 * time.Second} {
+			client := s.client(&polite.Transport{MaxDelay: 10 * time.Second, MinDelay: minDelay})
+			wantSent(t, get(client, "http://a.test:81/"))
+			wantSent(t, get(client, "http://a.test.:81/"))
+		}
+		s.wantStarts(t, 0, 10, 10, 40)
+	})
+}
+
+func TestLongerDelayThatComesNext(t *testing.T) {
+	for _, maxBytes := range []int64{0, 8 << 10} {
+		inBubble(t, fmt.Sprint(maxBytes), func(t *testing.T) {
+			s, cache := newSite(answer(200, rules)), &polite.Cache{MaxBytes: maxBytes}
+			quick := s.client(&polite.Transport{Cache: cache, MinDelay: time.Second})
+			for i := range 100 {
+				wantSent(t, get(quick, origin(i)))
+				time.Sleep(2 * time.Second)
+			}
+			e := refusal(t, get(s.client(&polite.Transport{Cache: cache, MinDelay: time.Hour}), origin(0)), polite.ErrDeferred)
+			if got := e.RetryAt.Sub(s.start); got < time.Hour || maxBytes == 0 && got != time.Hour {
+				t.Errorf("the next turn is %v after the first", got)
+			}
+		})
+	}
+}
+
+func TestHoldsOutliveAFullTable(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s := newSite(answer(200, rules))
+		client := s.client(&polite.Transport{Cache: &polite.Cache{MaxBytes: 8 << 10}})
+		for i := range 200 {
+			s.page = nil
+			if i == 0 || i >= 100 {
+				s.page = answer(429, "", "Retry-After", "3600")
+			}
+			if err := get(client, origin(i)); i < 100 {
+				wantSent(t, err) // hosts with nothing to remember crowd out no one
+			}
+		}
+		for _, i := range []int{0, 100, 110} {
+			wantDeferred(t, get(client, origin(i)), time.Hour)
+		}
+	})
+}
+
+func TestMaxPerHost(t *testing.T) {
+	inBubble(t, "others wait, or are deferred", func(t *testing.T) {
+		s := newSite(answer(200, rules))
+		s.page = func(http.ResponseWriter, *http.Request) { time.Sleep(25 * time.Second) }
+		client := s.client(&polite.Transport{MaxPerHost: 2})
+		together(8, func(i int) {
+			if err := get(client, home); i < 6 {
+				wantSent(t, err)
+			} else {
+				wantDeferred(t, err, time.Second)
+			}
+		})()
+		s.wantStarts(t, 0, 0, 25, 25, 50, 50)
+	})
+	inBubble(t, "seats that come free together keep the delay", func(t *testing.T) {
+		s := newSite(answer(200, rules+"Crawl-delay: 2"))
+		s.page = func(http.ResponseWriter, *http.Request) { time.Sleep(10*time.Second - time.Since(s.start)) }
+		client := s.client(&polite.Transport{MaxPerHost: 2})
+		together(5, func(int) { wantSent(t, get(client, home)) })()
+		s.wantStarts(t, 0, 2, 10, 12, 14)
+	})
+	for name, end := range map[string]func(io.ReadCloser){
+		"closed": func(b io.ReadCloser) { b.Close(); b.Close() },
+		"read":   func(b io.ReadCloser) { io.Copy(io.Discard, b) },
+	} {
+		inBubble(t, name, func(t *testing.T) {
+			client := newSite(answer(200, rules)).client(&polite.Transport{MaxPerHost: 1, MaxWait: -1, MinDelay: time.Second})
+			resp, err := client.Get(home) //nolint:bodyclose // end sees to it
+			wantSent(t, err)
+			time.Sleep(time.Minute)
+			wantDeferred(t, get(client, home), 6*time.Second)
+			wantSent(t, get(client, "http://b.test/"))
+			end(resp.Body)
+			wantSent(t, get(client, home))
+		})
+	}
+	inBubble(t, "a failure frees its seat", func(t *testing.T) {
+		s := newSite(answer(200, rules))
+		s.page = func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() }
+		client := s.client(&polite.Transport{MaxPerHost: 1, MaxWait: -1})
+		client.Timeout = time.Second
+		for range 2 {
+			equal(t, errors.Is(get(client, home), polite.ErrDeferred), false)
+		}
+	})
+}
+
+// A fleetPacer is a Holder for one host.
+type fleetPacer struct {
+	mu         sync.Mutex
+	turn, held time.Time
+	fail       func(context.Context) error
+}
+
+func (p *fleetPacer) Reserve(_ context.Context, _ string, gap, maxWait time.Duration) (time.Duration, bool, error) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	wait := max(time.Until(p.turn.Add(gap)), 0)
+	if wait <= maxWait {
+		p.turn = time.Now().Add(wait)
+	}
+	return wait, wait <= maxWait, nil
+}
+
+func (p *fleetPacer) Hold(ctx context.Context, _ string, d time.Duration) (time.Duration, error) {
+	if p.fail != nil {
+		return 0, p.fail(ctx)
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.held = time.Now().Add(max(d, time.Until(p.held)))
+	return time.Until(p.held), nil
+}
+
+func TestHolder(t *testing.T) {
+	for delay, want := range map[string][]float64{"0": {0, 21}, "4": {0, 21, 25}} {
+		inBubble(t, "one's 429 holds the others, with a delay of "+delay, func(t *testing.T) {
+			s, shared := newSite(answer(200, rules+"Crawl-delay: "+delay)), new(fleetPacer)
+			s.page = func(w http.ResponseWriter, r *http.Request) {
+				if r.URL.Path == "/0" {
+					time.Sleep(time.Second)
+					answer(429, "", "Retry-After", "20")(w, r)
+				}
+			}
+			together(len(want), func(i int) {
+				time.Sleep(time.Duration(i) * 1500 * time.Millisecond / time.Duration(len(want)-1))
+				wantSent(t, get(s.client(&polite.Transport{Pacer: shared}), fmt.Sprint(home, i)))
+			})()
+			s.wantStarts(t, want...)
+		})
+	}
+	inBubble(t, "one that hangs", func(t *testing.T) {
+		s, shared := newSite(answer(200, rules)), &fleetPacer{fail: func(ctx context.Context) error { <-ctx.Done(); return ctx.Err() }}
+		client := s.client(&polite.Transport{Pacer: shared})
+		wantSent(t, get(client, home))
+		s.page = answer(429, "", "Retry-After", "600")
+		wantSent(t, get(client, home))
+		s.wantStarts(t, 2, 2)
+		wantDeferred(t, get(client, home), 598*time.Second)
+		wantDeferred(t, get(s.client(&polite.Transport{Pacer: shared, MinDelay: 1}), home), 5*time.Second)
+	})
+	inBubble(t, "a turn that lapses is taken anew", func(t *testing.T) {
+		s, shared := newSite(answer(200, rules+"Crawl-delay: 100", "Cache-Control", "max-age=60")), new(fleetPacer)
+		client := s.client(&polite.Transport{Pacer: shared, MaxWait: time.Hour})
+		wantSent(t, get(client, home))
+		s.file = func(w http.ResponseWriter, r *http.Request) {
+			time.Sleep(time.Second)
+			answer(200, rules+"Crawl-delay: 100")(w, r)
+		}
+		wantSent(t, get(client, home))
+		s.wantStarts(t, 0, 200)
+	})
+}
