@@ -130,3 +130,27 @@ func (g Group) CrawlDelay() time.Duration {
 	}
 	return g.policy.file.CrawlDelay(g.choice)
 }
+
+// RequestRate returns the agent's first valid Request-rate, or 0, 0: "10/1m" is 10
+// requests per minute. One that holds only for a time of day is left to
+// [Group.Records]. The record is not in RFC 9309, and package polite ignores it.
+func (g Group) RequestRate() (requests int, per time.Duration) {
+	for _, r := range g.Records("request-rate") {
+		if requests, per, ok := scan.Rate(r.Value); ok {
+			return requests, per
+		}
+	}
+	return 0, 0
+}
+
+// VisitTime returns the agent's first valid Visit-time, as times since midnight UTC.
+// If to is less than from, the window spans midnight. The record is not in
+// RFC 9309, and package polite ignores it.
+func (g Group) VisitTime() (from, to time.Duration, ok bool) {
+	for _, r := range g.Records("visit-time") {
+		if from, to, ok := scan.TimeRange(r.Value); ok {
+			return from, to, true
+		}
+	}
+	return 0, 0, false
+}

@@ -2,6 +2,7 @@ package robots_test
 
 import (
 	"errors"
+	"fmt"
 	"io"
 	"math"
 	"os/exec"
@@ -209,5 +210,32 @@ func TestSitemapThatCannotBeResolved(t *testing.T) {
 	p := robots.ParseResponse("http://a.test/robots.txt", 200, strings.NewReader("Sitemap: /%zz\n"))
 	if got := p.Sitemaps(); !slices.Equal(got, []string{"/%zz"}) {
 		t.Errorf("Sitemaps = %q", got)
+	}
+}
+
+func TestRequestRate(t *testing.T) {
+	for value, want := range map[string]string{
+		"1/5": "1 5s", "10 / 2M": "10 2m0s", "3/1h": "3 1h0m0s", "9/2d": "9 48h0m0s", "1/10 s": "1 10s", "1/999999999999d": "1 2562047h47m16.854775807s",
+		"1/5 0600-0845": "7 7s", "0/5": "7 7s", "1/0": "7 7s", "10": "7 7s", "-1/5": "7 7s", "1/5x": "7 7s",
+	} {
+		p := parse("User-agent: a\nRequest-Rate: " + value + "\nRequest-rate: 7/7\nDisallow:\nUser-agent: b\n")
+		if got := fmt.Sprint(p.Group("a").RequestRate()); got != want {
+			t.Errorf("%q: %s, want %s", value, got, want)
+		}
+		if got := fmt.Sprint(p.Group("b").RequestRate()); got != "0 0s" {
+			t.Errorf("another agent has %s", got)
+		}
+	}
+}
+
+func TestVisitTime(t *testing.T) {
+	const none = "0s 0s false"
+	for value, want := range map[string]string{
+		"0600-0845": "6h0m0s 8h45m0s true", "23:00 - 4:30 UTC": "23h0m0s 4h30m0s true", "0000-2400": "0s 24h0m0s true",
+		"0660-0700": none, "0600-2401": none, "0600": none, "6-8": none, "0600-0845 EST": none,
+	} {
+		if got := fmt.Sprint(parse("User-agent: *\nVisit-time: x\nVisit-time: " + value).Group("a").VisitTime()); got != want {
+			t.Errorf("%q: %s, want %s", value, got, want)
+		}
 	}
 }

@@ -20,7 +20,7 @@ type group struct {
 	audience    int            // from 1, once a rule has ended the run
 }
 
-// A part is user-agent lines that look like a group of tbound own.
+// A part is user-agent lines that look like a group of their own.
 type part struct {
 	line   int
 	tokens []string

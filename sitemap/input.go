@@ -11,6 +11,7 @@ import (
 
 	"github.com/robots/robots/internal/limit"
 	"github.com/robots/robots/internal/lines"
+	"github.com/robots/robots/internal/marks"
 )
 
 const (
@@ -20,16 +21,18 @@ const (
 )
 
 var (
-	errSize    = errors.New("the file is larger than the limit of 100 MiB")
-	errValue   = errors.New("a value is longer than the limit of 1 MiB")
-	errNesting = errors.New("elements are nested deeper than the limit of 100 levels")
+	errSize       = errors.New("the file is larger than the limit of 100 MiB")
+	errValue      = errors.New("a value is longer than the limit of 1 MiB")
+	errExtensions = errors.New("an entry's extensions are larger than the limit of 1 MiB")
+	errNesting    = errors.New("elements are nested deeper than the limit of 100 levels")
 )
 
 // decompress limits the raw bytes too, since gzip data can go on without output.
 func decompress(r io.Reader) (*bufio.Reader, error) {
 	raw := bufio.NewReader(&limit.Reader{R: r, Left: maxSize, TooMuch: errSize})
 	g := &gunzip{raw: raw}
-	switch err := g.nextMember(); err {
+	err := g.nextMember()
+	switch err {
 	case nil:
 		return bufio.NewReader(&limit.Reader{R: g, Left: maxSize, TooMuch: errSize}), nil
 	case io.EOF:
@@ -46,7 +49,7 @@ type gunzip struct {
 }
 
 func (g *gunzip) nextMember() error {
-	if magic, _ := g.raw.Peek(2); string(magic) != "\x1F\x8B" {
+	if magic, _ := g.raw.Peek(2); string(magic) != marks.Gzip {
 		if _, err := g.raw.Peek(1); err != nil {
 			return err
 		}
@@ -59,7 +62,8 @@ func (g *gunzip) nextMember() error {
 
 func (g *gunzip) Read(p []byte) (n int, err error) {
 	for n == 0 && err == nil && len(p) > 0 {
-		if n, err = g.member.Read(p); err == io.EOF {
+		n, err = g.member.Read(p)
+		if err == io.EOF {
 			err = g.nextMember()
 		}
 	}

@@ -28,7 +28,8 @@ func newGauge(r io.Reader, step int) *gauge {
 
 func (g *gauge) Read(p []byte) (int, error) {
 	n, err := g.Reader.Read(p)
-	if g.read += n; g.read/g.step != (g.read-n)/g.step {
+	g.read += n
+	if g.read/g.step != (g.read-n)/g.step {
 		g.peak = max(g.peak, fixture.Heap()-g.base)
 	}
 	return n, err
@@ -47,6 +48,7 @@ func TestLimits(t *testing.T) {
 		"attributes":      {first + "<url", ` attribute="1"`, "1 MiB", false},
 		"comment":         {first + "<!--", "a", "1 MiB", false},
 		"line":            {a + "\n", "a", "line 2 is longer than the limit of 1 MiB", false},
+		"broken tags":     {first + "<url>", rep("<p", 1<<16) + ">", "too damaged", false},
 		"nesting":         {first, "<a>", "100 levels", false},
 		"long names":      {first, "<" + rep("a", 1<<19) + ">", "256 bytes", false},
 		"gzip of zeros":   {gzipped(a + "\n"), gzipped(rep("\x00", 1<<20)), "1 MiB", false},
@@ -57,7 +59,7 @@ func TestLimits(t *testing.T) {
 			if c.large && testing.Short() {
 				t.Skip("reads 100 MiB")
 			}
-			g := newGauge(io.MultiReader(strings.NewReader(c.head), fixture.Endless(c.repeated)), 64*min(len(c.repeated), 1<<16)+1<<16)
+			g := newGauge(io.MultiReader(strings.NewReader(c.head), fixture.Endless(c.repeated)), 1024*min(len(c.repeated), 1<<12)+1<<18)
 			entries, err := readAll(t, g)
 			equal(t, locs(entries), []string{a})
 			if wantError(t, err, c.want); g.peak > 16<<20 {

@@ -9,6 +9,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"testing/iotest"
@@ -94,7 +95,7 @@ var forms = map[string]struct {
 	"blanks and CDATA": {urlset("\n\t"+a+" \n", " <![CDATA[ "+b+"?x&amp; ]]>\n", "http://a.<!-- -->test/a"), []string{a, b + "?x&amp;", a}, ""},
 	"ampersands":       {urlset(a+"?x=1&copy=2&amp;y=&#51;&", b), []string{a + "?x=1&copy=2&y=3&", b}, ""},
 	"extensions": {`<urlset><url><i:image><i:loc>x</i:loc><loc>x</loc></i:image><i:loc>x</i:loc><loc xmlns="urn:image">x</loc><loc>` + a +
-		"</loc><i:loc>x</i:loc></url><url><i:loc>" + b + "</i:loc></url><note><loc>x</loc></note></urlset>", []string{a}, ""},
+		"</loc><i:loc>x</i:loc></url><url><i:loc>" + b + "</i:loc></url><note><loc>x</loc></note></urlset>", []string{a}, "(entries skipped: 2)"},
 	"no loc element":  {"<sitemapindex><sitemap>\n" + a + "\n<lastmod>2020</lastmod></sitemap><sitemap/></sitemapindex>", []string{a}, ""},
 	"Latin-1":         {`<?xml version="1.0" encoding="ISO-8859-1"?>` + urlset(a+"\xE9"), []string{a + "é"}, ""},
 	"Shift JIS":       {`<?xml version="1.0" encoding="Shift_JIS"?>` + urlset(a+"\x8C\xEA"), []string{a + "語"}, ""},
@@ -103,16 +104,29 @@ var forms = map[string]struct {
 	"the mark wins":   {"\uFEFF" + `<?xml version="1.0" encoding="latin1"?>` + urlset(a+"é"), []string{a + "é"}, ""},
 	"junk after root": {urlset(a) + "served in 1 < 2 s<script>", []string{a}, ""},
 
-	"HTML":            {"<!DOCTYPE html>\n<html lang=en><body>" + a, nil, "line 2: this is an HTML page"},
-	"RSS":             {`<?xml version="1.0"?><rss><channel/></rss>`, nil, "feed"},
-	"Atom":            {`<feed xmlns="http://www.w3.org/2005/Atom"/>`, nil, "feed"},
-	"other XML":       {"<Error><Code>AccessDenied</Code></Error>", nil, `root element is "Error"`},
-	"no element":      {"<!-- -->", nil, "no element"},
-	"prose":           {"Not \x1b found\n", nil, `not a sitemap: neither XML nor a list of http(s) URLs, it starts with "Not \x1b found"`},
-	"list with junk":  {"\n" + a + "\r\nwww.a.test\nhttp://\n" + b, []string{a, b}, `line 3, "www.a.test", is not an http(s) URL (lines skipped: 2)`},
-	"cut in a value":  {urlset(a, b)[:len(urlset(a, b))-25], []string{a}, "cut short"},
-	"cut in a tag":    {urlset(a, b)[:len(urlset(a, b))-4], []string{a, b}, "cut short"},
-	"unclosed":        {"\n<urlset><url><loc>" + a + "</loc></url>\n<url><loc>" + b + "</url>", []string{a}, `line 3: malformed XML: the element "loc" is closed as "url"`},
+	"HTML":                {"<!DOCTYPE html>\n<html lang=en><body>" + a, nil, "line 2: this is an HTML page"},
+	"empty RSS":           {`<?xml version="1.0"?><rss><channel/></rss>`, nil, ""},
+	"empty Atom":          {`<feed xmlns="http://www.w3.org/2005/Atom"/>`, nil, ""},
+	"other XML":           {"<Error><Code>AccessDenied</Code></Error>", nil, `root element is "Error"`},
+	"no element":          {"<!-- -->", nil, "no element"},
+	"prose":               {"Not \x1b found\n", nil, `not a sitemap: neither XML nor a list of http(s) URLs, it starts with "Not \x1b found"`},
+	"list with junk":      {"\n" + a + "\r\nwww.a.test\nhttp://\n" + b, []string{a, b}, `line 3, "www.a.test", is not an http(s) URL (lines skipped: 2)`},
+	"cut in a value":      {urlset(a, b)[:len(urlset(a, b))-25], []string{a}, "cut short"},
+	"cut in a tag":        {urlset(a, b)[:len(urlset(a, b))-4], []string{a, b}, "cut short"},
+	"unclosed":            {"\n<urlset><url><loc>" + a + "</loc></url>\n<url><loc>" + b + "</url></urlset>", []string{a}, "line 3: an entry's URL is not closed"},
+	"cut after a loc":     {"<urlset><url><loc>" + a + "</loc><lastm", []string{a}, "cut short"},
+	"control character":   {urlset(a+"\x01", b, "\x00"), []string{b}, "line 2: a URL holds a control character (entries skipped: 2)"},
+	"HTML's entities":     {urlset(a + "?&eacute;&copy=2;&semi;&nosuch;&#x26;"), []string{a + "?é&copy=2;;&nosuch;&"}, ""},
+	"plain notice":        {"Warning: 1 < 2 in map.php\n" + urlset(a), []string{a}, ""},
+	"notices between":     {"<urlset>" + strings.Repeat("<br><b>Notice<url><loc>"+a+"</loc></url>", 150) + "</urlset>", slices.Repeat([]string{a}, 150), ""},
+	"commented out":       {"<urlset><!-- <url><loc>" + b + "</loc></url> --><url><loc>" + a + "</loc></url></urlset>", []string{a}, ""},
+	"one url for all":     {"<urlset><url>" + strings.Repeat("<loc>"+a+"</loc>", 40) + "</url></urlset>", slices.Repeat([]string{a}, 40), ""},
+	"url in an extension": {"<urlset><url><logo><url>" + b + "</url></logo><loc>" + a + "</loc></url></urlset>", []string{a}, ""},
+	"unclosed field":      {"<urlset><url><lastmod>2020<loc>" + a + "</loc></url></urlset>", []string{a}, ""},
+	"RSS 1.0":             {`<rdf:RDF><channel><link>x</link><items><rdf:Seq><rdf:li/></rdf:Seq></items></channel><item><link>` + a + "</link></item></rdf:RDF>", []string{a}, ""},
+	"RSS 2.0": {`<rss><channel><image><url>x</url></image><item><guid>` + b + `</guid><atom:link href="x"/><link>` + a + "</link><description>" +
+		strings.Repeat("<p>a<br>", 200) + "<![CDATA[</item>]]></description></item><item><guid>7</guid></item></channel></rss>", []string{a}, "no URL"},
+	"Atom":            {`<feed><entry><source><link href="x"/></source><link rel='self' href="x"/><link title="a<b" href = '` + a + `?a&copy&amp;'/><link href="x"/></entry></feed>`, []string{a + "?a&copy&"}, ""},
 	"undeclared":      {urlset(a, b+"\xE9"), []string{a}, "line 3: the text is not UTF-8"},
 	"unknown charset": {`<?xml version="1.0" encoding="x"?>` + urlset(a), nil, `charset "x"`},
 }
@@ -192,6 +206,8 @@ func TestOutsideSamples(t *testing.T) {
 		count int
 		last  string
 	}{
+		"atom.xml":             {1, "http://example.org/2003/12/13/atom03"},
+		"feed.rss":             {4, "https://www.example.com/foo?q=a&l=fr"},
 		"sitemap-images.xml":   {1, com + "images/some_image_landing_page.html"},
 		"sitemap-links.xml":    {3, com + "schweiz-deutsch/"},
 		"sitemap-with-bom.txt": {2, "http://www.domain.com/page2.html"},
@@ -255,6 +271,7 @@ func FuzzRead(f *testing.F) {
 		f.Add(c.text)
 	}
 	f.Add(gzipped(urlset(a)))
+	f.Add(extended)
 	f.Add(fixture.Read(f, "testdata/shop.xml"))
 	f.Fuzz(func(t *testing.T, text string) {
 		entries, err := readAll(t, strings.NewReader(text))
@@ -265,6 +282,15 @@ func FuzzRead(f *testing.F) {
 		}
 		if err != nil && strings.ContainsFunc(err.Error(), func(r rune) bool { return r < ' ' }) {
 			t.Errorf("a control character in %q", err)
+		}
+		var pages []sitemap.Entry
+		for p, err := range sitemap.ReadPages(strings.NewReader(text)) {
+			if err == nil {
+				pages = append(pages, p.Entry)
+			}
+		}
+		if len(text) < 1<<16 && !strings.HasPrefix(text, "\x1F\x8B") { // so within the limit on extensions
+			equal(t, pages, entries)
 		}
 		again, againErr := readAll(t, iotest.OneByteReader(strings.NewReader(text)))
 		equal(t, again, entries)

@@ -7,6 +7,8 @@ import (
 	"io"
 	"net/http"
 	"net/url"
+	"runtime"
+	"slices"
 	"strings"
 	"testing"
 	"testing/synctest"
@@ -169,4 +171,81 @@ func TestWalkPolitely(t *testing.T) {
 		got = append(got, fmt.Sprint(e.Loc, errors.Is(err, polite.ErrDisallowed)))
 	}
 	equal(t, got, []string{"true", a + "false"})
+}
+
+func TestWalkYieldsOnlyHTTP(t *testing.T) {
+	s := &site{files: map[string]string{"/": urlset("javascript:x", a, "file:///etc/hosts", "/%zz", "//b.test/")}}
+	equal(t, walk(t, s, home+"/"), []string{a, "http://b.test/", home + `/: sitemap: line 2: "javascript:x" is not an http(s) URL (entries skipped: 3)`})
+}
+
+func TestWalker(t *testing.T) {
+	s := &site{files: map[string]string{"/index": index("/old", "/list#x"), "/list": urlset("/more.xml", b), "/more.xml": extended}}
+	w := sitemap.Walker{Client: &http.Client{Transport: s}, Follow: func(p sitemap.Page) bool {
+		return p.IsSitemap && p.Loc != home+"/old" || strings.HasSuffix(p.Loc, ".xml")
+	}}
+	var got []string
+	for p, err := range w.Pages(t.Context(), home+"/index") {
+		wantError(t, err, "")
+		got = append(got, fmt.Sprint(p.Loc, " ", p.Source, " ", p.Images))
+		if p.Videos != nil {
+			equal(t, []string{p.Videos[0].Content, p.Videos[0].Player}, []string{home + "/c", ""})
+		}
+	}
+	equal(t, got, []string{b + " " + home + "/list []", a + " " + home + "/more.xml [{http://a.test/1.png} {http://a.test/2.png}]", b + " " + home + "/more.xml []"})
+	equal(t, s.fetched, []string{"/index", "/list", "/more.xml"})
+}
+
+func TestWalkWaitsForAPoliteClient(t *testing.T) {
+	for delay, want := range map[string]int{"90": 2, "121": 0} {
+		synctest.Test(t, func(t *testing.T) {
+			s := &site{files: map[string]string{
+				"/robots.txt": "User-agent: *\nCrawl-delay: " + delay, "/index": index("/1", "/moved"), "/1": a, "/moved": "/2", "/2": b,
+			}}
+			got := walk(t, &polite.Transport{Base: s, MaxWait: -1}, home+"/index")
+			if len(got) != 2 || slices.Equal(got, []string{a, b}) != (want == 2) {
+				t.Errorf("with a delay of %s: %q", delay, got)
+			}
+		})
+	}
+}
+
+func TestWalkGivesUpOnATrickle(t *testing.T) {
+	for size, want := range map[int]string{1: "less than 1 KiB", 300: ""} {
+		synctest.Test(t, func(t *testing.T) {
+			trickle := fixture.RoundTripper(func(req *http.Request) (*http.Response, error) {
+				r, w := io.Pipe()
+				context.AfterFunc(req.Context(), func() { w.CloseWithError(context.Cause(req.Context())) })
+				go func() {
+					for range 100 {
+						time.Sleep(20 * time.Second)
+						io.WriteString(w, strings.Repeat("\n", size))
+					}
+					w.Close()
+				}()
+				return &http.Response{StatusCode: http.StatusOK, Body: r}, nil
+			})
+			var err error
+			for _, err = range sitemap.Walk(t.Context(), &http.Client{Transport: trickle}, home) {
+				continue
+			}
+			wantError(t, err, want)
+			time.Sleep(time.Hour)
+		})
+	}
+}
+
+func TestWalkDropsFragments(t *testing.T) {
+	var urls []string
+	for i := range 20 {
+		urls = append(urls, fmt.Sprintf("%s/list?%d#%s", home, i, strings.Repeat("a", 900_000)))
+	}
+	s := &site{files: map[string]string{"/": index(urls...), "/list": a}}
+	before := fixture.Heap()
+	for _, err := range sitemap.Walk(t.Context(), &http.Client{Transport: s}, home+"/") {
+		if kept := fixture.Heap() - before; err != nil || kept > 4<<20 {
+			t.Errorf("%d bytes kept: %v", kept, err)
+		}
+		break
+	}
+	runtime.KeepAlive(urls)
 }

@@ -1,179 +1,233 @@
 package sitemap
 
-// This file reads the XML formats. An element's depth says what it is:
-//
-//	<urlset>  <url>  <loc>
-//	   1        2      3
-//
-// Anything deeper belongs to an extension. Namespaces are too often wrong to go
-// by, so tokens are read raw and only prefixes are compared.
-
 import (
 	"bytes"
-	"encoding/xml"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
-
-	"golang.org/x/net/html/charset"
-
-	"github.com/robots/robots/internal/limit"
-	"github.com/robots/robots/internal/normal"
-	"github.com/robots/robots/internal/safe"
 )
 
-const (
-	rootDepth = 1 + iota
-	entryDepth
-	fieldDepth
-)
+// This file finds the entries of the XML formats:
+//
+//	root                entry     its URL
+//	urlset              url       loc
+//	sitemapindex        sitemap   loc
+//	rss, or RDF         item      link, or else guid
+//	feed                entry     the href of link
+//
+// Names say what an element is, and not depth, so that a tag which is missing or
+// extra spoils one entry at most. Namespaces are too often wrong to go by, and
+// only prefixes are compared. What is within an entry is for entry.go.
 
 // maxName keeps the open elements small. No name that matters is near it.
 const maxName = 256
 
 type xmlReader struct {
-	open    []xml.Name
-	sawRoot bool
+	*reader
+	tokenizer
 
-	inEntry, inField bool
-	entry            Entry
-	bare, value      []byte // the text directly within the entry, and within the field
+	isFeed  bool
+	hasRoot bool
+	roots   int   // that are open
+	notRoot error // what the first element was, if not a root
+
+	// A URL outside any entry may be a feed's own, or belong to an entry whose start tag is lost.
+	strayURL      bool
+	skippedBefore int // that URL
+
+	open []element // within the entry, or else within the root
+	entryState
 }
 
-// readXML ignores a declared charset if r is already decoded.
-func readXML(r io.Reader, decoded bool, skippedLines int, yield func(Entry) bool) error {
-	// A Decoder holds a whole token, so each gets a budget, with room for its read-ahead.
-	const budget = maxValue + 16<<10
-	input := &limit.Reader{R: r, TooMuch: errValue}
-	d := xml.NewDecoder(input)
-	d.Strict = false // for the bare "&"
-	d.CharsetReader = func(label string, r io.Reader) (io.Reader, error) {
-		// Text that could be read this far is not UTF-16, whatever it declares.
-		if decoded || strings.HasPrefix(strings.ToLower(label), "utf-16") {
-			return r, nil
+// An element is one that is open.
+type element struct {
+	name string // without its prefix, in lower case
+	own  bool   // it belongs to the format, and not to an extension
+}
+
+func (x *xmlReader) readAll() error {
+	x.restart(nil)
+	for !x.stopped {
+		kind, token, err := x.next()
+		if x.roots > 0 && !x.inEntry && !x.strayURL && bytes.Contains(token, []byte("://")) {
+			x.strayURL, x.skippedBefore = true, x.skipped
 		}
-		decoded = true
-		return charset.NewReaderLabel(label, r)
-	}
-	var x xmlReader
-	for {
-		input.Left = budget
-		token, err := d.RawToken()
-		switch t := token.(type) {
-		case xml.StartElement:
-			err = x.start(t)
-		case xml.CharData:
-			err = x.text(t)
-		case xml.EndElement:
-			var done bool
-			if done, err = x.end(t.Name); done && !yield(x.entry) {
-				return nil
+		switch {
+		case err != nil:
+		case kind == brokenTag && x.field > 0:
+			err = x.addText(text, token)
+		case kind == text || kind == cdata:
+			err = x.addText(kind, token)
+		case kind == brokenSection && x.inEntry:
+			x.pop(0)
+			x.isEmpty = false
+		case kind == brokenSection:
+			if x.roots > 0 && bytes.Contains(token, []byte("://")) {
+				x.skip(x.line, errors.New("a comment or CDATA section is not closed"))
 			}
+		case kind == endTag:
+			x.end(token)
+		case kind != ignored:
+			err = x.begin(token, kind)
+		}
+		if x.extensionBytes > maxValue {
+			err = errExtensions
+		}
+		if err == nil && !x.hasRoot && x.read > maxToken && x.notRoot != nil {
+			return x.notRoot
 		}
 		if err != nil {
-			line, _ := d.InputPos()
-			return x.explain(err, input.Err, skippedLines+line)
+			return x.conclude(err)
 		}
 	}
-}
-
-// explain turns what stopped the reading into its result.
-func (x *xmlReader) explain(err, inputErr error, line int) error {
-	var syntax *xml.SyntaxError
-	switch {
-	case inputErr != nil && inputErr != io.EOF && errors.Is(err, inputErr):
-	case x.sawRoot && len(x.open) == 0:
-		return nil // servers append all sorts of things
-	case err == io.EOF && !x.sawRoot:
-		return errors.New("not a sitemap: the XML has no element")
-	case err == io.EOF, errors.As(err, &syntax) && strings.HasPrefix(syntax.Msg, "unexpected EOF"):
-		err = fmt.Errorf("the file is cut short: %w", io.ErrUnexpectedEOF)
-	case syntax != nil && syntax.Msg == "invalid UTF-8":
-		err = errors.New("the text is not UTF-8, and the file declares no other encoding")
-	case syntax != nil:
-		err = fmt.Errorf("malformed XML: %s", safe.Text(fmt.Sprintf("%.100s", syntax.Msg)))
-	}
-	return fmt.Errorf("line %d: %w", line, err)
-}
-
-func is(name xml.Name, local string) bool { return strings.EqualFold(name.Local, local) }
-
-func (x *xmlReader) start(t xml.StartElement) error {
-	switch depth := len(x.open) + 1; {
-	case depth > maxNesting:
-		return errNesting
-	case len(t.Name.Space)+len(t.Name.Local) > maxName:
-		return fmt.Errorf("an element's name is longer than the limit of %d bytes", maxName)
-	case depth == rootDepth:
-		if err := checkRoot(t.Name); err != nil {
-			return err
-		}
-		x.sawRoot = true
-	case depth == entryDepth:
-		x.entry, x.bare = Entry{Priority: defaultPriority, IsSitemap: is(t.Name, "sitemap")}, x.bare[:0]
-		x.inEntry = x.entry.IsSitemap || is(t.Name, "url")
-	case depth == fieldDepth:
-		x.inField, x.value = x.inEntry && !isExtension(t, x.open[entryDepth-1]), x.value[:0]
-	}
-	x.open = append(x.open, t.Name)
 	return nil
 }
 
-func checkRoot(name xml.Name) error {
-	switch strings.ToLower(name.Local) {
-	case "urlset", "sitemapindex":
+// conclude turns what ended the reading into its result.
+func (x *xmlReader) conclude(err error) error {
+	if x.inEntry {
+		err = cutShort(err)
+		x.pop(0)
+		x.endEntry()
+	}
+	if x.roots > 0 {
+		err = cutShort(err)
+	}
+	switch {
+	case !x.hasRoot && (err == io.EOF || err == errValue && x.notRoot != nil):
+		return cmp.Or(x.notRoot, errors.New("not a sitemap: the XML has no element"))
+	case err == io.EOF:
 		return nil
+	}
+	return fmt.Errorf("line %d: %w", x.line, err)
+}
+
+func cutShort(err error) error {
+	if err == io.EOF {
+		return fmt.Errorf("the file is cut short: %w", io.ErrUnexpectedEOF)
+	}
+	return err
+}
+
+// names holds those that matter, so that a known name costs no allocation.
+var names = func() map[string]string {
+	m := map[string]string{}
+	for name := range strings.FieldsSeq(`urlset sitemapindex rss rdf feed url sitemap item entry loc lastmod changefreq priority
+		link guid pubdate updated date image video news title description thumbnail_loc content_loc player_loc duration
+		publication publication_date name language caption`) {
+		m[name] = name
+	}
+	return m
+}()
+
+func lowerName(local []byte) string {
+	if name, ok := names[string(local)]; ok {
+		return name
+	}
+	return strings.ToLower(string(local))
+}
+
+func isRoot(name string) bool {
+	return name == "urlset" || name == "sitemapindex" || name == "rss" || name == "rdf" || name == "feed"
+}
+
+func (x *xmlReader) isEntry(name string) bool {
+	if x.isFeed {
+		return name == "item" || name == "entry"
+	}
+	return x.hasRoot && (name == "url" || name == "sitemap")
+}
+
+// isNeverClosed reports whether name is one of those that HTML may leave open.
+// Kept open, those of a long description would pass for deep nesting.
+func isNeverClosed(name string) bool {
+	return name == "br" || name == "hr" || name == "img" || name == "p" || name == "li"
+}
+
+func (x *xmlReader) begin(tag []byte, kind tokenKind) error {
+	prefix, local := tagName(tag)
+	if len(prefix)+len(local) > maxName {
+		if kind == brokenTag || !x.hasRoot {
+			return nil
+		}
+		return fmt.Errorf("an element's name is longer than the limit of %d bytes", maxName)
+	}
+	name := lowerName(local)
+	switch {
+	case isRoot(name) && !x.inEntry, !x.isFeed && (name == "urlset" || name == "sitemapindex"):
+		x.pop(0)
+		x.endEntry()
+		if x.roots == 0 {
+			x.hasRoot, x.isFeed = true, name != "urlset" && name != "sitemapindex"
+		}
+		x.roots++
+	case !x.hasRoot: // a PHP notice may come before the root
+		x.notRoot = cmp.Or(x.notRoot, fmt.Errorf("line %d: %w", x.line, notASitemap(string(local))))
+	case x.inEntry:
+		x.beginInEntry(element{name, x.isOwn(prefix, tag)}, prefix, tag)
+	case x.isEntry(name):
+		x.beginEntry(name, prefix)
+	case x.roots == 0: // servers append all sorts of things
+	case name == "loc" && !x.isFeed && len(x.open) == 0 && len(prefix) == 0: // its entry's start tag is lost
+		x.beginEntry("url", nil)
+		x.beginInEntry(element{name, true}, prefix, tag)
+	case name == "loc" && !x.isFeed && len(prefix) == 0:
+		x.skip(x.line, errors.New("a loc stands in no url or sitemap element"))
+		x.open = append(x.open, element{name: name})
+	case !isNeverClosed(name):
+		x.open = append(x.open, element{name: name})
+	}
+	if x.depth() > maxNesting {
+		return errNesting
+	}
+	if kind == emptyTag {
+		x.end(tag)
+	}
+	return nil
+}
+
+func (x *xmlReader) depth() int {
+	if x.inEntry {
+		return x.roots + 1 + len(x.open)
+	}
+	return x.roots + len(x.open)
+}
+
+func notASitemap(element string) error {
+	switch strings.ToLower(element) {
 	case "html", "head", "body", "meta", "title", "script", "div", "p", "br", "h1":
 		return errors.New("this is an HTML page, not a sitemap")
-	case "rss", "feed", "rdf":
-		return errors.New("this is an RSS or Atom feed, not a sitemap")
 	}
-	return fmt.Errorf("not a sitemap: the root element is %q, not urlset or sitemapindex", name.Local)
+	return fmt.Errorf("not a sitemap: the root element is %q, not urlset, sitemapindex or that of a feed", element)
 }
 
-// isExtension reports whether an entry's child has a prefix, or declares a
-// namespace, of its own.
-func isExtension(child xml.StartElement, entry xml.Name) bool {
-	for _, a := range child.Attr {
-		if a.Name == (xml.Name{Local: "xmlns"}) && a.Value != "" && !strings.Contains(a.Value, "/schemas/sitemap/") {
-			return true
+// end closes the innermost element with the name of tag. One that closes nothing is ignored.
+func (x *xmlReader) end(tag []byte) {
+	prefix, local := tagName(tag)
+	name := lowerName(local)
+	own := x.inEntry && x.isOwn(prefix, nil)
+	for i, e := range slices.Backward(x.open) {
+		if e.name == name && (own || !e.own) {
+			x.pop(i + 1)
+			x.closeInnermost()
+			return
 		}
 	}
-	return child.Name.Space != "" && child.Name.Space != entry.Space
-}
-
-func (x *xmlReader) text(t xml.CharData) error {
 	switch {
-	case len(x.open) == fieldDepth && x.inField:
-		x.value = append(x.value, t...)
-	case len(x.open) == entryDepth && x.inEntry:
-		x.bare = append(x.bare, bytes.TrimSpace(t)...)
-	}
-	if max(len(t), len(x.value), len(x.bare)) > maxValue {
-		return errValue
-	}
-	return nil
-}
-
-// end reports whether x.entry is complete.
-func (x *xmlReader) end(name xml.Name) (done bool, err error) {
-	depth := len(x.open)
-	if depth == 0 {
-		return false, fmt.Errorf("malformed XML: an end tag %.40q closes nothing", name.Local)
-	}
-	if opened := x.open[depth-1]; !is(name, opened.Local) {
-		return false, fmt.Errorf("malformed XML: the element %q is closed as %.40q", opened.Local, name.Local)
-	}
-	x.open = x.open[:depth-1]
-	switch {
-	case depth == fieldDepth && x.inField:
-		x.entry.set(name.Local, bytes.TrimSpace(x.value))
-	case depth == entryDepth && x.inEntry:
-		if x.entry.Loc == "" && normal.IsHTTP(string(x.bare)) { // some indexes leave out <loc>
-			x.entry.Loc = string(x.bare)
+	case own && x.isEntry(name):
+		x.pop(0)
+		x.endEntry()
+	case x.strayURL && x.isEntry(name) && !x.inEntry:
+		if x.skipped == x.skippedBefore { // or else it is counted already
+			x.skip(x.line, errors.New("an entry has no start tag"))
 		}
-		return x.entry.Loc != "", nil
+		x.strayURL = false
+	case isRoot(name) && x.roots > 0:
+		x.pop(0)
+		x.endEntry()
+		x.roots--
 	}
-	return false, nil
 }

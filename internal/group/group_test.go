@@ -62,6 +62,9 @@ func TestManyAudiencesAreMergedWhileThereIsRoom(t *testing.T) {
 			text += fmt.Sprintf("User-agent: a, b, c%d\nDisallow: /%d\n", i, i)
 		}
 		names := read(t, text).names()
+		if got := read(t, strings.ReplaceAll(text, "b, ", "")).names().indexesOf("a").length(); got != want[0] {
+			t.Errorf("%d audiences of two: a chain of %d", audiences, got)
+		}
 		if got := [2]int{names.indexesOf("a").length(), names.indexesOf("b").length()}; got != want {
 			t.Errorf("%d audiences: chains of %v indexes, want %v", audiences, got, want)
 		}

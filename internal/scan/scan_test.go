@@ -3,9 +3,11 @@ package scan
 import (
 	"fmt"
 	"math/rand/v2"
+	"runtime"
 	"strings"
 	"testing"
 	"testing/iotest"
+	"weak"
 
 	"github.com/google/go-cmp/cmp"
 )
@@ -74,5 +76,17 @@ func TestCutPattern(t *testing.T) {
 		if pattern, rest := CutPattern(value); [2]string{pattern, rest} != want {
 			t.Errorf("CutPattern(%q) = %q, %q", value, pattern, rest)
 		}
+	}
+}
+
+func TestPoolLetsGoOfTheReader(t *testing.T) {
+	file := strings.NewReader("Allow: /\n")
+	kept := weak.Make(file)
+	if _, err := new(Records).Read(file); err != nil {
+		t.Fatal(err)
+	}
+	runtime.GC() // one cycle leaves the pool as it is
+	if kept.Value() != nil {
+		t.Error("the reader is still held")
 	}
 }

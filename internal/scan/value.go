@@ -3,8 +3,10 @@ package scan
 // This file reads the values of records other than rules.
 
 import (
+	"cmp"
 	"errors"
 	"math"
+	"regexp"
 	"strconv"
 	"strings"
 	"time"
@@ -46,4 +48,41 @@ func CutPattern(value string) (pattern, rest string) {
 		return value[:i], strings.TrimSpace(value[i:])
 	}
 	return value, ""
+}
+
+var (
+	rate      = regexp.MustCompile(`^(?i)(\d+)\s*/\s*(\d+)\s*([smhd]?)$`)
+	timeRange = regexp.MustCompile(`^(?i)(\d\d?):?([0-5]\d)\s*[-–]\s*(\d\d?):?([0-5]\d)\s*(?:utc|gmt)?$`)
+)
+
+// Rate reads a Request-rate value such as "1/5" or "10/1m". A time too long for a Duration saturates.
+func Rate(value string) (requests int, per time.Duration, ok bool) {
+	m := rate.FindStringSubmatch(value)
+	if m == nil {
+		return 0, 0, false
+	}
+	requests, _ = strconv.Atoi(m[1]) // too large a number gives the largest
+	count, _ := strconv.ParseInt(m[2], 10, 64)
+	unit := cmp.Or(map[string]time.Duration{"m": time.Minute, "h": time.Hour, "d": 24 * time.Hour}[strings.ToLower(m[3])], time.Second)
+	if requests == 0 || count == 0 {
+		return 0, 0, false
+	}
+	if count > int64(math.MaxInt64/unit) {
+		return requests, math.MaxInt64, true
+	}
+	return requests, time.Duration(count) * unit, true
+}
+
+// TimeRange reads a Visit-time value such as "0600-0845" or "23:00-04:00", as times since midnight.
+func TimeRange(value string) (from, to time.Duration, ok bool) {
+	m := timeRange.FindStringSubmatch(value)
+	if m == nil {
+		return 0, 0, false
+	}
+	from, _ = time.ParseDuration(m[1] + "h" + m[2] + "m") // they are digits
+	to, _ = time.ParseDuration(m[3] + "h" + m[4] + "m")
+	if max(from, to) > 24*time.Hour {
+		return 0, 0, false
+	}
+	return from, to, true
 }

@@ -1,0 +1,150 @@
+package sitemap
+
+import (
+	"bytes"
+	"math"
+	"strconv"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"github.com/robots/robots/internal/date"
+)
+
+// This file is what Google's extensions add to an entry.
+
+// A Page is an [Entry] with its extensions. A field that the file leaves out or
+// gets wrong is empty. Pages from one entry with several locs share their slices and News.
+type Page struct {
+	Entry
+	Source     string // the URL of the sitemap that listed it; "" from [ReadPages]
+	Images     []Image
+	Videos     []Video
+	News       *News
+	Alternates []Alternate
+}
+
+// An Image is one that a page shows.
+type Image struct{ Loc string }
+
+// An Alternate is a version of a page for another language or region.
+type Alternate struct {
+	Lang string // as in hreflang: "de-ch", "x-default"
+	Loc  string
+}
+
+// News describes a page that is an article.
+type News struct {
+	Title       string
+	Publication string // its name
+	Language    string
+	Published   time.Time
+}
+
+// A Video is one that a page shows.
+type Video struct {
+	Title       string
+	Description string
+	Thumbnail   string // a URL
+	Content     string // the URL of the file
+	Player      string // the URL of a player for it
+	Duration    time.Duration
+	Published   time.Time
+}
+
+// itemBytes is what each element counts for towards the limit on an entry's extensions.
+const itemBytes = 16
+
+// startExtension takes in an element within an entry, and reports whether its text
+// is wanted. Prefixes vary, so outer and name are without them; outer is the
+// entry's child, which may be the element itself.
+func (x *xmlReader) startExtension(outer, name string, depth int, tag []byte) (isField bool) {
+	p := &x.page
+	switch {
+	case depth == 0 && name == "link":
+		lang, href := attribute(tag, "hreflang"), attribute(tag, "href")
+		loc, err := x.location(href)
+		if isAlternate(tag) && err == nil && utf8.Valid(lang) {
+			p.Alternates = append(p.Alternates, Alternate{string(lang), loc})
+			x.extensionBytes += len(lang) + len(href) + itemBytes
+		}
+	case depth == 0 && name == "video":
+		p.Videos = append(p.Videos, Video{})
+		x.extensionBytes += itemBytes
+	case depth == 0 && name == "news":
+		p.News = new(News)
+	case depth > 0 && outer == "image":
+		return name == "loc"
+	case depth == 1 && outer == "video":
+		return true
+	case depth > 0 && outer == "news":
+		return name != "publication"
+	}
+	return false
+}
+
+// setExtension takes in the text of an element that startExtension wanted.
+func (x *xmlReader) setExtension(outer, name string, value []byte) {
+	if !utf8.Valid(value) {
+		return
+	}
+	p := &x.page
+	x.extensionBytes += len(value) + itemBytes
+	loc := func() string {
+		loc, _ := x.location(value)
+		return loc
+	}
+	if outer == "image" {
+		if image := (Image{loc()}); image.Loc != "" {
+			p.Images = append(p.Images, image)
+		}
+		return
+	}
+	if outer == "news" {
+		p.News.set(name, value)
+		return
+	}
+	v := &p.Videos[len(p.Videos)-1]
+	switch name {
+	case "title":
+		v.Title = prose(value)
+	case "description":
+		v.Description = prose(value)
+	case "thumbnail_loc":
+		v.Thumbnail = loc()
+	case "content_loc":
+		v.Content = loc()
+	case "player_loc":
+		v.Player = loc()
+	case "publication_date":
+		setTime(&v.Published, date.W3C, value)
+	case "duration":
+		seconds, err := strconv.ParseFloat(string(value), 64)
+		if err == nil && seconds >= 0 && seconds <= math.MaxInt32 {
+			v.Duration = time.Duration(seconds * float64(time.Second))
+		}
+	}
+}
+
+func (n *News) set(name string, value []byte) {
+	switch name {
+	case "title":
+		n.Title = prose(value)
+	case "name":
+		n.Publication = prose(value)
+	case "language":
+		n.Language = string(value)
+	case "publication_date":
+		setTime(&n.Published, date.W3C, value)
+	}
+}
+
+var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
+
+// prose gives text the same line ends however the file was saved, as XML asks.
+func prose(value []byte) string { return lineEnds.Replace(string(value)) }
+
+func isAlternate(link []byte) bool {
+	rel := attribute(link, "rel")
+	return len(rel) == 0 || bytes.EqualFold(rel, []byte("alternate"))
+}

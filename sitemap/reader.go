@@ -1,0 +1,156 @@
+package sitemap
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"net/url"
+	"regexp"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/robots/robots/internal/limit"
+	"github.com/robots/robots/internal/lines"
+	"github.com/robots/robots/internal/marks"
+	"github.com/robots/robots/internal/normal"
+)
+
+// This file tells the formats apart, and holds what they have in common.
+
+// A reader reads one file.
+type reader struct {
+	extensions bool
+	base       *url.URL // if set, URLs are resolved against it and must be http(s)
+	yield      func(Page) bool
+	stopped    bool // by yield
+
+	emitted, skipped int
+	firstSkipped     error
+}
+
+func (r *reader) emit(p Page) {
+	r.emitted++
+	r.stopped = r.stopped || !r.yield(p)
+}
+
+func (r *reader) skip(line int, why error) {
+	r.skipped++
+	if r.skipped == 1 {
+		r.firstSkipped = fmt.Errorf("line %d: %w", line, why)
+	}
+}
+
+// readFrom returns nil as soon as yield returns false.
+func (r *reader) readFrom(file io.Reader) error {
+	err := r.readFormat(file)
+	switch {
+	case r.stopped || err == nil && r.skipped == 0:
+		return nil
+	case r.skipped == 0:
+		return fmt.Errorf("sitemap: %w", err)
+	case err == nil:
+		return fmt.Errorf("sitemap: %w (entries skipped: %d)", r.firstSkipped, r.skipped)
+	}
+	return fmt.Errorf("sitemap: %w; and at %w (entries skipped: %d)", err, r.firstSkipped, r.skipped)
+}
+
+func (r *reader) readFormat(file io.Reader) error {
+	plain, err := decompress(file)
+	if err != nil {
+		return err
+	}
+	mark, _ := plain.Peek(len(marks.UTF8)) // an error comes again
+	marked := marks.IsUTF16(mark) || string(mark) == marks.UTF8
+	content := bufio.NewReaderSize(marks.Decode(plain), maxNotice)
+	for line := 1; ; {
+		c, _, err := content.ReadRune()
+		switch {
+		case err == io.EOF:
+			return nil
+		case err != nil:
+			return err
+		case c == '\n':
+			line++
+		case !strings.ContainsRune(" \t\r\uFEFF", c):
+			_ = content.UnreadRune() // it cannot fail after ReadRune
+			if c != '<' && !isNotice(content) {
+				return r.readList(content, line)
+			}
+			input := &limit.Reader{R: content, Left: math.MaxInt - 1} // to keep an error for a tokenizer that starts anew
+			return (&xmlReader{reader: r, tokenizer: tokenizer{input: input, decoded: marked, line: line}}).readAll()
+		}
+	}
+}
+
+// maxNotice is how much plain text may come before XML.
+const maxNotice = 16 << 10
+
+var xmlStart = regexp.MustCompile(`(?i)<(\?xml|urlset|sitemapindex|rss|feed)[\s>]`)
+
+// isNotice reports whether content is XML after some text, such as PHP's warnings.
+func isNotice(content *bufio.Reader) bool {
+	if start, _ := content.Peek(len("http")); bytes.EqualFold(start, []byte("http")) || start[0] == '#' {
+		return false
+	}
+	start, _ := content.Peek(maxNotice)
+	return xmlStart.Match(start)
+}
+
+// readList goes on past a line that is no URL, and reports the first at the end.
+func (r *reader) readList(content io.Reader, firstLine int) error {
+	var firstBad lines.Line
+	bad := 0
+	for line, err := range lines.All(content) {
+		switch {
+		case err != nil && bad > 0:
+			return fmt.Errorf("%w; and line %d is not an http(s) URL (lines skipped: %d)", err, firstLine-1+firstBad.Number, bad)
+		case err != nil:
+			return err
+		case normal.IsHTTP(line.Text):
+			r.emit(Page{Entry: Entry{Loc: line.Text, Priority: defaultPriority}})
+		default:
+			firstBad, bad = cmp.Or(firstBad, line), bad+1
+		}
+		if r.stopped {
+			return nil
+		}
+	}
+	switch {
+	case bad == 0:
+		return nil
+	case r.emitted == 0:
+		return fmt.Errorf("not a sitemap: neither XML nor a list of http(s) URLs, it starts with %.40q", firstBad.Text)
+	}
+	return fmt.Errorf("line %d, %.40q, is not an http(s) URL (lines skipped: %d)", firstLine-1+firstBad.Number, firstBad.Text, bad)
+}
+
+// location returns the URL that value stands for.
+func (r *reader) location(value []byte) (string, error) { return r.entryLocation(value, false) }
+
+// entryLocation lets a sitemap's URL have any scheme, so that a walk can report it by name.
+func (r *reader) entryLocation(value []byte, isSitemap bool) (string, error) {
+	if len(value) == 0 {
+		return "", errNoURL
+	}
+	if !utf8.Valid(value) {
+		return "", errors.New("the text is not UTF-8, and the file declares no other encoding")
+	}
+	for _, c := range value {
+		if c < ' ' && c != '\t' && c != '\n' && c != '\r' {
+			return "", errors.New("a URL holds a control character")
+		}
+	}
+	loc := string(value)
+	if r.base == nil || normal.IsHTTP(loc) {
+		return loc, nil
+	}
+	resolved, err := r.base.Parse(loc)
+	if err != nil || !isSitemap && !normal.IsHTTP(resolved.String()) {
+		return "", fmt.Errorf("%.40q is not an http(s) URL", loc)
+	}
+	return resolved.String(), nil
+}
