@@ -58,6 +58,11 @@ func ParseTarget(buf []byte, s string) (t Target, site string, err error) {
 	return t, site, nil
 }
 
+// TargetOf returns the Target for a path that is in normal form already.
+func TargetOf(path string) Target {
+	return Target{Path: path, Folded: fold(nil, path), Bytes: SetOf(path)}
+}
+
 // Pattern returns the normal form of a rule's value, or "" if the value
 // matches nothing. If the value is a URL, site is the part before the path.
 // The pattern may share the spare capacity of buf, as in ParseTarget.
