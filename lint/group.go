@@ -3,6 +3,7 @@ package lint
 // This file checks user-agent lines and the groups that they form.
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
@@ -18,6 +19,7 @@ type group struct {
 	lastPart    map[string]int // by token in lower case
 	interrupted bool           // the next user-agent line starts a part
 	audience    int            // from 1, once a rule has ended the run
+	lines       map[string]int // where each token, in lower case, first stands
 }
 
 // A part is user-agent lines that look like a group of their own.
@@ -44,7 +46,7 @@ var knownKey = regexp.MustCompile(`(?i)((dis)?allow|user-agent|crawl-delay)\s*:|
 
 func (l *linter) checkAgent(value string) {
 	if l.group == nil || l.group.audience != 0 {
-		l.group = &group{lastPart: map[string]int{}, interrupted: true}
+		l.group = &group{lastPart: map[string]int{}, lines: map[string]int{}, interrupted: true}
 	}
 	g := l.group
 	if g.interrupted {
@@ -54,32 +56,14 @@ func (l *linter) checkAgent(value string) {
 	tokens, p := slices.Collect(agent.Tokens(value)), &g.parts[len(g.parts)-1]
 	p.tokens = append(p.tokens, tokens...)
 	for _, t := range tokens {
-		g.lastPart[strings.ToLower(t)] = len(g.parts) - 1
+		name := strings.ToLower(t)
+		g.lastPart[name], g.lines[name] = len(g.parts)-1, cmp.Or(g.lines[name], l.Number)
 	}
 	if at := knownKey.FindStringIndex(value); at != nil {
 		l.report(Error, "rule-on-agent-line", quote(value[at[0]:])+" is on the user-agent line, so it is ignored; give it a line of its own")
 		return
 	}
 	l.checkName(value, tokens)
-}
-
-// Many real names hold a digit or a dot, where Google's parser stops. That does
-// harm only if they start a version, or follow one of Google's own names.
-var cutShort = regexp.MustCompile(`(?i)^([a-z_-]*[a-z])[_-]?\d+\.\d|^(google[a-z_-]*)[\d.]`)
-
-func (l *linter) checkName(value string, tokens []string) {
-	switch {
-	case len(tokens) == 0:
-		l.report(Error, "agent-name", quote(value)+` names no crawler, so none obeys the group on its account; write one name, such as "FooBot", or "*" alone`)
-	case len(tokens) > 1:
-		l.report(Warning, "agent-name", quote(value)+" is a list, of which most crawlers read the first name at best; give each name its own user-agent line")
-	case tokens[0] != value:
-		l.report(Warning, "agent-name", fmt.Sprintf("%s is read here as %s, but differently by other crawlers; write the crawler's name alone, as one word", quote(value), quote(tokens[0])))
-	default:
-		if m := cutShort.FindStringSubmatch(value); m != nil {
-			l.report(Warning, "agent-name", fmt.Sprintf("%s does not name %s here, though it does for crawlers that stop at a digit or dot; write the name without a version", quote(value), quote(m[1]+m[2])))
-		}
-	}
 }
 
 // endRun numbers the group's set of names, which any rule makes final. They
@@ -95,6 +79,33 @@ func (l *linter) endRun() {
 		l.audiences[names] = len(l.audiences) + 1
 	}
 	g.audience = l.audiences[names]
+	if g.audience > len(l.patterns) {
+		l.patterns = append(l.patterns, nil)
+	}
+	for name := range g.lines {
+		l.hasRules[name] = true
+	}
+}
+
+// checkLastGroup reports the crawlers that a group without rules sets free. Only
+// the last group can be one, since any other would run into the next.
+func (l *linter) checkLastGroup() {
+	g := l.group
+	if g == nil || !l.anyIsBound || g.lines[agent.Any] != 0 {
+		return
+	}
+	for _, p := range g.parts { // a list of names has one fix, so it gets one finding
+		free := slices.DeleteFunc(p.tokens, func(t string) bool { return l.hasRules[strings.ToLower(t)] })
+		if len(free) == 0 {
+			continue
+		}
+		who := quote(free[0])
+		if len(free) > 1 {
+			who += fmt.Sprintf(" (with %d more)", len(free)-1)
+		}
+		l.reportAt(g.lines[strings.ToLower(free[0])], Error, "empty-group",
+			who+` has a group with no rules, so none of those for "*" bind it; repeat them here, or add an empty "Disallow:" if it may fetch everything`)
+	}
 }
 
 // checkMergedGroups reports the agents that a disallow line binds by accident.

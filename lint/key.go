@@ -46,10 +46,10 @@ func (l *linter) checkInvisible() {
 		return
 	}
 	message := "the invisible " + firstRune(around[i:]) + " stands beside the value, which is read here without it but not by other crawlers; retype the line"
-	switch {
-	case l.Kind == scan.UserAgent:
+	switch l.Kind {
+	case scan.UserAgent:
 		l.report(Warning, "agent-name", message)
-	case l.Kind == scan.CrawlDelay:
+	case scan.CrawlDelay:
 		l.report(Warning, "bad-crawl-delay", message)
 	default:
 		l.report(Warning, "blank-in-pattern", message)

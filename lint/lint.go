@@ -7,9 +7,12 @@ package lint
 import (
 	"fmt"
 	"io"
+	"regexp"
 	"slices"
 	"strconv"
+	"strings"
 
+	"github.com/robots/robots/internal/index"
 	"github.com/robots/robots/internal/scan"
 )
 
@@ -33,7 +36,7 @@ type Diagnostic struct {
 // Check returns the findings for a robots.txt, in order of line. Like the
 // parser, it reads the first 500 KiB. It fails only if r does.
 func Check(r io.Reader) ([]Diagnostic, error) {
-	l := linter{audiences: map[string]int{}, rules: map[ruleKey]int{}}
+	l := linter{audiences: map[string]int{}, rules: map[ruleKey]int{}, hasRules: map[string]bool{}}
 	var f format
 	l.Reset(r)
 	for l.Next() {
@@ -47,6 +50,8 @@ func Check(r io.Reader) ([]Diagnostic, error) {
 	} else if err := l.Err(); err != nil {
 		return nil, fmt.Errorf("lint: %w", err)
 	}
+	l.checkLastGroup()
+	l.checkDeadRules()
 	f.conclude(&l)
 	slices.SortStableFunc(l.found, func(a, b Diagnostic) int { return a.Line - b.Line })
 	return l.found, nil
@@ -56,11 +61,16 @@ type linter struct {
 	scan.Scanner
 	found []Diagnostic
 
+	hasMarkup  int // the last line reported as ending in a tag
 	joinedLine int // the last line reported as holding several records
 
-	group     *group          // nil before the first user-agent line
-	audiences map[string]int  // numbers each set of agents, since their groups merge
-	rules     map[ruleKey]int // the first line of each
+	group      *group          // nil before the first user-agent line
+	audiences  map[string]int  // numbers each set of agents, since their groups merge
+	rules      map[ruleKey]int // the first line of each
+	patterns   [][]index.Rule  // by audience
+	ruleLines  []int           // by their IDs
+	hasRules   map[string]bool // by token in lower case
+	anyIsBound bool            // a Disallow line binds "*"
 }
 
 func (l *linter) report(s Severity, code, message string) { l.reportAt(l.Number, s, code, message) }
@@ -82,7 +92,7 @@ func (l *linter) checkLine() {
 	l.checkSpelling()
 	l.checkInvisible()
 	l.checkOwnLine()
-	value := string(l.Value)
+	value := l.checkMarkup(string(l.Value))
 	switch l.Kind {
 	case scan.UserAgent:
 		l.checkAgent(value)
@@ -92,6 +102,23 @@ func (l *linter) checkLine() {
 		l.group.interrupt(true)
 		l.checkRecord(value)
 	}
+}
+
+var lastTag = regexp.MustCompile(`(?i)(\s*(<br\s*/?>|</(br|p|pre|div|span|li|td|code|body|html)>))+$`)
+
+// checkMarkup reports tags at the end of a value, and returns the value without them.
+func (l *linter) checkMarkup(value string) string {
+	if !strings.HasSuffix(value, ">") || l.Kind == scan.Other {
+		return value
+	}
+	tags := lastTag.FindString(value)
+	if tags == "" {
+		return value
+	}
+	value = strings.TrimSuffix(value, tags)
+	l.report(Error, "markup-in-value", fmt.Sprintf("the HTML tag %s is read as part of the value, which then no longer means %s; remove it", quote(strings.TrimSpace(tags)), quote(value)))
+	l.hasMarkup = l.Number
+	return value
 }
 
 // quote makes a site's text short and safe to print.

@@ -71,13 +71,14 @@ var codes = map[string]struct {
 
 	"url-pattern": {[]firing{
 		{star + "Disallow: https://a.example/a/*?b", "2 warning", `"/a/*?b"`},
-		{star + "Disallow: HTTP://a.example", "2 warning", `"/"`},
+		{star + "Disallow: HTTP://a.example", "2 warning", "remove the line"},
 	}, []string{star + "Disallow: /go?to=https://a.example/"}},
 
 	"several-paths": {[]firing{
 		{star + "Disallow: /a /b", "2 error", "own line"},
 		{star + "Disallow: /a/, /b/", "2 error", "own line"},
 		{star + "Disallow: /a,/b", "2 error", "own line"},
+		{star + "Disallow: /a;/b", "2 warning", "own line"},
 		{star + "Disallow: /a/,/b/", "2 error", "own line"},
 		{star + "Disallow: *.gif\t*.png", "2 error", "own line"},
 		{star + "Disallow: /User-agent: FooBot", "2 error", "own line"},
@@ -154,6 +155,7 @@ var codes = map[string]struct {
 		{"User-agent: Tin\u2011Eye", "1 warning", `read here as "Tin-Eye"`},
 		{"User-agent: \u200BTinEye", "1 warning", "read here"},
 		{"User-agent: FooBot-2.1", "1 warning", `"FooBot"`},
+		{"User-agent: Googlebot Image", "1 error", `write "Googlebot-Image"`},
 		{"User-agent: Googlebot2", "1 warning", `"Googlebot"`},
 	}, []string{"User-agent: MJ12bot\nUser-agent: archive.org_bot\nUser-agent: 008\nUser-agent: Googlebot-News\nUser-agent: * # all"}},
 
@@ -183,6 +185,60 @@ var codes = map[string]struct {
 		{"Sitemap: /s.xml", "1 warning", "https://"},
 		{"Sitemap: http:///s.xml", "1 warning", "host"},
 	}, []string{"Sitemap: HTTPS://a.example/s.xml"}},
+
+	"cut-pattern": {[]firing{
+		{star + "Disallow: /#/admin", "2 error", "whole site"},
+		{star + "Disallow: /*# ", "2 error", "whole site"},
+		{star + "Allow: /a#b # note", "2 error", `"/a#b" is "/a"`},
+	}, []string{star + "Disallow: /a #b\nDisallow: /b# note\nDisallow: /c#in two words\nDisallow:#/d"}},
+
+	"empty-group": {[]firing{
+		{star + "Disallow: /a\nUser-agent: FooBot\nCrawl-delay: 5", "3 error", `"FooBot" has`},
+		{"User-agent: a\n" + star + "Disallow: /a\nUser-agent: A\nUser-agent: b\nUser-agent: c", "5 error", `"b" (with 1 more)`},
+	}, []string{
+		star + "Disallow: /a\nUser-agent: FooBot\nDisallow:",
+		star + "Disallow:\nUser-agent: FooBot\nCrawl-delay: 5",
+		star + "Disallow: /a\nUser-agent: FooBot\n" + star + "Crawl-delay: 5",
+	}},
+
+	"dead-rule": {[]firing{
+		{star + "Disallow: /shop/\nAllow: /shop/*", "2 error", "line 3"},
+		{star + "Disallow: /*.pdf$\nUser-agent: a\nAllow:\n" + star + "Allow: /.pdf$", "6 error", "allows nothing"},
+		{star + "Allow: */a\nDisallow: /a*", "3 error", "wins a tie"},
+	}, []string{
+		star + "Disallow: /shop/\nAllow: /shop/*x\nDisallow: /shop/a*\nAllow: /shop/$",
+		star + "Disallow: /shop/\nUser-agent: a\nAllow: /shop/*",
+		star + "Disallow: /?a/b\nAllow: /*a/b*",
+	}},
+
+	"regexp-syntax": {[]firing{
+		{star + "Disallow: /item/[0-9]+", "2 error", `"[0-9]"`},
+		{star + `Disallow: /*\.php`, "2 error", "plain text"},
+		{star + "Disallow: /*.(gif|png)$", "2 error", "plain text"},
+		{star + "Disallow: /page/.+", "2 error", "plain text"},
+	}, []string{star + "Disallow: /*?a[]=1\nDisallow: /*f[type]\nDisallow: /a_(b)\nDisallow: /.*\nDisallow: /c++\nDisallow: /{0}"}},
+
+	"markup-in-value": {[]firing{
+		{star + "Disallow: /a<br>", "2 error", `no longer means "/a"`},
+		{star + "Disallow: /a <BR /></p>", "2 error", "remove it"},
+		{"User-agent: *<br>", "1 error", "remove it"},
+		{"Sitemap: https://a.example/s.xml<br/>", "1 error", "remove it"},
+	}, []string{star + "Disallow: /a # <br>"}},
+
+	"misspelt-agent": {[]firing{
+		{"User-agent: Gooblebot", "1 warning", `"Googlebot"`},
+		{"User-agent: gpt-bot", "1 warning", `"GPTBot"`},
+	}, []string{"User-agent: GOOGLEBOT\nUser-agent: Pingbot\nUser-agent: Yandex\nUser-agent: Googlebot-News"}},
+
+	"several-sitemaps": {[]firing{
+		{"Sitemap: https://a.example/1.xml https://a.example/2.xml", "1 error", "own Sitemap line"},
+		{"Sitemap: https://a.example/1.xml,https://a.example/2.xml", "1 error", "own Sitemap line"},
+	}, []string{"Sitemap: https://a.example/map?site=https://b.example/"}},
+
+	"bad-request-rate": {[]firing{{star + "Request-rate: 10", "2 error", `"1/5"`}, {star + "Request-rate: 1/5 99-1", "2 error", "ignored"}},
+		[]string{star + "Request-rate: 1/10s 0600-0845"}},
+
+	"bad-visit-time": {[]firing{{star + "Visit-time: 6am-9am", "2 error", "UTC"}}, []string{star + "Visit-time: 23:00-04:00"}},
 
 	"bad-license": {[]firing{{"License: CC-BY", "1 error", "full URL"}}, []string{"License: https://a.example/license.xml"}},
 
@@ -327,6 +383,8 @@ func costly(size int) []fixture.Worst {
 	rules := half(func(i int) string { return "Disallow:/" + fixture.Word(i, 4) + "\n" })
 	return append(fixture.WorstCases(size),
 		fixture.Worst{Name: "parts", Text: half(func(i int) string { return "User-agent:" + fixture.Word(i, 4) + "\nHost:\n" }) + rules},
+		fixture.Worst{Name: "rivals", Text: star + half(func(i int) string { return "Allow:/*a*a*b" + fixture.Word(i, 3) + "\n" }) +
+			half(func(i int) string { return "Disallow:/aaaabcdefghijklmnopqrstuvwxyz" + fixture.Word(i, 3) + "\n" })},
 		fixture.Worst{Name: "long-name", Text: "User-agent:" + half(func(int) string { return "a" }) + "\n" + rules},
 		fixture.Worst{Name: "labels", Text: star + "Content-Usage:" + half(func(i int) string { return fixture.Word(i, 4) + "=y," }) + "a=n"})
 }

@@ -4,6 +4,7 @@ package lint
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -13,7 +14,12 @@ import (
 )
 
 // extensions are the keys that some crawler reads and that are not checked.
-var extensions = []string{"host", "clean-param", "request-rate", "visit-time", "robot-version", "comment", "indexpage", "schemamap"}
+var extensions = []string{"host", "clean-param", "robot-version", "comment", "indexpage", "schemamap"}
+
+var (
+	secondURL = regexp.MustCompile(`(?i)[\s\pZ,;|](sitemap:\s*)?https?://|[\s\pZ]/\S*\.xml|\.(xml|gz)(sitemap:\s*)?https?://`)
+	window    = regexp.MustCompile(`\s+(\d[\d:]+\s*-.*)`)
+)
 
 func (l *linter) checkRecord(value string) {
 	key := strings.ToLower(string(l.Key))
@@ -24,6 +30,16 @@ func (l *linter) checkRecord(value string) {
 	case l.Kind == scan.Sitemap:
 		if !normal.IsHTTP(value) {
 			l.report(Warning, "relative-sitemap", quote(value)+` is not a full URL, so most crawlers ignore it; start it with "https://" and the host`)
+		} else if secondURL.MatchString(value) {
+			l.report(Error, "several-sitemaps", quote(value)+" is read as one URL, so crawlers find none of its sitemaps; give each its own Sitemap line")
+		}
+	case key == "request-rate":
+		l.checkInGroup()
+		l.checkRate(value)
+	case key == "visit-time":
+		l.checkInGroup()
+		if _, _, ok := scan.TimeRange(value); !ok {
+			l.report(Error, "bad-visit-time", quote(value)+` is not a span of time, so the line is ignored; write one in UTC, such as "0600-0845"`)
 		}
 	case l.Kind == scan.ContentUsage:
 		l.checkInGroup()
@@ -54,6 +70,19 @@ func (l *linter) checkDelay(value string) {
 		l.report(Error, "bad-crawl-delay", quote(value)+` is not a number of seconds, so the line is ignored; write one such as "5" or "0.5"`)
 	} else if strings.Trim(value, "0123456789.") != "" {
 		l.report(Warning, "bad-crawl-delay", fmt.Sprintf(`%s is not a plain number, so some crawlers ignore it; write "%g"`, quote(value), d.Seconds()))
+	}
+}
+
+// checkRate lets a rate have a time of day after it, which some crawlers read.
+func (l *linter) checkRate(value string) {
+	rate := value
+	if m := window.FindStringSubmatchIndex(value); m != nil {
+		if _, _, ok := scan.TimeRange(value[m[2]:]); ok {
+			rate = value[:m[0]]
+		}
+	}
+	if _, _, ok := scan.Rate(rate); !ok {
+		l.report(Error, "bad-request-rate", quote(value)+` is not a number of requests per time, so the line is ignored; write one such as "1/5" or "10/1m"`)
 	}
 }
 

@@ -3,6 +3,7 @@ package lint
 // This file checks allow and disallow lines.
 
 import (
+	"bytes"
 	"fmt"
 	"regexp"
 	"strings"
@@ -11,6 +12,8 @@ import (
 
 	"golang.org/x/text/width"
 
+	"github.com/robots/robots/internal/agent"
+	"github.com/robots/robots/internal/index"
 	"github.com/robots/robots/internal/normal"
 	"github.com/robots/robots/internal/scan"
 )
@@ -31,18 +34,47 @@ func (l *linter) checkRule(value string) {
 		}
 		if pattern != "" && l.Kind == scan.Disallow {
 			l.checkMergedGroups(pattern)
+			l.anyIsBound = l.anyIsBound || l.group.lines[agent.Any] != 0
 		}
+		if pattern != "" && site == "" && l.hasMarkup != l.Number {
+			rules := &l.patterns[l.group.audience-1]
+			*rules = append(*rules, index.Rule{Value: value, ID: len(l.ruleLines), Allow: l.Kind == scan.Allow})
+			l.ruleLines = append(l.ruleLines, l.Number)
+		}
+	}
+	if pattern != "" {
+		l.checkCut(value, pattern)
 	}
 	switch {
 	case value == "":
 		return
 	case pattern == "":
 		l.report(Error, "pattern-start", quote(value)+` starts with neither "/" nor "*", so it matches nothing; start it with "/", or with "/*" to match anywhere`)
+	case site != "" && strings.Trim(pattern, "/*") == "":
+		l.report(Warning, "url-pattern", quote(value)+" is a full URL, which covers that whole host here and which other crawlers ignore; a file speaks only for its own host, so remove the line, and put any rules for another host in its own robots.txt")
 	case site != "":
 		l.report(Warning, "url-pattern", fmt.Sprintf("%s is a full URL, which other crawlers ignore; if it is on this site, write the path alone: %s",
 			quote(value), quote("/"+strings.TrimPrefix(value[len(site):], "/"))))
 	}
 	l.checkPattern(value, pattern != "")
+}
+
+// checkCut reports a '#' that seems part of the pattern: it has no blank on either side.
+func (l *linter) checkCut(value, pattern string) {
+	before, after, hasComment := bytes.Cut(l.Text, []byte("#"))
+	if !hasComment || !bytes.HasSuffix(before, l.Value) || !bytes.HasSuffix(before, l.Body) {
+		return
+	}
+	after, _, _ = bytes.Cut(after, []byte(" #"))
+	if bytes.ContainsFunc(scan.Trim(after), unicode.IsSpace) || bytes.HasPrefix(after, []byte(" ")) && len(scan.Trim(after)) > 0 {
+		return // it is a comment in words
+	}
+	effect := "is " + quote(value)
+	if strings.Trim(pattern, "/*") == "" {
+		effect = "covers the whole site"
+	}
+	l.report(Error, "cut-pattern", fmt.Sprintf(`"#" starts a comment, so the pattern %s %s; crawlers never send what follows "#" in a URL, so remove the line, or put a blank before a comment`,
+		quote(value+"#"+string(scan.Trim(after))), effect))
 }
 
 func (l *linter) checkRepeat(k ruleKey, value string) {
@@ -60,8 +92,12 @@ func (l *linter) checkRepeat(k ruleKey, value string) {
 }
 
 var (
-	secondPath  = regexp.MustCompile(`[\s\pZ](/.|\*[./]?\w)|[^*][,;]/\w`)
-	innerDollar = regexp.MustCompile(`\$\D`) // before a digit it is a price
+	secondPath     = regexp.MustCompile(`[\s\pZ](/.|\*[./]?\w)|[^*],/\w`)
+	afterSemicolon = regexp.MustCompile(`[^*];/\w`) // a few real paths have this
+
+	// Brackets are usual in queries, as in "?a[]=1", so a class counts only if it has a range.
+	regexpSyntax = regexp.MustCompile(`\[\^?[^\[\]]*(0-9|1-9|a-z|A-Z|a-f)[^\[\]]*\]|\[\^[^\]]+\]|\\[dw.?]|/\.\+|\{\d+,\d*\}|\(\.[*+]\??\)|\([\w.-]+(\|[\w.-]+)+\)`)
+	innerDollar  = regexp.MustCompile(`\$\D`) // before a digit it is a price
 )
 
 // wideSyntax is what has a meaning in a pattern or a URL. Other full-width
@@ -79,6 +115,13 @@ func (l *linter) checkPattern(value string, usable bool) {
 	if secondPath.MatchString(value) || strings.Contains(value, ":") && knownKey.MatchString(value) {
 		l.report(Error, "several-paths", quote(value)+" is read as one pattern, so it matches none of its parts; give each its own line")
 		return
+	}
+	if strings.Contains(value, ";/") && afterSemicolon.MatchString(value) {
+		l.report(Warning, "several-paths", quote(value)+" is read as one pattern; if it is a list, give each part its own line")
+	}
+	if strings.ContainsAny(value, `[(\{+`) && regexpSyntax.MatchString(value) {
+		l.report(Error, "regexp-syntax", fmt.Sprintf(`%s in %s is read as plain text and not as a regular expression, so the rule misses the URLs meant; only "*" and a final "$" are special`,
+			quote(regexpSyntax.FindString(value)), quote(value)))
 	}
 	if strings.ContainsFunc(value, isBlank) {
 		l.report(Warning, "blank-in-pattern", quote(value)+` holds a blank or invisible character, so it matches only URLs with one there, and for some crawlers none; remove it, or escape it as in "%20"`)
