@@ -1,9 +1,8 @@
 // Package robotstest puts robots.txt in tests: [Check] for a site's file, and
-// [Handler] for a crawler.
+// [Site] or the simpler [Handler] for a crawler.
 package robotstest
 
 import (
-	"errors"
 	"io"
 	"maps"
 	"net/http"
@@ -12,7 +11,6 @@ import (
 	"testing"
 
 	"github.com/robots/robots"
-	"github.com/robots/robots/internal/normal"
 	"github.com/robots/robots/internal/verdict"
 )
 
@@ -25,7 +23,7 @@ func Check(t testing.TB, p *robots.Policy, agent string, want map[string]bool) {
 	for _, path := range slices.Sorted(maps.Keys(want)) {
 		d := p.Explain(agent, path)
 		switch {
-		case errors.Is(d.Err, normal.ErrTarget):
+		case d.Err != nil && d.Err != p.Err():
 			t.Errorf("%q: %v", path, d.Err)
 		case d.Allowed != want[path]:
 			t.Errorf("robots.txt: want %q %s for %q, but it is %v", path, verdict.Word(want[path]), agent, d)

@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -17,10 +18,13 @@ const file = "User-agent: FooBot\nDisallow: /cart\nDisallow: /*?sort=\nDisallow:
 
 type recorder struct {
 	testing.TB
+	mu       sync.Mutex
 	failures []string
 }
 
 func (r *recorder) Errorf(format string, args ...any) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
 	r.failures = append(r.failures, fmt.Sprintf(format, args...))
 }
 
@@ -48,7 +52,8 @@ func TestHandler(t *testing.T) {
 	ask := func(next http.Handler, agent, url string, status int) string {
 		req, w := httptest.NewRequest(http.MethodGet, url, nil), httptest.NewRecorder()
 		req.Header.Set("User-Agent", agent)
-		if robotstest.Handler(r, file, next).ServeHTTP(w, req); w.Code != status {
+		robotstest.Handler(r, file, next).ServeHTTP(w, req)
+		if w.Code != status {
 			t.Errorf("%s: status %d, want %d", url, w.Code, status)
 		}
 		return w.Body.String()
