@@ -9,6 +9,7 @@ import (
 	"io"
 	"strconv"
 	"strings"
+	"time"
 	"unicode/utf16"
 
 	"github.com/robots/robots/internal/safe"
@@ -21,6 +22,7 @@ type console struct {
 	stdout, stderr io.Writer
 	terminal       bool // stderr is one
 	shown          int  // width of the progress report
+	reported       time.Time
 }
 
 func newConsole(stdout, stderr io.Writer, terminal bool) *console {
@@ -47,10 +49,20 @@ func (c *console) flush() bool { return c.out.Flush() == nil }
 
 // progress shows text on a terminal until anything else is printed.
 func (c *console) progress(text string) {
-	if c.flush(); c.terminal {
+	c.flush()
+	if c.terminal {
 		c.erase()
 		c.shown, _ = io.WriteString(c.stderr, text)
 	}
+}
+
+// progressNow reports whether it is time for another progress report.
+func (c *console) progressNow() bool {
+	if time.Since(c.reported) < 100*time.Millisecond {
+		return false
+	}
+	c.reported = time.Now()
+	return true
 }
 
 // note prints a line on standard error.
@@ -69,7 +81,7 @@ func (c *console) line(fields ...string) {
 }
 
 // printJSON prints v on one line. Package json escapes only some control characters.
-func printJSON[T answer | finding | page](c *console, v T) {
+func printJSON[T answer | finding | page | summary | change | otherChange](c *console, v T) {
 	var raw, escaped strings.Builder
 	enc := json.NewEncoder(&raw)
 	enc.SetEscapeHTML(false)

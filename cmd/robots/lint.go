@@ -3,6 +3,8 @@ package main
 import (
 	"bytes"
 	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/robots/robots/internal/status"
 	"github.com/robots/robots/lint"
@@ -10,14 +12,15 @@ import (
 
 var lintCommand = command{
 	name:     "lint",
-	synopsis: "[-json] FILE|URL...",
+	synopsis: "[-ignore CODE,...] [-fail-on error] [-json] FILE|URL...",
 	summary:  "Report where a robots.txt does not do what it seems to.",
 	details: `A URL stands for its site's robots.txt.
 
 Examples:
   robots lint public/robots.txt
+  robots lint -ignore agent-name,duplicate-rule -fail-on error public/robots.txt
   robots lint -json https://example.com https://example.org`,
-	flags: []string{"json"},
+	flags: []string{"ignore", "fail-on", "json"},
 	run:   (*app).lint,
 }
 
@@ -56,7 +59,13 @@ func (a *app) lintOne(name string) error {
 	}
 	found, err := lint.Check(bytes.NewReader(s.body))
 	for _, d := range found {
-		if a.raise(exitFound); a.json {
+		if slices.ContainsFunc(a.ignore, func(code string) bool { return strings.EqualFold(code, d.Code) }) {
+			continue
+		}
+		if d.Severity == lint.Error || !a.errorsOnly {
+			a.raise(exitFound)
+		}
+		if a.json {
 			printJSON(a.console, finding{s.name, d.Line, d.Severity, d.Code, d.Message})
 		} else {
 			a.line(fmt.Sprintf("%s:%d: %s: %s (%s)", s.name, d.Line, d.Severity, d.Message, d.Code))

@@ -1,10 +1,13 @@
-// Robots checks URLs against a robots.txt, lints one, shows what it says, and
-// lists a site's pages from its sitemaps.
+// Robots checks URLs against a robots.txt, lints, shows, compares and writes such
+// files, and lists a site's pages from its sitemaps.
 //
-//	robots check [-agent NAME] [-file FILE] [-json] [TARGET...]
-//	robots lint [-json] FILE|URL...
-//	robots show [-agent NAME] FILE|URL
+//	robots check [-agent NAME | -agents A,B] [-file FILE | -dir DIR] [-json] [TARGET...]
+//	robots lint [-ignore CODE,...] [-fail-on error] [-json] FILE|URL...
+//	robots show [-agent NAME] [-json] FILE|URL
+//	robots diff [-json] OLD NEW
+//	robots new [-disallow PATTERN] [-allow PATTERN] [-block NAME] [-delay SECONDS] [-sitemap URL]
 //	robots sitemap [-agent NAME] [-json] FILE|URL
+//	robots version
 //
 // "robots help COMMAND" has examples, and docs/command.md the output formats.
 package main
@@ -17,6 +20,7 @@ import (
 	"net/http"
 	"os"
 	"slices"
+	"strings"
 
 	"golang.org/x/term"
 
@@ -36,9 +40,7 @@ type app struct {
 	stdin     io.Reader
 	transport http.RoundTripper
 	status    int
-
-	agent, file string // flags
-	json        bool
+	options
 }
 
 type command struct {
@@ -47,7 +49,9 @@ type command struct {
 	run                              func(a *app, args []string) error
 }
 
-var commands = []command{checkCommand, lintCommand, showCommand, sitemapCommand}
+func (c command) usage() string { return strings.TrimSpace("robots " + c.name + " " + c.synopsis) }
+
+var commands = []command{checkCommand, lintCommand, showCommand, diffCommand, newCommand, sitemapCommand, versionCommand}
 
 func main() {
 	c := newConsole(os.Stdout, os.Stderr, term.IsTerminal(int(os.Stderr.Fd())))
@@ -84,16 +88,22 @@ func (a *app) dispatch(args []string) error {
 		}
 		args = []string{args[1], "-h"}
 	}
+	if args[0] == "-version" || args[0] == "--version" {
+		args = []string{"version"}
+	}
 	i := slices.IndexFunc(commands, func(c command) bool { return c.name == args[0] })
 	if i < 0 {
-		return fmt.Errorf("%q is no command; start with check, lint, show, sitemap or help", args[0])
+		return fmt.Errorf("%q is no command; start with check, lint, show, diff, new, sitemap, version or help", args[0])
 	}
 	c := commands[i]
 	flags := a.flagSet(c)
 	operands, err := parseAll(flags, args[1:])
 	switch {
 	case errors.Is(err, flag.ErrHelp):
-		fmt.Fprintf(a.out, "Usage: robots %s %s\n\n%s\n\n%s\n\nFlags:\n", c.name, c.synopsis, c.summary, c.details)
+		fmt.Fprintf(a.out, "Usage: %s\n\n%s\n\n%s\n", c.usage(), c.summary, c.details)
+		if c.flags != nil {
+			fmt.Fprint(a.out, "\nFlags:\n")
+		}
 		flags.SetOutput(a.out)
 		flags.PrintDefaults()
 		return nil
@@ -105,7 +115,7 @@ func (a *app) dispatch(args []string) error {
 		err = c.run(a, operands)
 	}
 	if errors.As(err, new(wrongCall)) {
-		return fmt.Errorf("%w; usage: robots %s %s", err, c.name, c.synopsis)
+		return fmt.Errorf("%w; usage: %s", err, c.usage())
 	}
 	return err
 }
@@ -115,38 +125,10 @@ type wrongCall string
 
 func (w wrongCall) Error() string { return string(w) }
 
-func (a *app) flagSet(c command) *flag.FlagSet {
-	all := flag.NewFlagSet("", flag.ContinueOnError)
-	all.StringVar(&a.agent, "agent", agent.Any, "the crawler's `NAME`, or its whole User-Agent header")
-	all.StringVar(&a.file, "file", "", "take the rules from `FILE` instead of each target's site")
-	all.BoolVar(&a.json, "json", false, "print one JSON object a line")
-	flags := flag.NewFlagSet(c.name, flag.ContinueOnError)
-	flags.SetOutput(io.Discard)
-	for _, name := range c.flags {
-		f := all.Lookup(name)
-		flags.Var(f.Value, f.Name, f.Usage)
-	}
-	return flags
-}
-
-// parseAll also takes the flags that follow an operand, up to any "--".
-func parseAll(flags *flag.FlagSet, args []string) (operands []string, err error) {
-	var after []string
-	if i := slices.Index(args, "--"); i >= 0 {
-		args, after = args[:i], args[i+1:]
-	}
-	for {
-		if err := flags.Parse(args); err != nil || flags.NArg() == 0 {
-			return append(operands, after...), err
-		}
-		operands, args = append(operands, flags.Arg(0)), flags.Args()[1:]
-	}
-}
-
 func overview(w io.Writer) {
-	fmt.Fprint(w, "Robots reads robots.txt files and sitemaps.\n\nUsage:\n")
+	fmt.Fprint(w, "Robots reads and writes robots.txt files, and reads sitemaps.\n\nUsage:\n")
 	for _, c := range commands {
-		fmt.Fprintf(w, "  robots %s %s\n      %s\n", c.name, c.synopsis, c.summary)
+		fmt.Fprintf(w, "  %s\n      %s\n", c.usage(), c.summary)
 	}
 	fmt.Fprint(w, `
 Examples:
@@ -154,7 +136,7 @@ Examples:
   robots lint public/robots.txt
   robots help check
 
-A FILE of "-" is standard input. The exit status is 0 for allowed or clean,
-1 for disallowed or findings, and 2 for a wrong call or unreadable input.
+A FILE of "-" is standard input. The exit status is 0 for allowed, clean or the same,
+1 for disallowed, findings or changes, and 2 for a wrong call or unreadable input.
 `)
 }

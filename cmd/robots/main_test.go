@@ -38,6 +38,17 @@ Disallow: /
 Sitemap: https://shop.example/index.xml
 License: https://shop.example/license.xml
 `
+	edited = `User-agent: *
+User-agent: BarBot
+Disallow: /café
+Disallow: /cart
+Allow: /cart/help
+Content-Signal: AI-Train=yes,search=yes
+Content-Usage: /blog/ train-ai=n
+
+User-agent: FooBot
+Disallow: /*
+`
 	faulty  = "User-agent: *\nDisallow: admin\n"
 	fault   = `:2: error: "admin" starts with neither "/" nor "*", so it matches nothing; start it with "/", or with "/*" to match anywhere (pattern-start)` + "\n"
 	hostile = "User-agent: *\nDisallow: /*\x1b[2J\u009b\u202e\x7f\nSitemap: https://evil.example/\x07\nLicense: \x1b]0;x\nX\x1b: y\n"
@@ -87,7 +98,7 @@ func inFolder(t *testing.T) {
 	t.Chdir(t.TempDir())
 	for name, text := range map[string]string{
 		"shop.txt": shop, "faulty.txt": faulty, "-odd.txt": faulty, "urlset.xml": urlset, "index.xml": index,
-		"page.html": "<html>Hello", "large.txt": shop + strings.Repeat("#", 600<<10),
+		"shop.example.txt": shop, "zip.example.txt": "\x1F\x8B", "edited.txt": edited, "page.html": "<html>Hello", "large.txt": shop + strings.Repeat("#", 600<<10),
 	} {
 		if err := os.WriteFile(name, []byte(text), 0o600); err != nil {
 			t.Fatal(err)
@@ -131,6 +142,61 @@ func TestCommands(t *testing.T) {
 {"target":"https://down.example","allowed":false,"status":503,"error":"robots.txt is unreachable: HTTP 503 Service Unavailable"}
 `, ""},
 
+		{"check -file shop.txt -agent a -agent FooBot /", "", 1, "disallowed\t/\tline 9 (disallow: /) for user-agent foobot\n", ""},
+		{"check -file shop.txt -agents a,FooBot /", "", 1, "allowed\t/\tno rule applies\ta\ndisallowed\t/\tline 9 (disallow: /) for user-agent foobot\tFooBot\n", ""},
+		{"check -file shop.txt -agents a -json /", "", 0, `{"target":"/","allowed":true,"agent":"*","crawler":"a"}` + "\n", ""},
+		{"check -agents a,/b /", "", 2, "", "not a crawler's name"},
+		{"check -file shop.txt", "/\t\n/a\t200\n/cart", 2, root + cart, "line 2, \"/a\\t200\", has several columns"},
+		{"check", "https://bare.example/\t200", 2, "", "line 1"},
+		{"check -dir .", "http://SHOP.example:80/\nhttps://bare.example/", 2, "allowed\thttp://SHOP.example:80/\tno rule applies\n", "bare.example.txt: no such file"},
+		{"check -dir . http://zip.example/", "", 2, "", "gzip"},
+		{"check -dir shop.txt http://a/", "", 2, "", "not a directory"},
+		{"check -dir . -file shop.txt /", "", 2, "", "not both"},
+		{"check -jobs 0", "", 2, "", "at least 1"},
+		{"check -timeout soon", "", 2, "", "no time"},
+
+		{"diff shop.txt https://shop.example", "", 0, "", ""},
+		{"diff shop.txt edited.txt", "", 1, `for *, barbot:
+  closes /caféx
+    was allowed: no rule applies
+    now disallowed by line 3 (disallow: /café)
+AI preferences for *, barbot:
+  - content-signal: ai-train=no
+  + content-signal: ai-train=yes
+Crawl-delay for foobot:
+  - 1.5s
+sitemaps:
+  - https://shop.example/index.xml
+`, ""},
+		{"diff -json - faulty.txt", "User-agent: *\nDisallow: /a$\nCrawl-delay: 1", 1,
+			`{"kind":"verdict","agents":["*"],"path":"/a","old":{"allowed":false,"line":2,"rule":"disallow: /a$"},"new":{"allowed":true}}
+{"kind":"crawl-delay","agents":["*"],"removed":["1s"]}
+`, ""},
+		{"diff faulty.txt -", "User-agent: *\nCrawl-delay: 1", 0, "Crawl-delay for *:\n  + 1s\n", ""},
+		{"diff https://half.example -", "User-agent: *\nDisallow: https://half.example/secret\nSitemap: /secret.xml", 1, `for *:
+  opens http://other.invalid/secretx
+    was disallowed by line 2 (disallow: /secret)
+    now allowed: no rule applies
+sitemaps:
+  - https://shop.example/pages.xml
+`, ""},
+		{"diff faulty.txt https://down.example", "", 1, "for *:\n  closes /x\n    was allowed: no rule applies\n    now disallowed: robots.txt is unreachable: HTTP 503 Service Unavailable\n", "HTTP 503"},
+		{"diff https://down.example https://busy.example", "", 2, "", "HTTP 429"},
+		{"diff shop.txt zip.example.txt", "", 2, "", "gzip"},
+		{"diff shop.txt none.txt", "", 2, "", "none.txt"},
+		{"diff - -", "", 2, "", "usage: robots diff"},
+
+		{"new", "", 0, "User-agent: *\nDisallow:\n", ""},
+		{"new -disallow /a/ -allow /a/b -disallow /c -disallow /c -block GPTBot -block CCBot -delay 5 -sitemap https://a.example/s.xml", "", 0,
+			"User-agent: *\nAllow: /a/b\nDisallow: /a/\nDisallow: /c\nCrawl-delay: 5\n\nUser-agent: GPTBot\nUser-agent: CCBot\nDisallow: /\n\nSitemap: https://a.example/s.xml\n", ""},
+		{"new -disallow admin", "", 2, "", `"admin" starts with neither`},
+		{"new -disallow /a /b", "", 2, "", "repeat the flag"},
+		{"version now", "", 2, "", "usage: robots version"},
+
+		{"lint -ignore noindex,pattern-start faulty.txt", "", 0, "", ""},
+		{"lint -fail-on error faulty.txt", "", 1, "faulty.txt" + fault, ""},
+		{"lint -fail-on error -", "Sitemap: /a", 0, `-:1: warning: "/a" is not a full URL, so most crawlers ignore it; start it with "https://" and the host (relative-sitemap)` + "\n", ""},
+		{"lint -fail-on never -", "", 2, "", "neither"},
 		{"lint shop.txt https://shop.example", "", 0, "", ""},
 		{"lint faulty.txt - https://faulty.example/page", faulty, 1, "faulty.txt" + fault + "-" + fault + "https://faulty.example/robots.txt" + fault, ""},
 		{"lint https://shop.example/draft/robots.txt", "", 1, "https://shop.example/draft/robots.txt" + fault, ""},
@@ -152,6 +218,10 @@ sitemaps  https://shop.example/index.xml
 AI use    line 4: content-signal: search=yes, ai-train=no
           line 5: content-usage: /blog/ train-ai=n
 licenses  line 12: license: https://shop.example/license.xml
+rate      none
+hours     none
+access    *: partly closed
+          foobot: closed
 `, ""},
 		{"show shop.txt -agent foobot", "", 0, `status    local file
 agents    *, FooBot
@@ -161,9 +231,17 @@ delay     1.5s
 sitemaps  https://shop.example/index.xml
 AI use    none
 licenses  line 12: license: https://shop.example/license.xml
+rate      none
+hours     none
+access    *: partly closed
+          foobot: closed
 `, ""},
 		{"show https://bare.example", "", 0, "status    HTTP 404 Not Found, so everything is allowed\n", ""},
 		{"show https://busy.example", "", 1, "status    unreachable, so everything is disallowed: HTTP 429 Too Many Requests\n", ""},
+		{"show -json -", "User-agent: *\nRequest-rate: 2/1m\nVisit-time: 0600-0845\nDisallow: /a\nAllow: /a*\nUser-agent: b\nDisallow: /\nAllow: /$", 0,
+			`{"file":"-","agents":[{"agent":"*","access":"open"},{"agent":"b","access":"partly closed"}],"group":"*",` +
+				`"rules":[{"line":4,"key":"disallow","value":"/a"},{"line":5,"key":"allow","value":"/a*"}],"request_rate":"2 per 1m0s","visit_time":"06:00-08:45 UTC"}` + "\n", ""},
+		{"show -json https://busy.example", "", 1, `{"file":"https://busy.example/robots.txt","status":429,"error":"HTTP 429 Too Many Requests"}` + "\n", ""},
 		{"show none.txt", "", 2, "", "none.txt"},
 		{"show shop.txt faulty.txt", "", 2, "", "usage: robots show"},
 
@@ -179,6 +257,9 @@ licenses  line 12: license: https://shop.example/license.xml
 {"loc":"https://shop.example/d","priority":0.5}
 `, ""},
 		{"sitemap -", strings.TrimSuffix(urlset, "</urlset>"), 1, pages, "-: sitemap:"},
+		{"sitemap -json -", `<urlset><url><loc>a</loc><i:image><i:loc>b</i:loc></i:image><v:video><v:duration>9</v:duration></v:video>` +
+			`<n:news><n:title>c</n:title></n:news><x:link hreflang="de" href="d"/></url></urlset>`, 0,
+			`{"loc":"a","priority":0.5,"images":[{"loc":"b"}],"videos":[{"duration":9}],"news":{"title":"c"},"alternates":[{"lang":"de","loc":"d"}]}` + "\n", ""},
 		{"sitemap page.html", "", 2, "", "HTML"},
 		{"sitemap none.xml", "", 2, "", "none.xml"},
 		{"sitemap https://down.example", "", 2, "", "HTTP 503"},
@@ -187,7 +268,7 @@ licenses  line 12: license: https://shop.example/license.xml
 		{"", "", 2, "", "Examples:"},
 		{"chek /", "", 2, "", `"chek" is no command`},
 		{"help chek", "", 2, "", `"chek" is no command`},
-		{"show -json shop.txt", "", 2, "", "not defined: -json; usage: robots show"},
+		{"show -jobs 1 shop.txt", "", 2, "", "not defined: -jobs; usage: robots show"},
 		{"check / -agent", "", 2, "", "needs an argument"},
 		{"check -agent /cart FooBot", "", 2, "", "not a crawler's name"},
 	} {

@@ -1,27 +1,25 @@
 package main
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/robots/robots"
 	"github.com/robots/robots/internal/agent"
-	"github.com/robots/robots/internal/prefs"
 	"github.com/robots/robots/internal/status"
 )
 
 var showCommand = command{
 	name:     "show",
-	synopsis: "[-agent NAME] FILE|URL",
-	summary:  "Print whom a robots.txt names, and all that it says to one crawler.",
+	synopsis: "[-agent NAME] [-json] FILE|URL",
+	summary:  "Print how open a site is to each crawler that it names, and all that it says to one crawler.",
 	details: `A URL stands for its site's robots.txt.
 
 Examples:
   robots show https://example.com
   robots show -agent Googlebot public/robots.txt`,
-	flags: []string{"agent"},
+	flags: []string{"agent", "json"},
 	run:   (*app).show,
 }
 
@@ -36,10 +34,17 @@ func (a *app) show(names []string) error {
 		return err
 	}
 	policy := a.policy(s)
+	if policy.Err() != nil {
+		a.raise(exitFound)
+	}
+	sum := summarize(policy, a.agent, s)
+	if a.json {
+		printJSON(a.console, sum)
+		return nil
+	}
 	switch {
 	case policy.Err() != nil:
-		a.raise(exitFound)
-		a.section("status", "unreachable, so everything is disallowed: "+errors.Unwrap(policy.Err()).Error())
+		a.section("status", "unreachable, so everything is disallowed: "+sum.Error)
 		return nil
 	case status.NoFile(s.status):
 		a.section("status", status.Text(s.status)+", so everything is allowed")
@@ -50,17 +55,20 @@ func (a *app) show(names []string) error {
 		a.section("status", "local file")
 	}
 	group := policy.Group(a.agent)
-	a.section("agents", strings.Join(agentsOf(policy), ", "))
-	a.section("group", group.Explain("/").Agent)
-	a.section("rules", inOrder(group.Records("allow"), group.Records("disallow"))...)
-	delay := ""
-	if d := group.CrawlDelay(); d > 0 {
-		delay = d.String()
+	a.section("agents", strings.Join(agentsAsWritten(policy), ", "))
+	a.section("group", sum.Group)
+	a.section("rules", texts(sum.Rules)...)
+	a.section("delay", delayOf(group))
+	a.section("sitemaps", sum.Sitemaps...)
+	a.section("AI use", texts(sum.Preferences)...)
+	a.section("licenses", texts(sum.Licenses)...)
+	a.section("rate", sum.RequestRate)
+	a.section("hours", sum.VisitTime)
+	var lines []string
+	for _, g := range sum.Agents {
+		lines = append(lines, g.Agent+": "+g.Access)
 	}
-	a.section("delay", delay)
-	a.section("sitemaps", policy.Sitemaps()...)
-	a.section("AI use", inOrder(group.Records(prefs.UsageKey), group.Records(prefs.SignalKey))...)
-	a.section("licenses", inOrder(policy.Records("license"))...)
+	a.section("access", lines...)
 	return nil
 }
 
@@ -74,23 +82,30 @@ func (a *app) section(label string, values ...string) {
 	}
 }
 
-func agentsOf(p *robots.Policy) (names []string) {
-	seen := map[string]bool{}
+// agentsAsWritten is Policy.Agents in the file's own letter case.
+func agentsAsWritten(p *robots.Policy) (names []string) {
+	lower := p.Agents()
 	for _, r := range p.Records("user-agent") {
 		for token := range agent.Tokens(r.Value) {
-			if lower := strings.ToLower(token); !seen[lower] {
-				seen[lower], names = true, append(names, token)
+			if len(names) < len(lower) && strings.EqualFold(token, lower[len(names)]) {
+				names = append(names, token)
 			}
 		}
 	}
 	return names
 }
 
-func inOrder(lists ...[]robots.Record) (texts []string) {
-	records := slices.Concat(lists...)
-	slices.SortFunc(records, func(a, b robots.Record) int { return a.Line - b.Line })
-	for _, r := range records {
-		texts = append(texts, strings.TrimSpace(fmt.Sprintf("line %d: %s: %s", r.Line, r.Key, r.Value)))
+func inOrder(lists ...[]robots.Record) (records []record) {
+	for _, r := range slices.Concat(lists...) {
+		records = append(records, record(r))
 	}
-	return texts
+	slices.SortStableFunc(records, func(a, b record) int { return a.Line - b.Line })
+	return records
+}
+
+func texts(records []record) (lines []string) {
+	for _, r := range records {
+		lines = append(lines, strings.TrimSpace(fmt.Sprintf("line %d: %s: %s", r.Line, r.Key, r.Value)))
+	}
+	return lines
 }

@@ -3,9 +3,9 @@ package main
 import (
 	"context"
 	"fmt"
+	"iter"
 	"net/http"
 	"strings"
-	"time"
 
 	"github.com/robots/robots/internal/normal"
 	"github.com/robots/robots/polite"
@@ -27,20 +27,18 @@ Examples:
 	run:   (*app).sitemap,
 }
 
-// A page is a line of "sitemap -json".
-type page struct {
-	Loc        string  `json:"loc"`
-	LastMod    string  `json:"lastmod,omitempty"`
-	ChangeFreq string  `json:"changefreq,omitempty"`
-	Priority   float64 `json:"priority"`
+// asPages lets output without extensions do without their cost and their limit.
+func asPages(entries iter.Seq2[sitemap.Entry, error]) iter.Seq2[sitemap.Page, error] {
+	return func(yield func(sitemap.Page, error) bool) {
+		entries(func(e sitemap.Entry, err error) bool { return yield(sitemap.Page{Entry: e}, err) })
+	}
 }
 
 // A lister prints pages and counts them.
 type lister struct {
 	*app
-	polite   polite.Transport
-	pages    int
-	reported time.Time
+	polite polite.Transport
+	pages  int
 }
 
 func (a *app) sitemap(names []string) error {
@@ -56,7 +54,12 @@ func (a *app) sitemap(names []string) error {
 	if err != nil {
 		a.fail(exitFound, err)
 	}
-	for e, err := range sitemap.Walk(context.Background(), &http.Client{Transport: l}, urls...) {
+	walker := sitemap.Walker{Client: &http.Client{Transport: l}}
+	pages := asPages(sitemap.Walk(context.Background(), walker.Client, urls...))
+	if a.json {
+		pages = walker.Pages(context.Background(), urls...)
+	}
+	for e, err := range pages {
 		if err != nil {
 			a.fail(exitFound, err)
 		} else {
@@ -75,10 +78,11 @@ func (a *app) sitemap(names []string) error {
 // locate returns the sitemaps that a URL stands for.
 func (l *lister) locate(url string) ([]string, error) {
 	site, path, _ := normal.SplitURL(url)
-	if path, _, _ = strings.Cut(path, "#"); path != "" && path != "/" && path != "/robots.txt" {
+	path, _, _ = strings.Cut(path, "#")
+	if path != "" && path != "/" && path != "/robots.txt" {
 		return []string{url}, nil
 	}
-	policy, _ := l.polite.Cache.Get(context.Background(), url) // the policy has any error
+	policy, _ := l.polite.Policy(context.Background(), url) // the policy has any error
 	if err := policy.Err(); err != nil {
 		return nil, fmt.Errorf("%s: %w", url, err)
 	}
@@ -96,7 +100,11 @@ func (l *lister) readFile(name string) (urls []string, err error) {
 		return nil, err
 	}
 	defer r.Close()
-	for e, err := range sitemap.Read(r) {
+	pages := asPages(sitemap.Read(r))
+	if l.json {
+		pages = sitemap.ReadPages(r)
+	}
+	for e, err := range pages {
 		switch {
 		case err != nil:
 			return urls, fmt.Errorf("%s: %w", name, err)
@@ -109,19 +117,15 @@ func (l *lister) readFile(name string) (urls []string, err error) {
 	return urls, nil
 }
 
-func (l *lister) print(e sitemap.Entry) {
-	if l.pages++; l.json {
-		p := page{Loc: e.Loc, ChangeFreq: e.ChangeFreq, Priority: e.Priority}
-		if !e.LastMod.IsZero() {
-			p.LastMod = e.LastMod.Format(time.RFC3339Nano)
-		}
-		printJSON(l.console, p)
+func (l *lister) print(p sitemap.Page) {
+	l.pages++
+	if l.json {
+		printJSON(l.console, newPage(p))
 	} else {
-		l.line(e.Loc)
+		l.line(p.Loc)
 	}
-	if time.Since(l.reported) > 100*time.Millisecond {
+	if l.progressNow() {
 		l.progress(l.count())
-		l.reported = time.Now()
 	}
 }
 

@@ -17,8 +17,10 @@ import (
 
 	"github.com/robots/robots"
 	"github.com/robots/robots/internal/agent"
+	"github.com/robots/robots/internal/marks"
 	"github.com/robots/robots/internal/normal"
 	"github.com/robots/robots/internal/request"
+	"github.com/robots/robots/internal/scan"
 	"github.com/robots/robots/internal/status"
 	"github.com/robots/robots/polite"
 )
@@ -32,7 +34,7 @@ func (a *app) userAgent() string {
 }
 
 func (a *app) newCache() *polite.Cache {
-	return &polite.Cache{Client: &http.Client{Transport: a.transport}, UserAgent: a.userAgent()}
+	return &polite.Cache{Client: &http.Client{Transport: a.transport, Timeout: a.timeout}, UserAgent: a.userAgent()}
 }
 
 func isURL(name string) bool {
@@ -76,23 +78,24 @@ func (a *app) load(name string) (s source, err error) {
 		body, err := io.ReadAll(io.LimitReader(r, robots.MaxSize+1))
 		return source{name: name, body: body}, err
 	}
-	origin, err := normal.Origin(name)
+	location, err := robots.Location(name)
 	if err != nil {
-		return s, fmt.Errorf("%s is an unusable URL: %w", name, err)
+		return s, fmt.Errorf("%s is an unusable URL: %w", name, errors.Unwrap(err))
 	}
 	// A copy elsewhere, such as a draft in a repository, is taken as named.
 	_, rest, _ := normal.SplitURL(name)
-	if file, _, _ := strings.Cut(rest, "?"); !strings.HasSuffix(file, "/robots.txt") {
-		rest = "/robots.txt"
+	file, _, _ := strings.Cut(rest, "?")
+	if strings.HasSuffix(file, "/robots.txt") {
+		location = strings.TrimSuffix(location, "/robots.txt") + rest
 	}
-	resp, err := request.Get(context.Background(), &http.Client{Transport: a.transport}, a.userAgent(), origin+rest, nil)
+	resp, err := request.Get(context.Background(), &http.Client{Transport: a.transport}, a.userAgent(), location, nil)
 	if err == nil && !status.IsAnswer(resp.Status, resp.Body) {
 		err = status.Error(resp.Status)
 	}
-	if err == nil {
-		err = errors.Unwrap(robots.Parse(bytes.NewReader(resp.Body)).Err())
+	if err == nil && bytes.HasPrefix(resp.Body, []byte(marks.Gzip)) {
+		err = scan.ErrGzip
 	}
-	return source{origin + rest, resp.Status, resp.Body, err}, nil
+	return source{location, resp.Status, resp.Body, err}, nil
 }
 
 // policy parses the source, and notes what would make its verdicts a surprise.

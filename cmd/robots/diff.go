@@ -1,0 +1,172 @@
+package main
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"regexp"
+	"strings"
+
+	"github.com/robots/robots"
+	"github.com/robots/robots/diff"
+	"github.com/robots/robots/internal/safe"
+	"github.com/robots/robots/internal/verdict"
+)
+
+var diffCommand = command{
+	name:     "diff",
+	synopsis: "[-json] OLD NEW",
+	summary:  "Print whose access an edit changes, with example paths.",
+	details: `OLD and NEW are files or URLs, and are compared by meaning. The exit status is 0
+if every verdict is the same, 1 if not, and 2 if that cannot be told. Changed
+Crawl-delays, sitemaps and AI preferences are listed too, and leave it alone.
+
+Examples:
+  robots diff https://example.com public/robots.txt
+  git show HEAD:robots.txt | robots diff - robots.txt`,
+	flags: []string{"json"},
+	run:   (*app).diff,
+}
+
+// A change is a line of "diff -json" for a verdict.
+type change struct {
+	Kind   string   `json:"kind"` // "verdict"
+	Agents []string `json:"agents"`
+	Path   string   `json:"path"`
+	Old    ruling   `json:"old"`
+	New    ruling   `json:"new"`
+}
+
+// A ruling is a decision less the agent, which may differ among those with the same change.
+type ruling struct {
+	Allowed bool   `json:"allowed"`
+	Line    int    `json:"line,omitempty"`
+	Rule    string `json:"rule,omitempty"`
+	Error   string `json:"error,omitempty"`
+}
+
+func newRuling(d robots.Decision) ruling {
+	r := ruling{Allowed: d.Allowed, Line: d.Rule.Line}
+	if d.Err != nil {
+		r.Error = d.Err.Error()
+	} else if r.Line != 0 {
+		r.Rule = d.Rule.Key + ": " + d.Rule.Value
+	}
+	return r
+}
+
+func (r ruling) String() string {
+	if r.Line == 0 {
+		return verdict.Word(r.Allowed) + ": " + cmp.Or(r.Error, verdict.NoRule)
+	}
+	return fmt.Sprintf("%s by line %d (%.300s)", verdict.Word(r.Allowed), r.Line, r.Rule)
+}
+
+func (a *app) diff(names []string) error {
+	if len(names) != 2 || names[0] == "-" && names[1] == "-" {
+		return wrongCall(`name two files or URLs, of which one may be "-"`)
+	}
+	before, after, err := a.loadBoth(names)
+	if err != nil {
+		return err
+	}
+	changes, incomplete := diff.Compare(before, after)
+	for _, group := range groupByAgents(changes) {
+		a.raise(exitFound)
+		if !a.json {
+			a.line("for " + strings.Join(group[0].Agents, ", ") + ":")
+		}
+		for _, c := range group {
+			a.printChange(c)
+		}
+	}
+	if before.Err() == nil && after.Err() == nil {
+		a.printOtherChanges(before, after)
+	}
+	return incomplete
+}
+
+// loadBoth reads the two files as if each were at the same URL, since one is to
+// take the other's place. That matters to relative sitemaps and rules that are URLs.
+func (a *app) loadBoth(names []string) (before, after *robots.Policy, err error) {
+	var sources [2]source
+	var policies [2]*robots.Policy
+	location := ""
+	for i, name := range names {
+		sources[i], err = a.load(name)
+		if err != nil {
+			return nil, nil, err
+		}
+		if isURL(name) {
+			location = cmp.Or(location, sources[i].name)
+		}
+	}
+	for i, s := range sources {
+		policies[i] = a.policy(s)
+		if err := policies[i].Err(); err != nil && (!isURL(s.name) || i == 1 && policies[0].Err() != nil) {
+			return nil, nil, fmt.Errorf("%s: %w", s.name, errors.Unwrap(err))
+		} else if err != nil {
+			a.note(s.name + ": " + err.Error())
+		} else {
+			policies[i] = robots.ParseResponse(location, cmp.Or(s.status, http.StatusOK), bytes.NewReader(s.body))
+		}
+	}
+	return policies[0], policies[1], nil
+}
+
+// groupByAgents puts the changes that the same agents have together.
+func groupByAgents(changes []diff.Change) (groups [][]*change) {
+	type key struct {
+		path     string
+		old, new ruling
+	}
+	var all []*change
+	byKey := map[key]*change{}
+	for _, c := range changes {
+		k := key{c.Path, newRuling(c.Old), newRuling(c.New)}
+		if byKey[k] == nil {
+			byKey[k] = &change{Kind: "verdict", Path: k.path, Old: k.old, New: k.new}
+			all = append(all, byKey[k])
+		}
+		byKey[k].Agents = append(byKey[k].Agents, c.Agent)
+	}
+	places := map[string]int{}
+	for _, c := range all {
+		agents := strings.Join(c.Agents, " ")
+		if _, ok := places[agents]; !ok {
+			places[agents], groups = len(groups), append(groups, nil)
+		}
+		groups[places[agents]] = append(groups[places[agents]], c)
+	}
+	return groups
+}
+
+func (a *app) printChange(c *change) {
+	if a.json {
+		printJSON(a.console, *c)
+		return
+	}
+	word := "closes"
+	if c.New.Allowed {
+		word = "opens"
+	}
+	a.line("  " + word + " " + readable(c.Path))
+	a.line("    was " + c.Old.String())
+	a.line("    now " + c.New.String())
+}
+
+var wideEscapes = regexp.MustCompile(`(%[89A-F][0-9A-F])+`)
+
+// readable writes "/caf%C3%A9" as "/café", which is the same path.
+func readable(path string) string {
+	return wideEscapes.ReplaceAllStringFunc(path, func(escapes string) string {
+		text, _ := url.PathUnescape(escapes)
+		if safe.Text(text) != text {
+			return escapes
+		}
+		return text
+	})
+}

@@ -1,0 +1,124 @@
+package main
+
+// This file lists what an edit changes besides verdicts.
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/robots/robots"
+	"github.com/robots/robots/internal/normal"
+	"github.com/robots/robots/internal/prefs"
+	"github.com/robots/robots/internal/scan"
+)
+
+// An otherChange is a line of "diff -json" for anything but a verdict.
+type otherChange struct {
+	Kind    string   `json:"kind"` // "crawl-delay", "ai-preference" or "sitemap"
+	Agents  []string `json:"agents,omitempty"`
+	Removed []string `json:"removed,omitempty"`
+	Added   []string `json:"added,omitempty"`
+}
+
+// maxPreferences bounds the work for a file in which thousands of agents share thousands.
+const maxPreferences = 2_000_000
+
+func (a *app) printOtherChanges(before, after *robots.Policy) {
+	var all []*otherChange
+	known := map[string]*otherChange{}
+	compare := func(kind, agent string, old, now []string) {
+		c := &otherChange{Kind: kind, Removed: without(old, now), Added: without(now, old)}
+		if c.Removed == nil && c.Added == nil {
+			return
+		}
+		key := fmt.Sprintf("%s %q %q", kind, c.Removed, c.Added)
+		if known[key] == nil {
+			known[key], all = c, append(all, c)
+		}
+		if agent != "" {
+			known[key].Agents = append(known[key].Agents, agent)
+		}
+	}
+	seen, work := map[string]bool{}, 0
+	hasPreferences := slices.ContainsFunc([]*robots.Policy{before, after}, func(p *robots.Policy) bool {
+		return p.Records("content-usage") != nil || p.Records("content-signal") != nil
+	})
+	for _, name := range slices.Concat([]string{"*"}, before.Agents(), after.Agents()) {
+		if seen[name] {
+			continue
+		}
+		seen[name] = true
+		old, now := before.Group(name), after.Group(name)
+		compare("crawl-delay", name, strings.Fields(delayOf(old)), strings.Fields(delayOf(now)))
+		if hasPreferences && work <= maxPreferences {
+			stated := [2][]string{statements(old), statements(now)}
+			compare("ai-preference", name, stated[0], stated[1])
+			work += len(stated[0]) + len(stated[1])
+		}
+	}
+	compare("sitemap", "", before.Sitemaps(), after.Sitemaps())
+	for _, c := range all {
+		a.printOtherChange(c)
+	}
+	if work > maxPreferences {
+		a.note("there are too many AI preferences to compare for every agent")
+	}
+}
+
+// statements returns each label that g's preferences set, with its pattern, in one spelling.
+func statements(g robots.Group) (all []string) {
+	for _, r := range preferencesOf(g) {
+		pattern, text := scan.CutPattern(r.Value)
+		pattern, _ = normal.Pattern(nil, pattern)
+		start := strings.TrimSpace(r.Key + ": " + readable(pattern))
+		labels, _ := prefs.Signals(text)
+		if r.Key == prefs.UsageKey {
+			usage, _ := prefs.Usage(text)
+			labels = map[string]string{}
+			for label, yes := range usage {
+				labels[label] = map[bool]string{true: "y", false: "n"}[yes]
+			}
+		}
+		for _, label := range slices.Sorted(maps.Keys(labels)) {
+			all = append(all, start+" "+label+"="+labels[label])
+		}
+		if len(labels) == 0 { // it still overrides shorter ones
+			all = append(all, start+" (nothing)")
+		}
+	}
+	return all
+}
+
+// without returns those of values that others lacks, once each.
+func without(values, others []string) (rest []string) {
+	seen := map[string]bool{}
+	for _, v := range others {
+		seen[v] = true
+	}
+	for _, v := range values {
+		if !seen[v] {
+			seen[v], rest = true, append(rest, v)
+		}
+	}
+	return rest
+}
+
+func (a *app) printOtherChange(c *otherChange) {
+	if a.json {
+		printJSON(a.console, *c)
+		return
+	}
+	title := map[string]string{"crawl-delay": "Crawl-delay", "ai-preference": "AI preferences", "sitemap": "sitemaps"}[c.Kind]
+	if c.Agents != nil {
+		title += " for " + strings.Join(c.Agents, ", ")
+	}
+	a.line(title + ":")
+	for _, v := range c.Removed {
+		a.line("  - " + v)
+	}
+	for _, v := range c.Added {
+		a.line("  + " + v)
+	}
+}
