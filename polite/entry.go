@@ -73,7 +73,7 @@ func (r *renewal) renew(ctx context.Context, old *entry) *entry {
 		e.good = goodCopy{}
 	}
 	stored, body, storeWorks := r.load(ctx)
-	inStore := stored.policy != nil && !stored.Fetched.Before(e.good.Fetched) && !(stored.doubtful && e.good.policy != nil)
+	inStore := stored.policy != nil && !stored.Fetched.Before(e.good.Fetched) && (!stored.doubtful || e.good.policy == nil)
 	// After Forget, a failed fetch is tried again although the stored copy is still fresh.
 	isNews := !r.mustAsk && (old.outage == nil || stored.Fetched.After(e.good.Fetched))
 	if inStore && isNews && time.Now().Before(stored.expiry(r.cache.MaxAge)) {

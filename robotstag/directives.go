@@ -34,7 +34,10 @@ func (d Directives) Follow() bool { return !d.Has("nofollow") }
 func (d Directives) Has(name string) bool {
 	name = strings.ToLower(name)
 	_, has := d.values[name]
-	return has && !((name == "index" || name == "follow") && d.Has("no"+name))
+	if name == "index" || name == "follow" {
+		return has && !d.Has("no"+name)
+	}
+	return has
 }
 
 // Value returns the strictest value of a directive such as "max-snippet", in lower
