@@ -25,19 +25,19 @@ type Change struct {
 // The budget. Finding a change is as hard as telling whether wildcard patterns
 // cover one another, which takes exponential time at worst.
 const (
-	maxSteps   = 300_000_000 // a few seconds
+	maxSteps   = 600_000_000
 	maxChanges = 200_000
 )
 
-var errBudget = errors.New("diff: the files are past the budget of 300 million steps or 200,000 changes, so there may be more changes")
+var errBudget = errors.New("diff: the files are past the budget of 600 million steps or 200,000 changes, so there may be more changes")
 
 // Compare returns the changes for "*" and then for each agent that either policy
 // names: one example for each pair of rules that decide some path differently.
 // A policy that has an Err, or is nil, disallows everything.
 //
 // No changes and no error prove that every verdict is the same. An error means
-// that there may be more changes than those returned. Either the budget of 300
-// million steps (a few seconds) or 200,000 changes ran out, or two rules differ
+// that there may be more changes than those returned. Either the budget of 600
+// million steps (a second or two) or 200,000 changes ran out, or two rules differ
 // only on odd paths, such as those with dot segments, and no example was found.
 func Compare(before, after *robots.Policy) ([]Change, error) {
 	c := comparer{budget: maxSteps, costs: map[string]int{}}

@@ -18,6 +18,7 @@ type rule struct {
 	robots.Record
 	meaning
 	site  string // if its value is a URL, what comes before the path
+	host string // of site
 	head  string // what every path that it matches starts with
 	globs []witness.Glob
 }
@@ -56,7 +57,7 @@ func prepare(g robots.Group, records []robots.Record, b *witness.Budget) *side {
 		if pattern == "" {
 			continue
 		}
-		r := &rule{Record: record, meaning: meaning{record.Key == "allow", pattern}, site: site}
+		r := &rule{Record: record, meaning: meaning{record.Key == "allow", pattern}, site: site, host: normal.HostPort(site)}
 		r.head = pattern[:strings.IndexAny(pattern+"*", "*?$")]
 		indexed = append(indexed, index.Rule{Value: record.Value, ID: len(s.rules), Allow: r.allow})
 		s.rules = append(s.rules, r)
@@ -108,7 +109,7 @@ func (s *side) on(site string, b *witness.Budget) *view {
 	v := &view{side: s, host: normal.HostOf(site), has: map[meaning]bool{}}
 	for _, r := range s.rules {
 		b.Spend(60 + len(r.pattern))
-		if !v.has[r.meaning] && (r.site == "" || v.host.Is(normal.HostPort(r.site))) {
+		if !v.has[r.meaning] && (r.site == "" || v.host.Is(r.host)) {
 			v.has[r.meaning] = true
 			v.byHead, v.lengths = append(v.byHead, r), append(v.lengths, len(r.head))
 		}

@@ -12,7 +12,7 @@ import (
 // the "T", and a zone without its colon or after a blank.
 func W3C(s string) (time.Time, error) {
 	const full = "2006-01-02T15:04:05"
-	s = strings.ToUpper(s)
+	s = strings.ToUpper(strings.ReplaceAll(s, "\u00A0", " "))
 	zone, day := "", len(time.DateOnly)
 	if i := strings.IndexAny(s[min(day, len(s)):], "Z+-"); i >= 0 {
 		s, zone = strings.TrimSpace(s[:day+i]), s[day+i:]
@@ -48,6 +48,7 @@ var zones = map[string]string{
 // Any reads a date as in mail and HTTP, in any letter case, or else a W3C Datetime.
 // A zone whose name it does not know counts as UTC (RFC 5322 section 4.3).
 func Any(s string) (time.Time, error) {
+	s = strings.Join(strings.Fields(s), " ") // no-break spaces too
 	m := mailDate.FindStringSubmatch(strings.ToUpper(s))
 	if m == nil {
 		return W3C(s)

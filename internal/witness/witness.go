@@ -132,8 +132,8 @@ func NewJudge(rules []index.Rule, b *Budget) *Judge {
 	for _, r := range rules {
 		b.Spend(100 + len(r.Value))
 		if !strings.HasPrefix(r.Value, "/") || strings.Contains(r.Value, "*") {
-			pattern, _ := normal.Pattern(nil, r.Value)
-			j.tails = append(j.tails, tail{normal.SetOf(pattern), len(pattern)})
+			pattern, site := normal.Pattern(nil, r.Value)
+			j.tails = append(j.tails, tail{normal.SetOf(pattern), len(pattern) + 2*len(site)})
 		}
 	}
 	return j
