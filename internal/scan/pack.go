@@ -121,6 +121,9 @@ func (p *packer) packLines() (crlfs int) {
 			line = line[:n-1]
 			crlfs++
 		}
+		for len(line) > 0 && line[len(line)-1] == ' ' {
+			line = line[:len(line)-1]
+		}
 		if len(line) == 0 {
 			continue
 		}
@@ -146,7 +149,7 @@ func (p *packer) packLines() (crlfs int) {
 		}
 		// The long way is for other keys, comments, stray blanks and URLs as rules.
 		first := head[at]
-		if kind == Blank || p.hash < start+len(line) || !isVisible(line[len(line)-1]) ||
+		if kind == Blank || at > len(line) || p.hash < start+len(line) || !isVisible(line[len(line)-1]) ||
 			first != '/' && (!isVisible(first) || first|0x20 == 'h' && kind.IsRule()) ||
 			kind == UserAgent && mayHoldColon(line[at:]) {
 			p.split(p.uncommented(start, start+len(line)))
