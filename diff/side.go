@@ -18,7 +18,7 @@ type rule struct {
 	robots.Record
 	meaning
 	site  string // if its value is a URL, what comes before the path
-	host string // of site
+	host  string // of site
 	head  string // what every path that it matches starts with
 	globs []witness.Glob
 }
