@@ -58,7 +58,7 @@ func (s *Store) run(ctx context.Context, key, action string, length, maxWait tim
 	if length > 0 {
 		micros = (length - 1).Microseconds() + 1 // rounded up
 	}
-	m := &s.memory
+	m := s.memory
 	m.mu.Lock()
 	heard, longestWait, holds, heldUntil := m.heard, m.longestWait, m.holds, m.heldUntil[key]
 	m.mu.Unlock()
@@ -81,9 +81,6 @@ func (m *memory) learn(now, longestWait, holds int64, log []string) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	m.heard, m.longestWait, m.holds = max(m.heard, now), max(m.longestWait, longestWait), max(m.holds, holds)
-	if m.heldUntil == nil {
-		m.heldUntil = map[string]int64{}
-	}
 	if now-m.prunedAt > time.Minute.Microseconds() {
 		m.prunedAt = now
 		maps.DeleteFunc(m.heldUntil, func(_ string, until int64) bool { return until < now })

@@ -25,12 +25,14 @@ const filePrefix = "robots:file:"
 // A Store keeps files, and hosts' turns and holds, in Redis. It is safe for concurrent use.
 type Store struct {
 	client redis.Cmdable
-	memory memory
+	memory *memory
 }
 
 // New returns a Store that uses client, which stays the caller's to close.
 // Without ContextTimeoutEnabled, the client ignores the deadlines of contexts.
-func New(client redis.Cmdable) *Store { return &Store{client: client} }
+func New(client redis.Cmdable) *Store {
+	return &Store{client: client, memory: &memory{heldUntil: map[string]int64{}}}
+}
 
 // Get returns the value for key, or nil, nil if there is none.
 func (s *Store) Get(ctx context.Context, key string) ([]byte, error) {
