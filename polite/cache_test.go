@@ -282,6 +282,11 @@ func TestAbandonedFetchesAreBounded(t *testing.T) {
 				ctx, cancel := context.WithTimeout(t.Context(), time.Millisecond)
 				_, _ = c.Get(ctx, origin(n+i))
 				cancel()
+				if i < 10 { // joining one and leaving it again takes no second place
+					ctx, cancel = context.WithTimeout(t.Context(), time.Millisecond)
+					_, _ = c.Get(ctx, origin(n+i))
+					cancel()
+				}
 			}
 			synctest.Wait()
 			equal(t, running.Load(), 32)
@@ -309,7 +314,8 @@ func TestPanicReachesACaller(t *testing.T) {
 			s, st := newSite(func(http.ResponseWriter, *http.Request) { fail("Base") }), newStore()
 			st.fail = func(context.Context) error { fail("Store"); return nil }
 			c := s.cacheOn(st)
-			c.Observe = func(polite.Event) { fail("Observe") }
+			var last polite.Event
+			c.Observe = func(e polite.Event) { last = e; fail("Observe") }
 			results := make(chan string)
 			for range 2 {
 				go func() {
@@ -326,6 +332,7 @@ func TestPanicReachesACaller(t *testing.T) {
 			if got[0] != "broken" || !strings.HasPrefix(got[1], "polite: panic while fetching robots.txt: broken") {
 				t.Errorf("the callers got %q", got)
 			}
+			equal(t, last.Kind == polite.KindUnreachable, where != "Observe")
 			broken = ""
 			equal(t, state(t, c), "open")
 		})

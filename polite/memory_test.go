@@ -43,10 +43,9 @@ var million = flag.Bool("million", false, "give TestManyOrigins a million origin
 
 // The bubble also proves that no goroutine stays behind: it would never end.
 func TestManyOrigins(t *testing.T) {
-	const maxBytes = 8 << 20
-	totals := []int{20_000}
+	maxBytes, totals := int64(1<<20), []int{20_000}
 	if *million {
-		totals = []int{100_000, 1_000_000}
+		maxBytes, totals = 8<<20, []int{100_000, 1_000_000}
 	}
 	synctest.Test(t, func(t *testing.T) {
 		before := fixture.Heap()

@@ -177,6 +177,20 @@ func TestHoldsOutliveAFullTable(t *testing.T) {
 	})
 }
 
+func TestHostsWithoutADelayAreDroppedFirst(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s, cache := newSite(answer(200, rules)), &polite.Cache{MaxBytes: 8 << 10}
+		slow, quick := s.client(&polite.Transport{Cache: cache, MinDelay: time.Hour}), s.client(&polite.Transport{Cache: cache})
+		wantSent(t, get(slow, home))
+		for i := range 100 {
+			time.Sleep(time.Second)
+			wantSent(t, get(quick, origin(i)))
+		}
+		wantDeferred(t, get(slow, home), time.Hour-100*time.Second)
+		wantSent(t, get(slow, "http://new.test/"))
+	})
+}
+
 func TestMaxPerHost(t *testing.T) {
 	inBubble(t, "others wait, or are deferred", func(t *testing.T) {
 		s := newSite(answer(200, rules))
@@ -270,13 +284,22 @@ func TestHolder(t *testing.T) {
 	}
 	inBubble(t, "one that hangs", func(t *testing.T) {
 		s, shared := newSite(answer(200, rules)), &fleetPacer{fail: func(ctx context.Context) error { <-ctx.Done(); return ctx.Err() }}
-		client := s.client(&polite.Transport{Pacer: shared})
+		var kinds []string
+		client := s.client(&polite.Transport{Pacer: shared, Observe: func(e polite.Event) { kinds = append(kinds, e.Kind) }})
 		wantSent(t, get(client, home))
 		s.page = answer(429, "", "Retry-After", "600")
 		wantSent(t, get(client, home))
 		s.wantStarts(t, 2, 2)
+		equal(t, kinds, []string{"fetched", "store-failed", "store-failed", "held"})
 		wantDeferred(t, get(client, home), 598*time.Second)
 		wantDeferred(t, get(s.client(&polite.Transport{Pacer: shared, MinDelay: 1}), home), 5*time.Second)
+	})
+	inBubble(t, "one that fails at once is asked again", func(t *testing.T) {
+		shared := &fleetPacer{held: time.Now().Add(time.Hour), fail: func(context.Context) error { return io.EOF }}
+		client := newSite(answer(200, rules)).client(&polite.Transport{Pacer: shared})
+		wantSent(t, get(client, home))
+		shared.fail = nil
+		wantDeferred(t, get(client, home), time.Hour)
 	})
 	inBubble(t, "a turn that lapses is taken anew", func(t *testing.T) {
 		s, shared := newSite(answer(200, rules+"Crawl-delay: 100", "Cache-Control", "max-age=60")), new(fleetPacer)

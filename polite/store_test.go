@@ -119,6 +119,8 @@ func TestBadStoreIsAMiss(t *testing.T) {
 		"later version": {sealed(2, rest), nil, "rules"},
 		"no JSON":       {sealed(1, "x\n"), nil, "rules"},
 		"no status":     {sealed(1, strings.Replace(rest, "status", "state", 1)), nil, "rules"},
+		"gzip data":     {sealed(1, strings.Replace(rest, "# open", "\x1F\x8B", 1)), nil, "rules"},
+		"429":           {sealed(1, strings.Replace(rest, "200,", "429,", 1)), nil, "rules"},
 		"future":        {sealed(1, strings.ReplaceAll(rest, "2000", "2001")), nil, "rules"},
 		"down":          {good, func(context.Context) error { return errors.New("down") }, "rules"},
 		"hanging":       {good, func(ctx context.Context) error { <-ctx.Done(); return ctx.Err() }, "rules"},

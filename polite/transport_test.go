@@ -338,7 +338,7 @@ func TestCauseIsReachable(t *testing.T) {
 	cause := &net.DNSError{Name: "a.test", IsNotFound: true}
 	err := get(&http.Client{Transport: &polite.Transport{Base: web(func() (string, error) { return "", cause })}}, home)
 	var found *net.DNSError
-	if !errors.As(err, &found) || !errors.Is(err, cause) || errors.Unwrap(refusal(t, err, polite.ErrDeferred)) != polite.ErrDeferred {
+	if !errors.As(err, &found) || !errors.Is(err, cause) || errors.Is(err, io.EOF) || errors.Unwrap(refusal(t, err, polite.ErrDeferred)) != polite.ErrDeferred {
 		t.Errorf("got %v", err)
 	}
 }
