@@ -23,7 +23,6 @@ type entryState struct {
 	inEntry   bool
 	prefix    []byte
 	entryLine int
-	isEmpty   bool
 
 	page           Page
 	locs           []string
@@ -40,7 +39,7 @@ type entryState struct {
 func (x *xmlReader) beginEntry(name string, prefix []byte) {
 	x.open, x.strayURL = x.open[:0], false
 	x.entryState = entryState{
-		inEntry: true, prefix: append(x.prefix[:0], prefix...), entryLine: x.line, isEmpty: true,
+		inEntry: true, prefix: append(x.prefix[:0], prefix...), entryLine: x.line,
 		page: Page{Entry: Entry{Priority: defaultPriority, IsSitemap: name == "sitemap"}},
 		locs: x.locs[:0], bare: x.bare[:0], value: x.value,
 	}
@@ -86,7 +85,7 @@ func (x *xmlReader) beginInEntry(e element, prefix, tag []byte) {
 	case x.isField(x.open[0]): // a field is not closed
 		x.pop(0)
 	}
-	x.isEmpty, depth = false, len(x.open)
+	depth = len(x.open)
 	if x.field == 1 && isURLField(x.open[0].name) && e.name != "url" { // "<loc><url>" does no harm
 		x.field, x.fault = 0, errUnclosed
 	}
@@ -120,7 +119,7 @@ func (x *xmlReader) addText(kind tokenKind, token []byte) error {
 	case len(x.open) > 0 || len(bytes.TrimSpace(token)) == 0:
 		return nil
 	case x.inEntry:
-		into, token, x.isEmpty = &x.bare, bytes.TrimSpace(token), false
+		into, token = &x.bare, bytes.TrimSpace(token)
 	default:
 		if x.roots > 0 && normal.IsHTTP(string(bytes.TrimSpace(token))) {
 			x.skip(x.line, errors.New("a URL stands in no entry"))
@@ -213,7 +212,7 @@ func (x *xmlReader) endEntry() {
 	switch {
 	case x.fault != nil && (len(x.locs) == 0 || !x.isFeed):
 		x.skip(x.entryLine, x.fault)
-	case len(x.locs) == 0 && !x.isEmpty:
+	case len(x.locs) == 0:
 		x.skip(x.entryLine, errNoURL)
 	}
 	x.deliver()

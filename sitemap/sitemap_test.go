@@ -114,6 +114,7 @@ var forms = map[string]struct {
 	"cut in a value":      {urlset(a, b)[:len(urlset(a, b))-25], []string{a}, "cut short"},
 	"cut in a tag":        {urlset(a, b)[:len(urlset(a, b))-4], []string{a, b}, "cut short"},
 	"unclosed":            {"\n<urlset><url><loc>" + a + "</loc></url>\n<url><loc>" + b + "</url></urlset>", []string{a}, "line 3: an entry's URL is not closed"},
+	"emptied entry":       {"<urlset><url></url><url/><url><loc>" + a + "</loc></url></urlset>", []string{a}, "no URL (entries skipped: 1)"},
 	"cut after a loc":     {"<urlset><url><loc>" + a + "</loc><lastm", []string{a}, "cut short"},
 	"control character":   {urlset(a+"\x01", b, "\x00"), []string{b}, "line 2: a URL holds a control character (entries skipped: 2)"},
 	"HTML's entities":     {urlset(a + "?&eacute;&copy=2;&semi;&nosuch;&#x26;"), []string{a + "?é&copy=2;;&nosuch;&"}, ""},

@@ -63,7 +63,6 @@ func (x *xmlReader) readAll() error {
 			err = x.addText(kind, token)
 		case kind == brokenSection && x.inEntry:
 			x.pop(0)
-			x.isEmpty = false
 		case kind == brokenSection:
 			if x.roots > 0 && bytes.Contains(token, []byte("://")) {
 				x.skip(x.line, errors.New("a comment or CDATA section is not closed"))
@@ -166,6 +165,8 @@ func (x *xmlReader) begin(tag []byte, kind tokenKind) error {
 		x.roots++
 	case !x.hasRoot: // a PHP notice may come before the root
 		x.notRoot = cmp.Or(x.notRoot, fmt.Errorf("line %d: %w", x.line, notASitemap(string(local))))
+	case x.isEntry(name) && kind == emptyTag: // it stands for nothing
+		return nil
 	case x.inEntry:
 		x.beginInEntry(element{name, x.isOwn(prefix, tag)}, prefix, tag)
 	case x.isEntry(name):
