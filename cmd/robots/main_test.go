@@ -312,11 +312,11 @@ func TestSiteTextIsEscaped(t *testing.T) {
 }
 
 func TestEachOriginIsFetchedOnce(t *testing.T) {
-	fetches := 0
+	var fetches atomic.Int32
 	a := newApp(strings.NewReader(strings.Repeat("https://shop.example/a\nhttps://down.example/\nhttps://SHOP.example:443/b\n", 10)), io.Discard, io.Discard)
-	a.transport = fixture.Fake(func(w http.ResponseWriter, r *http.Request) { fetches++; web(w, r) })
-	if status := a.run([]string{"check"}); status != 1 || fetches != 2 {
-		t.Errorf("status %d after %d fetches, want 1 after 2", status, fetches)
+	a.transport = fixture.Fake(func(w http.ResponseWriter, r *http.Request) { fetches.Add(1); web(w, r) })
+	if status := a.run([]string{"check"}); status != 1 || fetches.Load() != 2 {
+		t.Errorf("status %d after %d fetches, want 1 after 2", status, fetches.Load())
 	}
 }
 
