@@ -96,7 +96,7 @@ func TestFootprint(t *testing.T) {
 		return
 	}
 	for _, w := range fixture.WorstCases(robots.MaxSize / 10) {
-		t.Run(w.Name, func(t *testing.T) { fill(t, 20, 0, w.Path, func() (string, error) { return w.Text, nil }) })
+		t.Run(w.Name, func(t *testing.T) { fill(t, 60, 0, w.Path, func() (string, error) { return w.Text, nil }) })
 	}
 }
 

@@ -59,7 +59,7 @@ func TestLimits(t *testing.T) {
 			if c.large && testing.Short() {
 				t.Skip("reads 100 MiB")
 			}
-			g := newGauge(io.MultiReader(strings.NewReader(c.head), fixture.Endless(c.repeated)), 1024*min(len(c.repeated), 1<<12)+1<<18)
+			g := newGauge(io.MultiReader(strings.NewReader(c.head), fixture.Endless(c.repeated)), 64*min(len(c.repeated), 1<<16)+1<<16)
 			entries, err := readAll(t, g)
 			equal(t, locs(entries), []string{a})
 			if wantError(t, err, c.want); g.peak > 16<<20 {

@@ -6,6 +6,7 @@ import (
 	"encoding/binary"
 	"encoding/json"
 	"errors"
+	"flag"
 	"fmt"
 	"io"
 	"net/http"
@@ -346,9 +347,14 @@ func (g *gauge) Write(p []byte) (int, error) {
 	return len(p), nil
 }
 
+var million = flag.Bool("million", false, "give TestCheckStreamsInConstantMemory a million targets")
+
 func TestCheckStreamsInConstantMemory(t *testing.T) {
 	inFolder(t)
-	const n = 100_000
+	n := 100_000
+	if *million {
+		n = 1_000_000
+	}
 	for _, line := range []string{"check", "check -json -file shop.txt"} {
 		stdin, feed := io.Pipe()
 		go func() {
