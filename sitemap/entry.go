@@ -72,14 +72,12 @@ func (x *xmlReader) beginInEntry(e element, prefix, tag []byte) {
 	depth := len(x.open)
 	switch {
 	case e.own && x.isEntry(e.name) && (depth == 0 || x.isFeed): // the one before is not closed
-		x.pop(0)
 		x.endEntry()
 		x.beginEntry(e.name, prefix)
 		return
 	case depth == 0 || !x.isField(e):
 	case x.open[depth-1].own && x.isEntry(x.open[depth-1].name): // nor is this, which shows only now
 		name := x.open[depth-1].name
-		x.pop(0)
 		x.endEntry()
 		x.beginEntry(name, prefix)
 	case x.isField(x.open[0]): // a field is not closed
@@ -194,8 +192,9 @@ func (x *xmlReader) deliver() {
 	x.locs, x.fieldAfterLoc, x.extensionBytes = x.locs[:0], false, 0
 }
 
-// endEntry ends the current entry, if there is one.
+// endEntry gives up the open elements, and ends the current entry if there is one.
 func (x *xmlReader) endEntry() {
+	x.pop(0)
 	if !x.inEntry {
 		return
 	}

@@ -79,11 +79,11 @@ func (z *tokenizer) next() (tokenKind, []byte, error) {
 	switch {
 	case len(raw) == 0 && kind == html.ErrorToken:
 		return ignored, nil, z.failure()
-	case raw[0] != '<' || kind == html.TextToken && !hasPrefix(raw, cdataStart):
+	case raw[0] != '<' || kind == html.TextToken && !bytes.HasPrefix(raw, []byte(cdataStart)):
 		result = text
 	case kind == html.TextToken:
 		result, end = cdata, sectionEnd(raw, cdataStart, "]]>")
-	case hasPrefix(raw, "<!--"):
+	case bytes.HasPrefix(raw, []byte("<!--")):
 		end = sectionEnd(raw, "<!--", "-->")
 	default:
 		result = tagKinds[kind]
@@ -103,7 +103,7 @@ func (z *tokenizer) next() (tokenKind, []byte, error) {
 		z.restart(raw[end:])
 	case z.Err() == html.ErrBufferExceeded || len(raw) >= maxToken || result == text && len(raw) > maxValue:
 		return ignored, nil, errValue
-	case kind == html.CommentToken && !z.decoded && hasPrefix(raw, "<?xml "):
+	case kind == html.CommentToken && !z.decoded && bytes.HasPrefix(raw, []byte("<?xml ")):
 		return ignored, nil, z.decode(string(attribute(raw, "encoding")))
 	}
 	if end < len(raw) && (result == cdata || result == ignored) {
@@ -160,8 +160,4 @@ func (z *tokenizer) decode(label string) error {
 	z.input, z.decoded = encoding.NewDecoder().Reader(io.MultiReader(bytes.NewReader(rest), z.input)), true
 	z.start(z.input)
 	return nil
-}
-
-func hasPrefix(b []byte, prefix string) bool {
-	return len(b) >= len(prefix) && string(b[:len(prefix)]) == prefix
 }

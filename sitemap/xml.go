@@ -89,7 +89,6 @@ func (x *xmlReader) readAll() error {
 func (x *xmlReader) conclude(err error) error {
 	if x.inEntry {
 		err = cutShort(err)
-		x.pop(0)
 		x.endEntry()
 	}
 	if x.roots > 0 {
@@ -157,14 +156,15 @@ func (x *xmlReader) begin(tag []byte, kind tokenKind) error {
 	name := lowerName(local)
 	switch {
 	case isRoot(name) && !x.inEntry, !x.isFeed && (name == "urlset" || name == "sitemapindex"):
-		x.pop(0)
 		x.endEntry()
 		if x.roots == 0 {
 			x.hasRoot, x.isFeed = true, name != "urlset" && name != "sitemapindex"
 		}
 		x.roots++
 	case !x.hasRoot: // a PHP notice may come before the root
-		x.notRoot = cmp.Or(x.notRoot, fmt.Errorf("line %d: %w", x.line, notASitemap(string(local))))
+		if x.notRoot == nil {
+			x.notRoot = fmt.Errorf("line %d: %w", x.line, notASitemap(string(local)))
+		}
 	case x.isEntry(name) && kind == emptyTag: // it stands for nothing
 		return nil
 	case x.inEntry:
@@ -219,7 +219,6 @@ func (x *xmlReader) end(tag []byte) {
 	}
 	switch {
 	case own && x.isEntry(name):
-		x.pop(0)
 		x.endEntry()
 	case x.strayURL && x.isEntry(name) && !x.inEntry:
 		if x.skipped == x.skippedBefore { // or else it is counted already
@@ -227,7 +226,6 @@ func (x *xmlReader) end(tag []byte) {
 		}
 		x.strayURL = false
 	case isRoot(name) && x.roots > 0:
-		x.pop(0)
 		x.endEntry()
 		x.roots--
 	}
