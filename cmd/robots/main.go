@@ -88,9 +88,6 @@ func (a *app) dispatch(args []string) error {
 		}
 		args = []string{args[1], "-h"}
 	}
-	if args[0] == "-version" || args[0] == "--version" {
-		args = []string{"version"}
-	}
 	i := slices.IndexFunc(commands, func(c command) bool { return c.name == args[0] })
 	if i < 0 {
 		return fmt.Errorf("%q is no command; start with check, lint, show, diff, new, sitemap, version or help", args[0])
