@@ -106,12 +106,15 @@ func (a *app) loadBoth(names []string) (before, after *robots.Policy, err error)
 	}
 	for i, s := range sources {
 		policies[i] = a.policy(s)
-		if err := policies[i].Err(); err != nil && (!isURL(s.name) || i == 1 && policies[0].Err() != nil) {
-			return nil, nil, fmt.Errorf("%s: %w", s.name, errors.Unwrap(err))
-		} else if err != nil {
-			a.note(s.name + ": " + err.Error())
-		} else {
+		err := policies[i].Err()
+		bothFailed := i == 1 && policies[0].Err() != nil
+		switch {
+		case err == nil:
 			policies[i] = robots.ParseResponse(location, cmp.Or(s.status, http.StatusOK), bytes.NewReader(s.body))
+		case !isURL(s.name) || bothFailed:
+			return nil, nil, fmt.Errorf("%s: %w", s.name, errors.Unwrap(err))
+		default: // one unreachable site is a verdict: everything is closed
+			a.note(s.name + ": " + err.Error())
 		}
 	}
 	return policies[0], policies[1], nil

@@ -41,15 +41,11 @@ func (a *app) printOtherChanges(before, after *robots.Policy) {
 			known[key].Agents = append(known[key].Agents, agent)
 		}
 	}
-	seen, work := map[string]bool{}, 0
+	work := 0
 	hasPreferences := slices.ContainsFunc([]*robots.Policy{before, after}, func(p *robots.Policy) bool {
-		return p.Records("content-usage") != nil || p.Records("content-signal") != nil
+		return p.Records(prefs.UsageKey) != nil || p.Records(prefs.SignalKey) != nil
 	})
-	for _, name := range slices.Concat([]string{"*"}, before.Agents(), after.Agents()) {
-		if seen[name] {
-			continue
-		}
-		seen[name] = true
+	for _, name := range without(slices.Concat([]string{"*"}, before.Agents(), after.Agents()), nil) {
 		old, now := before.Group(name), after.Group(name)
 		compare("crawl-delay", name, strings.Fields(delayOf(old)), strings.Fields(delayOf(now)))
 		if hasPreferences && work <= maxPreferences {
@@ -73,14 +69,7 @@ func statements(g robots.Group) (all []string) {
 		pattern, text := scan.CutPattern(r.Value)
 		pattern, _ = normal.Pattern(nil, pattern)
 		start := strings.TrimSpace(r.Key + ": " + readable(pattern))
-		labels, _ := prefs.Signals(text)
-		if r.Key == prefs.UsageKey {
-			usage, _ := prefs.Usage(text)
-			labels = map[string]string{}
-			for label, yes := range usage {
-				labels[label] = map[bool]string{true: "y", false: "n"}[yes]
-			}
-		}
+		labels := labelsOf(r.Key, text)
 		for _, label := range slices.Sorted(maps.Keys(labels)) {
 			all = append(all, start+" "+label+"="+labels[label])
 		}
@@ -89,6 +78,23 @@ func statements(g robots.Group) (all []string) {
 		}
 	}
 	return all
+}
+
+// labelsOf reads the text of either kind of preference.
+func labelsOf(key, text string) map[string]string {
+	if key == prefs.SignalKey {
+		labels, _ := prefs.Signals(text)
+		return labels
+	}
+	usage, _ := prefs.Usage(text)
+	labels := map[string]string{}
+	for label, yes := range usage {
+		labels[label] = "n"
+		if yes {
+			labels[label] = "y"
+		}
+	}
+	return labels
 }
 
 // without returns those of values that others lacks, once each.

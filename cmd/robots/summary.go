@@ -9,6 +9,7 @@ import (
 
 	"github.com/robots/robots"
 	"github.com/robots/robots/diff"
+	"github.com/robots/robots/internal/prefs"
 )
 
 // A summary is the output of "show -json".
@@ -72,10 +73,10 @@ func accessOf(p *robots.Policy, hostIsKnown bool) (all []access) {
 	notOpen, sureOfOpen := differs(robots.AllowAll())
 	notClosed, sureOfClosed := differs(robots.DisallowAll())
 	for _, name := range p.Agents() {
-		g := p.Group(name)
+		homeIsOpen := p.Allowed(name, "/")
 		word := "unknown"
 		switch {
-		case (notOpen[name] || !g.Allowed("/")) && (notClosed[name] || g.Allowed("/")):
+		case (notOpen[name] || !homeIsOpen) && (notClosed[name] || homeIsOpen):
 			word = "partly closed"
 		case !notOpen[name] && sureOfOpen:
 			word = "open"
@@ -95,5 +96,5 @@ func delayOf(g robots.Group) string {
 }
 
 func preferencesOf(g robots.Group) []record {
-	return inOrder(g.Records("content-usage"), g.Records("content-signal"))
+	return inOrder(g.Records(prefs.UsageKey), g.Records(prefs.SignalKey))
 }
