@@ -1,5 +1,7 @@
 package robots
 
+// This file gives out what a file says besides its verdicts.
+
 import (
 	"net/url"
 	"strings"
@@ -9,8 +11,6 @@ import (
 	"github.com/robots/robots/internal/normal"
 	"github.com/robots/robots/internal/scan"
 )
-
-// This file gives out what a file says besides its verdicts.
 
 // Records returns the file's lines that have the given key, in order, whatever
 // their group. The key may be in any letter case, and may be any key: "host",

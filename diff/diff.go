@@ -37,7 +37,7 @@ var errBudget = errors.New("diff: the files are past the budget of 600 million s
 //
 // No changes and no error prove that every verdict is the same. An error means
 // that there may be more changes than those returned. Either the budget of 600
-// million steps (a second or two) or 200,000 changes ran out, or two rules differ
+// million steps (a few seconds) or 200,000 changes ran out, or two rules differ
 // only on odd paths, such as those with dot segments, and no example was found.
 func Compare(before, after *robots.Policy) ([]Change, error) {
 	c := comparer{budget: maxSteps, costs: map[string]int{}}

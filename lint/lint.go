@@ -61,7 +61,7 @@ type linter struct {
 	scan.Scanner
 	found []Diagnostic
 
-	hasMarkup  int // the last line reported as ending in a tag
+	markupLine int // the last line reported as ending in a tag
 	joinedLine int // the last line reported as holding several records
 
 	group      *group          // nil before the first user-agent line
@@ -117,7 +117,7 @@ func (l *linter) checkMarkup(value string) string {
 	}
 	value = strings.TrimSuffix(value, tags)
 	l.report(Error, "markup-in-value", fmt.Sprintf("the HTML tag %s is read as part of the value, which then no longer means %s; remove it", quote(strings.TrimSpace(tags)), quote(value)))
-	l.hasMarkup = l.Number
+	l.markupLine = l.Number
 	return value
 }
 

@@ -1,12 +1,12 @@
 package lint
 
+// This file checks the name on a user-agent line.
+
 import (
 	"fmt"
 	"regexp"
 	"strings"
 )
-
-// This file checks the name on a user-agent line.
 
 // Many real names hold a digit or a dot, where Google's parser stops. That does
 // harm only if they start a version, or follow one of Google's own names.

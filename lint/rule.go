@@ -36,7 +36,7 @@ func (l *linter) checkRule(value string) {
 			l.checkMergedGroups(pattern)
 			l.anyIsBound = l.anyIsBound || l.group.lines[agent.Any] != 0
 		}
-		if pattern != "" && site == "" && l.hasMarkup != l.Number {
+		if pattern != "" && site == "" && l.markupLine != l.Number {
 			rules := &l.patterns[l.group.audience-1]
 			*rules = append(*rules, index.Rule{Value: value, ID: len(l.ruleLines), Allow: l.Kind == scan.Allow})
 			l.ruleLines = append(l.ruleLines, l.Number)

@@ -1,13 +1,13 @@
 package polite
 
+// This file is what a Transport and a Cache tell about their work.
+
 import (
 	"log/slog"
 	"time"
 
 	"github.com/robots/robots/internal/safe"
 )
-
-// This file is what a Transport and a Cache tell about their work.
 
 // An Event is one thing worth counting or logging. It is a [slog.LogValuer].
 type Event struct {

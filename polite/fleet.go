@@ -1,5 +1,7 @@
 package polite
 
+// This file is the first stage of a visit where a Pacer gives out the turns.
+
 import (
 	"context"
 	"fmt"
@@ -7,8 +9,6 @@ import (
 
 	"github.com/robots/robots/internal/ended"
 )
-
-// This file is the first stage of a visit where a Pacer gives out the turns.
 
 // lapse is how long a request may be kept after its turn came. Other machines
 // count their delay from the turn, so past that it must take another.

@@ -1,5 +1,8 @@
 package polite
 
+// This file runs one renewal at a time for each key, in a goroutine of its own,
+// so that any of the callers who wait for it can leave.
+
 import (
 	"context"
 	"errors"
@@ -11,9 +14,6 @@ import (
 
 	"github.com/robots/robots/internal/ended"
 )
-
-// This file runs one renewal at a time for each key, in a goroutine of its own,
-// so that any of the callers who wait for it can leave.
 
 // maxAbandoned is how many renewals may go on with no caller waiting. Letting one
 // finish helps a site that is slower than its callers' deadlines.

@@ -1,11 +1,11 @@
 package polite
 
+// This file estimates the memory of an entry.
+
 import (
 	"crypto/tls"
 	"errors"
 )
-
-// This file estimates the memory of an entry.
 
 // Bytes of heap besides text and policies. TestFootprint holds them to the real figures.
 const (

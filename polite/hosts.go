@@ -1,5 +1,11 @@
 package polite
 
+// This file remembers each host's delay and back-off, in bounded memory.
+//
+// Simply dropping a host would let its next request go early. So the table keeps
+// the latest start and hold among those it has dropped, and assumes them of any
+// host that it does not know. It drops hosts only when it is full.
+
 import (
 	"cmp"
 	"hash/maphash"
@@ -9,12 +15,6 @@ import (
 	"sync/atomic"
 	"time"
 )
-
-// This file remembers each host's delay and back-off, in bounded memory.
-//
-// Simply dropping a host would let its next request go early. So the table keeps
-// the latest start and hold among those it has dropped, and assumes them of any
-// host that it does not know. It drops hosts only when it is full.
 
 const (
 	hostShare = 4   // the table may use this fraction of MaxBytes

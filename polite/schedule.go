@@ -1,5 +1,14 @@
 package polite
 
+// This file is the one place that decides when a host may next be asked. It knows
+// nothing of rules. A request passes three stages, and may wait at each:
+//
+//  1. It takes a turn, one delay after the turn before and not during a hold.
+//  2. Once that has come, it takes one of the host's MaxPerHost seats.
+//  3. It starts, unless a hold has begun or the request before it was late.
+//
+// After any wait it returns to the Transport, which checks the rules again.
+
 import (
 	"cmp"
 	"context"
@@ -10,15 +19,6 @@ import (
 
 	"github.com/robots/robots/internal/ended"
 )
-
-// This file is the one place that decides when a host may next be asked. It knows
-// nothing of rules. A request passes three stages, and may wait at each:
-//
-//  1. It takes a turn, one delay after the turn before and not during a hold.
-//  2. Once that has come, it takes one of the host's MaxPerHost seats.
-//  3. It starts, unless a hold has begun or the request before it was late.
-//
-// After any wait it returns to the Transport, which checks the rules again.
 
 const (
 	defaultMaxWait = time.Minute

@@ -1,5 +1,7 @@
 package polite
 
+// This file counts the requests in flight to each host, for MaxPerHost.
+
 import (
 	"context"
 	"io"
@@ -8,8 +10,6 @@ import (
 	"sync/atomic"
 	"time"
 )
-
-// This file counts the requests in flight to each host, for MaxPerHost.
 
 // A seatTable has a place for each request that may be in flight. It knows a host
 // only while some request has or wants a seat there.

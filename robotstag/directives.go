@@ -1,5 +1,7 @@
 package robotstag
 
+// This file adds directives up.
+
 import (
 	"math"
 	"slices"
@@ -9,8 +11,6 @@ import (
 
 	"github.com/robots/robots/internal/date"
 )
-
-// This file adds directives up.
 
 // Directives are what a page says to one agent. They never change. The zero
 // value restricts nothing.

@@ -1,16 +1,16 @@
 package robotstag
 
+// This file reads one list of directives. A word before a colon is a directive
+// if it is a known one, and otherwise the agent that the rest is for:
+//
+//	nofollow, max-snippet: 20, FooBot: noindex, unavailable_after: Fri, 25 Jun 2027
+
 import (
 	"strings"
 	"unicode"
 
 	"github.com/robots/robots/internal/scan"
 )
-
-// This file reads one list of directives. A word before a colon is a directive
-// if it is a known one, and otherwise the agent that the rest is for:
-//
-//	nofollow, max-snippet: 20, FooBot: noindex, unavailable_after: Fri, 25 Jun 2027
 
 // isSeparator takes in what people write for a comma.
 func isSeparator(r rune) bool {

@@ -1,5 +1,7 @@
 package sitemap
 
+// This file reads what is within one entry of the XML formats.
+
 import (
 	"bytes"
 	"errors"
@@ -7,8 +9,6 @@ import (
 
 	"github.com/robots/robots/internal/normal"
 )
-
-// This file reads what is within one entry of the XML formats.
 
 // maxLocs is how many locs of one entry can wait for the fields that follow them.
 const maxLocs = 16

@@ -1,5 +1,7 @@
 package sitemap
 
+// This file reads the values of an entry's fields. A bad one leaves its field alone.
+
 import (
 	"bytes"
 	"strconv"
@@ -8,8 +10,6 @@ import (
 
 	"github.com/robots/robots/internal/date"
 )
-
-// This file reads the values of an entry's fields. A bad one leaves its field alone.
 
 var frequencies = []string{"always", "hourly", "daily", "weekly", "monthly", "yearly", "never"}
 

@@ -1,5 +1,7 @@
 package sitemap
 
+// This file is what Google's extensions add to an entry.
+
 import (
 	"bytes"
 	"math"
@@ -10,8 +12,6 @@ import (
 
 	"github.com/robots/robots/internal/date"
 )
-
-// This file is what Google's extensions add to an entry.
 
 // A Page is an [Entry] with its extensions. A field that the file leaves out or
 // gets wrong is empty. Pages from one entry with several locs share their slices and News.

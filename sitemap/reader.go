@@ -1,5 +1,7 @@
 package sitemap
 
+// This file tells the formats apart, and holds what they have in common.
+
 import (
 	"bufio"
 	"bytes"
@@ -18,8 +20,6 @@ import (
 	"github.com/robots/robots/internal/marks"
 	"github.com/robots/robots/internal/normal"
 )
-
-// This file tells the formats apart, and holds what they have in common.
 
 // A reader reads one file.
 type reader struct {

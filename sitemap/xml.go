@@ -1,15 +1,5 @@
 package sitemap
 
-import (
-	"bytes"
-	"cmp"
-	"errors"
-	"fmt"
-	"io"
-	"slices"
-	"strings"
-)
-
 // This file finds the entries of the XML formats:
 //
 //	root                entry     its URL
@@ -21,6 +11,16 @@ import (
 // Names say what an element is, and not depth, so that a tag which is missing or
 // extra spoils one entry at most. Namespaces are too often wrong to go by, and
 // only prefixes are compared. What is within an entry is for entry.go.
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+)
 
 // maxName keeps the open elements small. No name that matters is near it.
 const maxName = 256

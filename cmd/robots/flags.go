@@ -1,5 +1,7 @@
 package main
 
+// This file defines the flags of all the commands.
+
 import (
 	"errors"
 	"flag"
@@ -12,8 +14,6 @@ import (
 	"github.com/robots/robots/internal/agent"
 	"github.com/robots/robots/internal/scan"
 )
-
-// This file defines the flags of all the commands.
 
 type options struct {
 	agent, file, dir string

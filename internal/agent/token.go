@@ -17,8 +17,8 @@ import (
 // Any is the token of the group for every crawler without one of its own.
 const Any = "*"
 
-// Quotes are the marks that people put around a name.
-const Quotes = `"'“”‘’`
+// quotes are the marks that people put around a name.
+const quotes = `"'“”‘’`
 
 // lower maps each byte of a token to its lower case, and other bytes to 0.
 var lower = func() (t [256]byte) {
@@ -43,7 +43,7 @@ func Token(text string) string {
 
 func unusualToken(text string) string {
 	if rest, ok := strings.CutPrefix(text, Any); ok {
-		next, size := utf8.DecodeRuneInString(strings.TrimLeft(rest, Quotes))
+		next, size := utf8.DecodeRuneInString(strings.TrimLeft(rest, quotes))
 		if size == 0 || unicode.IsSpace(next) {
 			return Any
 		}
@@ -66,7 +66,7 @@ func tokenEnd(text string) int {
 // clean undoes what word processors and pasting do to a name.
 func clean(text string) string {
 	text = strings.TrimFunc(text, func(r rune) bool {
-		return unicode.In(r, unicode.White_Space, unicode.Cf) || strings.ContainsRune(Quotes, r)
+		return unicode.In(r, unicode.White_Space, unicode.Cf) || strings.ContainsRune(quotes, r)
 	})
 	for _, hyphen := range [...]string{"\u2010", "\u2011", "\u2013"} {
 		text = strings.ReplaceAll(text, hyphen, "-")

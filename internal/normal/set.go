@@ -1,9 +1,9 @@
 package normal
 
-import "encoding/binary"
-
 // This file sums up a string in 64 bits. One pass over a target then shows both
 // that it needs no respelling and which wildcard rules it cannot match.
+
+import "encoding/binary"
 
 // A Set is the bytes of a string. Rarer bytes share a bit.
 type Set uint64

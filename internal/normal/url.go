@@ -1,9 +1,9 @@
 package normal
 
-import "strings"
-
 // This file cuts a URL before its path. The path never goes through url.Parse,
 // which refuses a stray '%' and respells the rest.
+
+import "strings"
 
 // SplitURL cuts "scheme://authority" from the start of s.
 func SplitURL(s string) (site, rest string, ok bool) {

@@ -1,14 +1,14 @@
 package witness
 
-import (
-	"iter"
-	"strings"
-)
-
 // This file lists the ways in which one path can match two globs. It walks along
 // both at once; where one is at a star, that star may take the other's next
 // character or end. For "/*a*" and "/*b" the ways are "/*a*b" alone, and for
 // "/*a*" and "/*b*" they are "/*a*b*" and "/*b*a*".
+
+import (
+	"iter"
+	"strings"
+)
 
 // Overlaps yields a witness for each way in which a path can match both globs.
 func Overlaps(g, h Glob, b *Budget) iter.Seq[string] {
