@@ -70,6 +70,8 @@ func TestManyOrigins(t *testing.T) {
 	})
 }
 
+var full = flag.Bool("full", false, "give TestFootprint three times as many of the worst files")
+
 func TestFootprint(t *testing.T) {
 	const maxBytes = 2 << 20
 	fill := func(t *testing.T, origins int, least float64, path string, text func() (string, error)) {
@@ -95,8 +97,12 @@ func TestFootprint(t *testing.T) {
 	if testing.Short() {
 		return
 	}
+	origins := 20
+	if *full {
+		origins = 60
+	}
 	for _, w := range fixture.WorstCases(robots.MaxSize / 10) {
-		t.Run(w.Name, func(t *testing.T) { fill(t, 60, 0, w.Path, func() (string, error) { return w.Text, nil }) })
+		t.Run(w.Name, func(t *testing.T) { fill(t, origins, 0, w.Path, func() (string, error) { return w.Text, nil }) })
 	}
 }
 

@@ -347,12 +347,12 @@ func (g *gauge) Write(p []byte) (int, error) {
 	return len(p), nil
 }
 
-var million = flag.Bool("million", false, "give TestCheckStreamsInConstantMemory a million targets")
+var full = flag.Bool("full", false, "give TestCheckStreamsInConstantMemory a million targets")
 
 func TestCheckStreamsInConstantMemory(t *testing.T) {
 	inFolder(t)
 	n := 100_000
-	if *million {
+	if *full {
 		n = 1_000_000
 	}
 	for _, line := range []string{"check", "check -json -file shop.txt"} {
