@@ -11,10 +11,8 @@ import (
 	"io"
 	"net/http"
 
-	"github.com/robots/robots/internal/ended"
 	"github.com/robots/robots/internal/normal"
 	"github.com/robots/robots/internal/request"
-	httpstatus "github.com/robots/robots/internal/status"
 )
 
 // Location returns the URL of the robots.txt that governs rawURL, an http or
@@ -47,7 +45,7 @@ func Fetch(ctx context.Context, client *http.Client, userAgent, rawURL string) (
 		return ParseResponse(location, resp.Status, bytes.NewReader(resp.Body)), nil
 	}
 	if ctx.Err() != nil {
-		err = ended.Err(ctx)
+		err = request.ContextError(ctx)
 		return Unreachable(location, resp.Status, err), err
 	}
 	return Unreachable(location, resp.Status, err), nil
@@ -64,9 +62,9 @@ func Fetch(ctx context.Context, client *http.Client, userAgent, rawURL string) (
 func ParseResponse(robotsURL string, status int, body io.Reader) *Policy {
 	var p *Policy
 	switch {
-	case httpstatus.HasFile(status) && body != nil:
+	case request.HasFile(status) && body != nil:
 		p = Parse(body)
-	case httpstatus.HasFile(status), httpstatus.NoFile(status): // RFC 9309 section 2.3.1.3
+	case request.HasFile(status), request.NoFile(status): // RFC 9309 section 2.3.1.3
 		p = AllowAll()
 	default:
 		return Unreachable(robotsURL, status, nil)
@@ -84,7 +82,7 @@ func Unreachable(robotsURL string, status int, cause error) *Policy {
 	case status == 0:
 		cause = errors.New("no response")
 	default:
-		cause = httpstatus.Error(status)
+		cause = request.StatusError(status)
 	}
 	return &Policy{state: closed, url: robotsURL, status: status, err: fmt.Errorf("robots.txt is unreachable: %w", cause)}
 }

@@ -15,10 +15,9 @@ import (
 	"errors"
 	"unsafe"
 
+	"github.com/robots/robots/internal/display"
 	"github.com/robots/robots/internal/group"
-	"github.com/robots/robots/internal/safe"
 	"github.com/robots/robots/internal/scan"
-	"github.com/robots/robots/internal/verdict"
 )
 
 // MaxSize is how many bytes of a file are used (RFC 9309 section 2.5).
@@ -117,14 +116,14 @@ type Decision struct {
 // String describes d in one line that is safe to print: control characters
 // from the site are escaped.
 func (d Decision) String() string {
-	word := verdict.Word(d.Allowed)
+	word := display.Verdict(d.Allowed)
 	switch {
 	case d.Err != nil:
-		return word + ": " + safe.Text(d.Err.Error())
+		return word + ": " + display.Safe(d.Err.Error())
 	case d.Rule.Line != 0:
-		return word + " by " + safe.Text(verdict.Rule(d.Rule.Line, d.Rule.Key, d.Rule.Value, d.Agent))
+		return word + " by " + display.Safe(display.Rule(d.Rule.Line, d.Rule.Key, d.Rule.Value, d.Agent))
 	case d.Allowed:
-		return word + ": " + verdict.NoRule
+		return word + ": " + display.NoRule
 	}
 	return word + ": the policy allows nothing"
 }

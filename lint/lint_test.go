@@ -16,8 +16,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/robots/robots"
+	"github.com/robots/robots/internal/display"
 	"github.com/robots/robots/internal/fixture"
-	"github.com/robots/robots/internal/safe"
 	"github.com/robots/robots/lint"
 )
 
@@ -345,7 +345,7 @@ func checkShape(t *testing.T, found []lint.Diagnostic) {
 	t.Helper()
 	for i, d := range found {
 		if _, known := codes[d.Code]; !known || d.Line < 1 || i > 0 && d.Line < found[i-1].Line ||
-			d.Message != safe.Text(d.Message) || len(d.Message) > 2000 {
+			d.Message != display.Safe(d.Message) || len(d.Message) > 2000 {
 			t.Fatalf("bad diagnostic %+v", d)
 		}
 	}

@@ -14,7 +14,7 @@ import (
 	"github.com/hashicorp/golang-lru/v2/simplelru"
 
 	"github.com/robots/robots"
-	"github.com/robots/robots/internal/ended"
+	"github.com/robots/robots/internal/request"
 )
 
 const defaultMaxBytes = 64 << 20
@@ -111,7 +111,7 @@ func (c *Cache) entry(ctx context.Context, k key, from asker) (*entry, error) {
 		}
 		if ctx.Err() != nil {
 			c.mu.Unlock()
-			return nil, ended.Err(ctx)
+			return nil, request.ContextError(ctx)
 		}
 		f := c.join(ctx, k, e, e.forgets < forgotten, from)
 		c.mu.Unlock()

@@ -11,7 +11,6 @@ import (
 
 	"github.com/robots/robots"
 	"github.com/robots/robots/internal/request"
-	"github.com/robots/robots/internal/status"
 )
 
 // An entry is what is known of one origin. It never changes once cached.
@@ -38,7 +37,7 @@ type goodCopy struct {
 
 func newCopy(k key, m metadata, body []byte) goodCopy {
 	p := robots.ParseResponse(k.location, m.Status, bytes.NewReader(body))
-	return goodCopy{policy: p, size: p.Size(), metadata: m, doubtful: !status.IsAnswer(m.Status, body)}
+	return goodCopy{policy: p, size: p.Size(), metadata: m, doubtful: !request.IsAnswer(m.Status, body)}
 }
 
 func (e *entry) serve() *robots.Policy {
@@ -118,10 +117,10 @@ func (r *renewal) renew(ctx context.Context, old *entry) *entry {
 func (r *renewal) fetch(ctx context.Context, conditions http.Header, source string) (resp request.Response, unchanged bool, err error) {
 	resp, err = request.Get(ctx, r.client, r.key.userAgent, r.key.location, conditions)
 	switch {
-	case err != nil || status.IsAnswer(resp.Status, resp.Body):
+	case err != nil || request.IsAnswer(resp.Status, resp.Body):
 		return resp, false, err
 	case resp.Status != http.StatusNotModified || len(conditions) == 0:
-		return resp, false, status.Error(resp.Status)
+		return resp, false, request.StatusError(resp.Status)
 	case resp.URL != source: // a redirect now leads to some other file
 		return r.fetch(ctx, nil, "")
 	}

@@ -6,7 +6,7 @@ import (
 	"log/slog"
 	"time"
 
-	"github.com/robots/robots/internal/safe"
+	"github.com/robots/robots/internal/display"
 )
 
 // An Event is one thing worth counting or logging. It is a [slog.LogValuer].
@@ -38,7 +38,7 @@ const (
 
 // LogValue returns the fields that are set.
 func (e Event) LogValue() slog.Value {
-	attrs := []slog.Attr{slog.String("kind", e.Kind), slog.String("url", safe.Text(e.URL))}
+	attrs := []slog.Attr{slog.String("kind", e.Kind), slog.String("url", display.Safe(e.URL))}
 	if e.Status != 0 {
 		attrs = append(attrs, slog.Int("status", e.Status))
 	}
@@ -46,7 +46,7 @@ func (e Event) LogValue() slog.Value {
 		attrs = append(attrs, slog.Duration("duration", e.Duration))
 	}
 	if e.Err != nil {
-		attrs = append(attrs, slog.String("error", safe.Text(e.Err.Error())))
+		attrs = append(attrs, slog.String("error", display.Safe(e.Err.Error())))
 	}
 	return slog.GroupValue(attrs...)
 }

@@ -7,7 +7,7 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/robots/robots/internal/ended"
+	"github.com/robots/robots/internal/request"
 )
 
 // lapse is how long a request may be kept after its turn came. Other machines
@@ -84,7 +84,7 @@ func (v *visit) observeFailure(ctx context.Context, err error) {
 
 func (v *visit) pacerFailed(err error) error {
 	if v.req.Context().Err() != nil {
-		return ended.Err(v.req.Context())
+		return request.ContextError(v.req.Context())
 	}
 	return &deferral{pacerRetry, fmt.Errorf("the pacer is unreachable: %w", err)}
 }

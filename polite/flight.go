@@ -12,7 +12,7 @@ import (
 	"runtime/debug"
 	"sync/atomic"
 
-	"github.com/robots/robots/internal/ended"
+	"github.com/robots/robots/internal/request"
 )
 
 // maxAbandoned is how many renewals may go on with no caller waiting. Letting one
@@ -127,7 +127,7 @@ func (c *Cache) await(ctx context.Context, k key, f *flight) (*entry, error) {
 		delete(c.flights, k)
 		f.cancel()
 	}
-	return nil, ended.Err(ctx)
+	return nil, request.ContextError(ctx)
 }
 
 // untraced hides a page's httptrace hooks, and keeps its other values, which Base may need.

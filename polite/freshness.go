@@ -12,7 +12,6 @@ import (
 	"golang.org/x/net/http/httpguts"
 
 	"github.com/robots/robots/internal/request"
-	"github.com/robots/robots/internal/status"
 )
 
 const (
@@ -40,7 +39,7 @@ type metadata struct {
 func newMetadata(resp request.Response) metadata {
 	now := time.Now()
 	m := metadata{Status: resp.Status, Fetched: now, Expires: now.Add(lifetime(resp.Header, maxFresh))}
-	if status.HasFile(resp.Status) {
+	if request.HasFile(resp.Status) {
 		m.setValidators(resp.URL, resp.Header)
 	}
 	return m

@@ -21,7 +21,7 @@ import (
 	"time"
 
 	"github.com/robots/robots"
-	"github.com/robots/robots/internal/safe"
+	"github.com/robots/robots/internal/display"
 )
 
 // NewClient returns a client that sends userAgent and obeys each site's
@@ -48,13 +48,13 @@ type Error struct {
 // Error names the URL and the reason, with the site's text escaped.
 func (e *Error) Error() string {
 	if e.RetryAt.IsZero() {
-		return safe.Text(fmt.Sprintf("polite: robots.txt: %s is %v", e.URL, e.Decision))
+		return display.Safe(fmt.Sprintf("polite: robots.txt: %s is %v", e.URL, e.Decision))
 	}
 	reason := "the host's next turn is too far off"
 	if e.Decision.Err != nil {
 		reason = e.Decision.Err.Error()
 	}
-	return safe.Text(fmt.Sprintf("polite: %s is deferred until %s: %s", e.URL, e.RetryAt.Format(time.RFC3339), reason))
+	return display.Safe(fmt.Sprintf("polite: %s is deferred until %s: %s", e.URL, e.RetryAt.Format(time.RFC3339), reason))
 }
 
 // Unwrap returns [ErrDeferred] if e has a RetryAt, and otherwise [ErrDisallowed].

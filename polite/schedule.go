@@ -17,7 +17,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/robots/robots/internal/ended"
+	"github.com/robots/robots/internal/request"
 )
 
 const (
@@ -85,7 +85,7 @@ func (v *visit) sleep(d, most time.Duration) error {
 	case <-time.After(d):
 		return nil
 	case <-v.req.Context().Done():
-		return ended.Err(v.req.Context())
+		return request.ContextError(v.req.Context())
 	}
 }
 
@@ -93,7 +93,7 @@ func (v *visit) sleep(d, most time.Duration) error {
 // It reports whether the request may start now.
 func (v *visit) advance(gap time.Duration) (ready bool, err error) {
 	if v.req.Context().Err() != nil {
-		return false, ended.Err(v.req.Context())
+		return false, request.ContextError(v.req.Context())
 	}
 	stages := [2]func(*visit, time.Duration) (bool, error){(*visit).takeTurn, (*visit).takeSeat}
 	if v.t.Pacer != nil {
@@ -136,7 +136,7 @@ func (v *visit) takeSeat(gap time.Duration) (ready bool, err error) {
 	case leave != nil:
 		return !waited, nil
 	case ctx.Err() != nil:
-		return false, ended.Err(ctx)
+		return false, request.ContextError(ctx)
 	}
 	// No one knows when a seat will come free. The longer none has, the less it pays to ask.
 	retry := min(max(stuck/10, time.Second), time.Minute)

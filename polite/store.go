@@ -13,7 +13,7 @@ import (
 	"net/http"
 	"time"
 
-	"github.com/robots/robots/internal/status"
+	"github.com/robots/robots/internal/request"
 )
 
 // maxSkew is how far another machine's clock may be ahead. A value dated
@@ -38,7 +38,7 @@ func decode(value []byte) (m metadata, body []byte, err error) {
 	switch {
 	case !ok || !bytes.Equal(first, firstLine(rest)) || json.Unmarshal(header, &m) != nil:
 		err = errors.New("the stored value is damaged, or of an unknown version")
-	case !status.HasFile(m.Status) && !status.NoFile(m.Status) || m.Status == http.StatusTooManyRequests:
+	case !request.HasFile(m.Status) && !request.NoFile(m.Status) || m.Status == http.StatusTooManyRequests:
 		err = fmt.Errorf("the stored value has the status %d, which is never stored", m.Status)
 	case time.Until(m.Fetched) > maxSkew:
 		err = errors.New("the stored value is dated in the future")

@@ -10,20 +10,19 @@ import (
 
 	"golang.org/x/net/html"
 
-	"github.com/robots/robots/internal/limit"
-	"github.com/robots/robots/internal/marks"
+	"github.com/robots/robots/internal/input"
 )
 
 func (r *reader) readPage(page io.Reader) error {
-	// The limit.Reader keeps an error that Peek would drop.
-	buffered := bufio.NewReader(&limit.Reader{R: io.LimitReader(page, maxPage), Left: maxPage})
+	// The input.Limited keeps an error that Peek would drop.
+	buffered := bufio.NewReader(&input.Limited{R: io.LimitReader(page, maxPage), Left: maxPage})
 	page = buffered
-	head, _ := buffered.Peek(len(marks.Gzip))
-	if string(head) == marks.Gzip { // it would read as a page without directives
+	head, _ := buffered.Peek(len(input.GzipMark))
+	if string(head) == input.GzipMark { // it would read as a page without directives
 		return errors.New("the page is gzip data, not text")
 	}
-	if marks.IsUTF16(head) {
-		page = marks.Decode(page)
+	if input.IsUTF16(head) {
+		page = input.Decode(page)
 	}
 	z := html.NewTokenizer(page)
 	for {

@@ -11,7 +11,7 @@ import (
 	"testing"
 
 	"github.com/robots/robots"
-	"github.com/robots/robots/internal/verdict"
+	"github.com/robots/robots/internal/display"
 )
 
 // Check fails t for each path in want whose verdict for agent is another, and
@@ -26,7 +26,7 @@ func Check(t testing.TB, p *robots.Policy, agent string, want map[string]bool) {
 		case d.Err != nil && d.Err != p.Err():
 			t.Errorf("%q: %v", path, d.Err)
 		case d.Allowed != want[path]:
-			t.Errorf("robots.txt: want %q %s for %q, but it is %v", path, verdict.Word(want[path]), agent, d)
+			t.Errorf("robots.txt: want %q %s for %q, but it is %v", path, display.Verdict(want[path]), agent, d)
 		}
 	}
 }

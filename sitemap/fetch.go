@@ -13,9 +13,8 @@ import (
 	"net/url"
 	"time"
 
-	"github.com/robots/robots/internal/ended"
 	"github.com/robots/robots/internal/normal"
-	"github.com/robots/robots/internal/status"
+	"github.com/robots/robots/internal/request"
 	"github.com/robots/robots/polite"
 )
 
@@ -45,7 +44,7 @@ func open(ctx context.Context, client *http.Client, u string) (io.ReadCloser, *u
 		select {
 		case <-time.After(time.Until(refused.RetryAt)):
 		case <-ctx.Done():
-			return nil, nil, ended.Err(ctx)
+			return nil, nil, request.ContextError(ctx)
 		}
 	}
 }
@@ -69,8 +68,8 @@ func get(ctx context.Context, client *http.Client, u string) (io.ReadCloser, *ur
 		return nil, nil, errors.Join(cmp.Or(errors.Unwrap(err), err), body.Close()) // the caller adds the URL
 	}
 	body.body = resp.Body
-	if !status.HasFile(resp.StatusCode) {
-		return nil, nil, errors.Join(fmt.Errorf("sitemap: %w", status.Error(resp.StatusCode)), body.Close())
+	if !request.HasFile(resp.StatusCode) {
+		return nil, nil, errors.Join(fmt.Errorf("sitemap: %w", request.StatusError(resp.StatusCode)), body.Close())
 	}
 	return body, cmp.Or(resp.Request, req).URL, nil
 }

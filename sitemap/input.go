@@ -9,14 +9,12 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/robots/robots/internal/limit"
-	"github.com/robots/robots/internal/lines"
-	"github.com/robots/robots/internal/marks"
+	"github.com/robots/robots/internal/input"
 )
 
 const (
 	maxSize    = 100 << 20 // twice the protocol's limit
-	maxValue   = lines.MaxSize
+	maxValue   = input.MaxLine
 	maxNesting = 100
 )
 
@@ -29,12 +27,12 @@ var (
 
 // decompress limits the raw bytes too, since gzip data can go on without output.
 func decompress(r io.Reader) (*bufio.Reader, error) {
-	raw := bufio.NewReader(&limit.Reader{R: r, Left: maxSize, TooMuch: errSize})
+	raw := bufio.NewReader(&input.Limited{R: r, Left: maxSize, TooMuch: errSize})
 	g := &gunzip{raw: raw}
 	err := g.nextMember()
 	switch err {
 	case nil:
-		return bufio.NewReader(&limit.Reader{R: g, Left: maxSize, TooMuch: errSize}), nil
+		return bufio.NewReader(&input.Limited{R: g, Left: maxSize, TooMuch: errSize}), nil
 	case io.EOF:
 		return raw, nil
 	default:
@@ -49,7 +47,7 @@ type gunzip struct {
 }
 
 func (g *gunzip) nextMember() error {
-	if magic, _ := g.raw.Peek(2); string(magic) != marks.Gzip {
+	if magic, _ := g.raw.Peek(2); string(magic) != input.GzipMark {
 		if _, err := g.raw.Peek(1); err != nil {
 			return err
 		}

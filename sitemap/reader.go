@@ -15,9 +15,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/robots/robots/internal/limit"
-	"github.com/robots/robots/internal/lines"
-	"github.com/robots/robots/internal/marks"
+	"github.com/robots/robots/internal/input"
 	"github.com/robots/robots/internal/normal"
 )
 
@@ -63,9 +61,9 @@ func (r *reader) readFormat(file io.Reader) error {
 	if err != nil {
 		return err
 	}
-	mark, _ := plain.Peek(len(marks.UTF8)) // an error comes again
-	marked := marks.IsUTF16(mark) || string(mark) == marks.UTF8
-	content := bufio.NewReaderSize(marks.Decode(plain), maxNotice)
+	mark, _ := plain.Peek(len(input.UTF8Mark)) // an error comes again
+	marked := input.IsUTF16(mark) || string(mark) == input.UTF8Mark
+	content := bufio.NewReaderSize(input.Decode(plain), maxNotice)
 	for line := 1; ; {
 		c, _, err := content.ReadRune()
 		switch {
@@ -80,8 +78,8 @@ func (r *reader) readFormat(file io.Reader) error {
 			if c != '<' && !isNotice(content) {
 				return r.readList(content, line)
 			}
-			input := &limit.Reader{R: content, Left: math.MaxInt - 1} // to keep an error for a tokenizer that starts anew
-			return (&xmlReader{reader: r, tokenizer: tokenizer{input: input, decoded: marked, line: line}}).readAll()
+			rest := &input.Limited{R: content, Left: math.MaxInt - 1} // to keep an error for a tokenizer that starts anew
+			return (&xmlReader{reader: r, tokenizer: tokenizer{input: rest, decoded: marked, line: line}}).readAll()
 		}
 	}
 }
@@ -102,9 +100,9 @@ func isNotice(content *bufio.Reader) bool {
 
 // readList goes on past a line that is no URL, and reports the first at the end.
 func (r *reader) readList(content io.Reader, firstLine int) error {
-	var firstBad lines.Line
+	var firstBad input.Line
 	bad := 0
-	for line, err := range lines.All(content) {
+	for line, err := range input.Lines(content) {
 		switch {
 		case err != nil && bad > 0:
 			return fmt.Errorf("%w; and line %d is not an http(s) URL (lines skipped: %d)", err, firstLine-1+firstBad.Number, bad)

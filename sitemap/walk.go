@@ -11,8 +11,8 @@ import (
 	"net/url"
 	"strings"
 
-	"github.com/robots/robots/internal/ended"
 	"github.com/robots/robots/internal/normal"
+	"github.com/robots/robots/internal/request"
 )
 
 const (
@@ -99,7 +99,7 @@ func (w *walker) walk(ctx context.Context, urls []string, level int) {
 			return
 		}
 		if ctx.Err() != nil {
-			w.stopped, err = true, ended.Err(ctx)
+			w.stopped, err = true, request.ContextError(ctx)
 		}
 		if err != nil && !w.yield(Page{}, &url.Error{Op: "Get", URL: u, Err: err}) {
 			w.stopped = true

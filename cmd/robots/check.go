@@ -11,10 +11,9 @@ import (
 
 	"github.com/robots/robots"
 	"github.com/robots/robots/internal/agent"
-	"github.com/robots/robots/internal/lines"
-	"github.com/robots/robots/internal/marks"
-	"github.com/robots/robots/internal/status"
-	"github.com/robots/robots/internal/verdict"
+	"github.com/robots/robots/internal/display"
+	"github.com/robots/robots/internal/input"
+	"github.com/robots/robots/internal/request"
 )
 
 var checkCommand = command{
@@ -86,7 +85,7 @@ func (a *app) checkFlags(args []string) error {
 }
 
 // A target is an argument, or a line of standard input.
-type target lines.Line // its number is 0 for an argument
+type target input.Line // its number is 0 for an argument
 
 func (t target) hasColumns() bool { return t.Number > 0 && strings.Contains(t.Text, "\t") }
 
@@ -98,7 +97,7 @@ func readTargets(args []string, stdin io.Reader, take func(target), beforeRead f
 			take(target{Text: arg})
 			continue
 		}
-		for line, err := range lines.All(marks.Decode(announcedReader{stdin, beforeRead})) {
+		for line, err := range input.Lines(input.Decode(announcedReader{stdin, beforeRead})) {
 			if errors.Is(err, errStopped) {
 				return nil // run reports the cause
 			} else if err != nil {
@@ -160,15 +159,15 @@ func (a *app) printAnswer(v answer, d robots.Decision) {
 		printJSON(a.console, v)
 		return
 	}
-	reason := cmp.Or(v.Error, verdict.NoRule)
+	reason := cmp.Or(v.Error, display.NoRule)
 	if v.Line != 0 {
-		reason = verdict.Rule(v.Line, d.Rule.Key, d.Rule.Value, v.Agent)
-	} else if v.Error == "" && status.NoFile(v.Status) {
-		reason = "no robots.txt: " + status.Text(v.Status)
+		reason = display.Rule(v.Line, d.Rule.Key, d.Rule.Value, v.Agent)
+	} else if v.Error == "" && request.NoFile(v.Status) {
+		reason = "no robots.txt: " + request.StatusText(v.Status)
 	}
 	if v.Crawler == "" {
-		a.line(verdict.Word(v.Allowed), v.Target, reason)
+		a.line(display.Verdict(v.Allowed), v.Target, reason)
 	} else {
-		a.line(verdict.Word(v.Allowed), v.Target, reason, v.Crawler)
+		a.line(display.Verdict(v.Allowed), v.Target, reason, v.Crawler)
 	}
 }

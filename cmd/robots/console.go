@@ -12,7 +12,7 @@ import (
 	"time"
 	"unicode/utf16"
 
-	"github.com/robots/robots/internal/safe"
+	"github.com/robots/robots/internal/display"
 )
 
 // A console is buffered standard output beside standard error, whose last line
@@ -69,13 +69,13 @@ func (c *console) progressNow() bool {
 func (c *console) note(text string) {
 	c.flush()
 	c.erase()
-	fmt.Fprintln(c.stderr, "robots:", safe.Text(strings.TrimPrefix(text, "robots: ")))
+	fmt.Fprintln(c.stderr, "robots:", display.Safe(strings.TrimPrefix(text, "robots: ")))
 }
 
 // line prints fields with tabs between them.
 func (c *console) line(fields ...string) {
 	for i, f := range fields {
-		fields[i] = safe.Text(f)
+		fields[i] = display.Safe(f)
 	}
 	fmt.Fprintln(c.out, strings.Join(fields, "\t"))
 }

@@ -12,8 +12,7 @@ import (
 
 	"github.com/robots/robots"
 	"github.com/robots/robots/diff"
-	"github.com/robots/robots/internal/safe"
-	"github.com/robots/robots/internal/verdict"
+	"github.com/robots/robots/internal/display"
 )
 
 var diffCommand = command{
@@ -60,9 +59,9 @@ func newRuling(d robots.Decision) ruling {
 
 func (r ruling) String() string {
 	if r.Line == 0 {
-		return verdict.Word(r.Allowed) + ": " + cmp.Or(r.Error, verdict.NoRule)
+		return display.Verdict(r.Allowed) + ": " + cmp.Or(r.Error, display.NoRule)
 	}
-	return fmt.Sprintf("%s by line %d (%.300s)", verdict.Word(r.Allowed), r.Line, r.Rule)
+	return fmt.Sprintf("%s by line %d (%.300s)", display.Verdict(r.Allowed), r.Line, r.Rule)
 }
 
 func (a *app) diff(names []string) error {
@@ -167,7 +166,7 @@ var wideEscapes = regexp.MustCompile(`(%[89A-F][0-9A-F])+`)
 func readable(path string) string {
 	return wideEscapes.ReplaceAllStringFunc(path, func(escapes string) string {
 		text, _ := url.PathUnescape(escapes)
-		if safe.Text(text) != text {
+		if display.Safe(text) != text {
 			return escapes
 		}
 		return text

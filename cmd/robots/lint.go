@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/robots/robots/internal/status"
+	"github.com/robots/robots/internal/request"
 	"github.com/robots/robots/lint"
 )
 
@@ -51,8 +51,8 @@ func (a *app) lintOne(name string) error {
 	if err != nil {
 		return err
 	}
-	if status.NoFile(s.status) { // an answer, but no file
-		s.failure = status.Error(s.status)
+	if request.NoFile(s.status) { // an answer, but no file
+		s.failure = request.StatusError(s.status)
 	}
 	if s.failure != nil {
 		return fmt.Errorf("%s: %w", s.name, s.failure)

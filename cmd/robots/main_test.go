@@ -21,8 +21,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/robots/robots/internal/display"
 	"github.com/robots/robots/internal/fixture"
-	"github.com/robots/robots/internal/safe"
 )
 
 const (
@@ -301,7 +301,7 @@ func TestSiteTextIsEscaped(t *testing.T) {
 	for _, line := range []string{"check " + target, "check -json " + target, "lint https://evil.example", "lint -json https://evil.example",
 		"show https://evil.example", "sitemap https://evil.example", "sitemap https://evil.example/list", "sitemap -json https://evil.example/list"} {
 		stdout, stderr, _ := run(line, "")
-		if text := strings.NewReplacer("\n", "", "\t", "").Replace(stdout + stderr); text != safe.Text(text) || !strings.Contains(text, `\`) {
+		if text := strings.NewReplacer("\n", "", "\t", "").Replace(stdout + stderr); text != display.Safe(text) || !strings.Contains(text, `\`) {
 			t.Errorf("robots %s printed %q", line, text)
 		}
 	}

@@ -7,7 +7,7 @@ import (
 
 	"github.com/robots/robots"
 	"github.com/robots/robots/internal/agent"
-	"github.com/robots/robots/internal/status"
+	"github.com/robots/robots/internal/request"
 )
 
 var showCommand = command{
@@ -46,11 +46,11 @@ func (a *app) show(names []string) error {
 	case policy.Err() != nil:
 		a.section("status", "unreachable, so everything is disallowed: "+sum.Error)
 		return nil
-	case status.NoFile(s.status):
-		a.section("status", status.Text(s.status)+", so everything is allowed")
+	case request.NoFile(s.status):
+		a.section("status", request.StatusText(s.status)+", so everything is allowed")
 		return nil
 	case s.status != 0:
-		a.section("status", status.Text(s.status))
+		a.section("status", request.StatusText(s.status))
 	default:
 		a.section("status", "local file")
 	}

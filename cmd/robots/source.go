@@ -17,11 +17,10 @@ import (
 
 	"github.com/robots/robots"
 	"github.com/robots/robots/internal/agent"
-	"github.com/robots/robots/internal/marks"
+	"github.com/robots/robots/internal/input"
 	"github.com/robots/robots/internal/normal"
 	"github.com/robots/robots/internal/request"
 	"github.com/robots/robots/internal/scan"
-	"github.com/robots/robots/internal/status"
 	"github.com/robots/robots/polite"
 )
 
@@ -89,10 +88,10 @@ func (a *app) load(name string) (s source, err error) {
 		location = strings.TrimSuffix(location, "/robots.txt") + rest
 	}
 	resp, err := request.Get(context.Background(), &http.Client{Transport: a.transport}, a.userAgent(), location, nil)
-	if err == nil && !status.IsAnswer(resp.Status, resp.Body) {
-		err = status.Error(resp.Status)
+	if err == nil && !request.IsAnswer(resp.Status, resp.Body) {
+		err = request.StatusError(resp.Status)
 	}
-	if err == nil && bytes.HasPrefix(resp.Body, []byte(marks.Gzip)) {
+	if err == nil && bytes.HasPrefix(resp.Body, []byte(input.GzipMark)) {
 		err = scan.ErrGzip
 	}
 	return source{location, resp.Status, resp.Body, err}, nil

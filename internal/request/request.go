@@ -1,9 +1,11 @@
-// Package request is the one place that asks a server for its robots.txt.
+// Package request is the one place that asks a server for its robots.txt, and
+// that knows what the status of the answer means (RFC 9309 section 2.3.1).
 package request
 
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"maps"
@@ -12,7 +14,6 @@ import (
 	"time"
 
 	"github.com/robots/robots/internal/scan"
-	"github.com/robots/robots/internal/status"
 )
 
 // Timeout applies, body included, where the client has no limit of its own.
@@ -55,7 +56,7 @@ func Get(ctx context.Context, client *http.Client, userAgent, robotsURL string, 
 	}
 	defer resp.Body.Close()
 	r := Response{Status: resp.StatusCode, URL: cmp.Or(resp.Request, req).URL.String(), Header: resp.Header}
-	if status.HasFile(r.Status) {
+	if HasFile(r.Status) {
 		r.Body, err = readBody(resp)
 	}
 	return r, err
@@ -74,4 +75,39 @@ func readBody(resp *http.Response) ([]byte, error) {
 		}
 	}
 	return body, nil
+}
+
+// HasFile reports whether the body is the file.
+func HasFile(code int) bool { return code/100 == 2 }
+
+// NoFile reports whether the RFC takes code to mean that there is no file.
+func NoFile(code int) bool { return code/100 == 4 }
+
+// IsAnswer reports whether a response tells a crawler that can retry what the file
+// is, or that there is none. A site that says "slow down" has not said "take everything".
+func IsAnswer(code int, body []byte) bool {
+	switch code {
+	case http.StatusProxyAuthRequired, http.StatusRequestTimeout, http.StatusMisdirectedRequest,
+		http.StatusTooEarly, http.StatusTooManyRequests:
+		return false
+	case http.StatusAccepted: // without a body, it is a firewall's challenge
+		return len(body) > 0
+	}
+	return HasFile(code) || NoFile(code)
+}
+
+// StatusText returns code in words: "HTTP 404 Not Found".
+func StatusText(code int) string {
+	return strings.TrimSpace(fmt.Sprintf("HTTP %d %s", code, http.StatusText(code)))
+}
+
+// StatusError returns the error for a status that says nothing of the file.
+func StatusError(code int) error { return errors.New(StatusText(code)) }
+
+// ContextError returns the error of a context that is done, with any cause it was given.
+func ContextError(ctx context.Context) error {
+	if cause := context.Cause(ctx); !errors.Is(cause, ctx.Err()) {
+		return fmt.Errorf("%w: %w", ctx.Err(), cause)
+	}
+	return context.Cause(ctx)
 }

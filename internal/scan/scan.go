@@ -11,8 +11,7 @@ import (
 	"io"
 	"slices"
 
-	"github.com/robots/robots/internal/limit"
-	"github.com/robots/robots/internal/marks"
+	"github.com/robots/robots/internal/input"
 )
 
 // MaxSize is how many bytes of a file count (RFC 9309 section 2.5).
@@ -30,7 +29,7 @@ type Scanner struct {
 	Line       // the current line, valid until the next call to Next
 	UTF16 bool // the file began with a UTF-16 byte order mark
 
-	limit limit.Reader
+	limit input.Limited
 	src   io.Reader
 	err   error  // why src has no more
 	buf   []byte // always with slack to spare
@@ -43,20 +42,20 @@ type Scanner struct {
 
 // Reset starts reading r, keeping the buffer of any earlier file.
 func (s *Scanner) Reset(r io.Reader) {
-	*s = Scanner{limit: limit.Reader{R: r, Left: MaxSize, TooMuch: errTruncated}, buf: slices.Grow(s.buf[:0], window)}
+	*s = Scanner{limit: input.Limited{R: r, Left: MaxSize, TooMuch: errTruncated}, buf: slices.Grow(s.buf[:0], window)}
 	s.src = &s.limit
-	for len(s.buf) < len(marks.UTF8) && s.err == nil {
+	for len(s.buf) < len(input.UTF8Mark) && s.err == nil {
 		s.fill()
 	}
 	switch {
-	case bytes.HasPrefix(s.buf, []byte(marks.Gzip)):
+	case bytes.HasPrefix(s.buf, []byte(input.GzipMark)):
 		s.pos, s.err = len(s.buf), ErrGzip
-	case marks.IsUTF16(s.buf):
-		s.src = marks.Decode(io.MultiReader(bytes.NewReader(bytes.Clone(s.buf)), &s.limit))
+	case input.IsUTF16(s.buf):
+		s.src = input.Decode(io.MultiReader(bytes.NewReader(bytes.Clone(s.buf)), &s.limit))
 		s.UTF16, s.buf, s.err = true, s.buf[:0], nil
 		s.lf, s.cr, s.hash = 0, 0, 0
 	default: // a partial mark is skipped too
-		for s.pos < min(len(marks.UTF8), len(s.buf)) && s.buf[s.pos] == marks.UTF8[s.pos] {
+		for s.pos < min(len(input.UTF8Mark), len(s.buf)) && s.buf[s.pos] == input.UTF8Mark[s.pos] {
 			s.pos++
 		}
 	}

@@ -1,5 +1,4 @@
-// Package lines reads a list with one item a line, however an editor saved it.
-package lines
+package input
 
 import (
 	"bufio"
@@ -11,8 +10,8 @@ import (
 	"strings"
 )
 
-// MaxSize is the most bytes in a line.
-const MaxSize = 1 << 20
+// MaxLine is the most bytes in a line.
+const MaxLine = 1 << 20
 
 // A Line is an item of a list.
 type Line struct {
@@ -20,12 +19,12 @@ type Line struct {
 	Text   string // trimmed
 }
 
-// All yields the lines of r that are neither blank nor a "#" comment, and then
+// Lines yields the lines of r that are neither blank nor a "#" comment, and then
 // any error. Lines end at LF, CR or CRLF. One that an error cuts is dropped.
-func All(r io.Reader) iter.Seq2[Line, error] {
+func Lines(r io.Reader) iter.Seq2[Line, error] {
 	return func(yield func(Line, error) bool) {
 		s := bufio.NewScanner(r)
-		s.Buffer(nil, MaxSize+1)
+		s.Buffer(nil, MaxLine+1)
 		searched, afterCR, number := 0, false, 0
 		s.Split(func(data []byte, atEOF bool) (advance int, token []byte, err error) {
 			i := bytes.IndexAny(data[searched:], "\r\n")
