@@ -6,7 +6,6 @@ package robots
 import (
 	"bytes"
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -71,18 +70,4 @@ func ParseResponse(robotsURL string, status int, body io.Reader) *Policy {
 	}
 	p.url, p.status = robotsURL, status
 	return p
-}
-
-// Unreachable returns the policy for a site whose file the caller failed to fetch
-// (RFC 9309 section 2.3.1.4). It disallows everything, whatever the status, and
-// [Policy.Err] wraps cause. The status is 0 if none came; cause may be nil.
-func Unreachable(robotsURL string, status int, cause error) *Policy {
-	switch {
-	case cause != nil:
-	case status == 0:
-		cause = errors.New("no response")
-	default:
-		cause = request.StatusError(status)
-	}
-	return &Policy{state: closed, url: robotsURL, status: status, err: fmt.Errorf("robots.txt is unreachable: %w", cause)}
 }

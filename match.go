@@ -1,10 +1,28 @@
 package robots
 
 // This file is a check: choose the group, normalise the target, find the rule.
+//
+// Many files are asked one question and dropped, and others are asked millions. So
+// the first question is answered by reading through the records, which allocates
+// nothing. Later ones use a sorted table of the names (names.go) and an index of
+// the agent's rules (indexes.go). Both ways give the same answer.
 
 import (
+	"strings"
+
+	"github.com/robots/robots/internal/agent"
 	"github.com/robots/robots/internal/index"
 	"github.com/robots/robots/internal/normal"
+	"github.com/robots/robots/internal/scan"
+)
+
+const (
+	// maxPasses over the records are enough for one question: one for each of a
+	// header's two names, one for "*" and one for the rules.
+	maxPasses = 4
+
+	// maxPassWork bounds records times target bytes for a check without an index.
+	maxPassWork = 1 << 20
 )
 
 // Allowed reports whether agent may fetch path.
@@ -35,7 +53,52 @@ func (p *Policy) Group(agents ...string) Group {
 	if p == nil {
 		return Group{}
 	}
-	return Group{p, p.file.Choose(agents)}
+	// Most files do not name the caller, and its first letter usually shows that.
+	unused := p.unusedInitials.Load()
+	for _, userAgent := range agents {
+		if unused&agent.Initial(userAgent)&^agent.UnsureInitials != 0 {
+			continue
+		}
+		var buf [1]string
+		for _, token := range agent.Names(&buf, userAgent) {
+			if unused&agent.Initial(token) != 0 {
+				continue
+			}
+			if g := p.groupNamed(token); g.name != "" {
+				return g
+			}
+		}
+	}
+	if indexes := p.wildcard.Load(); indexes != nil {
+		return Group{p, agent.Any, indexes}
+	}
+	if unused&agent.Initial(agent.Any) != 0 {
+		return Group{policy: p}
+	}
+	return p.groupNamed(agent.Any)
+}
+
+// groupNamed returns the Group for token. It has no name if the file lacks token.
+func (p *Policy) groupNamed(token string) Group {
+	if p.mayReadThrough() {
+		for i, e := range p.file.Entries {
+			if e.Kind() == scan.UserAgent && agent.Mentions(p.file.Value(i), token) {
+				return Group{policy: p, name: token}
+			}
+		}
+		return Group{policy: p}
+	}
+	t := p.names()
+	place := t.search(token)
+	if place < 0 {
+		return Group{policy: p}
+	}
+	return Group{p, t.mentions[place].name, t.chains[place].Load()}
+}
+
+// mayReadThrough reports whether another pass over the records is cheaper than building the table.
+func (p *Policy) mayReadThrough() bool {
+	return p.table.Load() == nil && p.passes.Add(1) <= maxPasses
 }
 
 // Allowed is like [Policy.Allowed], for the group's agent.
@@ -48,8 +111,11 @@ func (g Group) Allowed(path string) bool {
 func (g Group) Explain(path string) Decision {
 	allowed, rule, err := g.decide(path)
 	d := Decision{Allowed: allowed, Err: err}
-	if err == nil && !g.choice.IsNone() {
-		d.Agent = g.policy.file.Name(g.choice)
+	if err == nil && g.name != "" {
+		if g.indexes == nil && g.policy.table.Load() != nil {
+			g = g.policy.groupNamed(g.name) // the table has the name in lower case, which spares an allocation
+		}
+		d.Agent = strings.ToLower(g.name)
 	}
 	if rule != 0 {
 		d.Rule = g.policy.record(rule.ID())
@@ -57,26 +123,28 @@ func (g Group) Explain(path string) Decision {
 	return d
 }
 
-// decide is the one path of every check. It gives path its normal form, which
-// most have already, and finds the rule.
-func (g Group) decide(path string) (allowed bool, rule index.Rank, err error) {
-	set := normal.SetOf(path)
-	if set.IsPlain() && path != "" && path[0] == '/' {
+// decide is the way of every check. Most targets are in normal form already.
+func (g Group) decide(target string) (allowed bool, rule index.Rank, err error) {
+	site, path := "", target
+	if !strings.HasPrefix(target, "/") {
+		site, path, _ = normal.SplitURL(target)
+	}
+	if set := normal.SetOf(path); set.IsPlain() && strings.HasPrefix(path, "/") {
 		var t normal.Target
 		t.Path, t.Folded, t.Bytes = path, path, set
-		return g.findRule(&t, "")
+		return g.findRule(&t, site)
 	}
-	return g.respellAndDecide(path)
+	return g.normaliseAndDecide(target)
 }
 
-func (g Group) respellAndDecide(path string) (allowed bool, rule index.Rank, err error) {
+func (g Group) normaliseAndDecide(target string) (allowed bool, rule index.Rank, err error) {
 	var buf [512]byte // spares all but very long targets an allocation
-	t, site, err := normal.ParseTarget(buf[:0], path)
+	t, site, err := normal.ParseTarget(buf[:0], target)
 	if err != nil {
 		return false, 0, err
 	}
 	allowed, rule, err = g.findRule(&t, site)
-	if allowed && t.Resolve() {
+	if allowed && t.Resolve() { // "/pub/../private" must be allowed as "/private" too
 		if allowed, rule, err := g.findRule(&t, site); !allowed {
 			return false, rule, err
 		}
@@ -90,14 +158,40 @@ func (g Group) findRule(t *normal.Target, site string) (allowed bool, rule index
 	switch {
 	case t.Path == "/robots.txt": // RFC 9309 section 2.2.2
 		return true, 0, nil
-	case g.choice.IsNone():
+	case g.name == "":
 		return p != nil && p.state == parsed, 0, p.Err()
-	case p.file.HasURLs:
+	case p.file.HasURLs: // only a rule that is written as a URL needs the host
 		if site == "" {
 			site, _, _ = normal.SplitURL(p.url)
 		}
 		t.Host = normal.HostOf(site)
 	}
-	rule = p.file.Match(g.choice, t)
+	switch {
+	case g.indexes != nil:
+		rule = g.indexes.match(t, nil)
+	case len(t.Path)*len(p.file.Entries) <= maxPassWork && !p.hasInnerGroups && p.mayReadThrough():
+		rule = p.tryEachRule(g.name, t)
+	default:
+		indexes := p.indexesOf(p.names(), g.name)
+		if g.name == agent.Any && p.wildcard.Load() == nil {
+			p.wildcard.Store(indexes)
+		}
+		rule = indexes.match(t, nil)
+	}
 	return rule.Allows(), rule, nil
+}
+
+// tryEachRule returns the best of name's rules that match t, or 0. It follows one
+// group at a time, so it is not for a file that has a group within another.
+func (p *Policy) tryEachRule(name string, t *normal.Target) (best index.Rank) {
+	group := -1 // the last one that has the name
+	for i, e := range p.file.Entries {
+		switch kind := e.Kind(); {
+		case kind == scan.UserAgent && e.Group() != group && agent.Mentions(p.file.Value(i), name):
+			group = e.Group()
+		case kind.IsRule() && e.Group() == group:
+			best = max(best, index.Rule{Value: p.file.Value(i), ID: i, Allow: kind == scan.Allow}.Try(t))
+		}
+	}
+	return best
 }

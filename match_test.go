@@ -166,7 +166,7 @@ func TestRandomLargeSets(t *testing.T) {
 
 // Agents here are in so many different groups that some get a merged index, and
 // the rest, once there is no room for more of those, a long chain.
-func TestRandomAudiences(t *testing.T) {
+func TestRandomSetsOfNames(t *testing.T) {
 	agents := strings.Fields("a b c d e f *")
 	for seed := range uint64(20) {
 		r := seeded(seed)

@@ -1,10 +1,28 @@
 package robots
 
-// This file turns a reader into a Policy.
+// This file turns the lines of a robots.txt into groups (RFC 9309 section 2.1),
+// and is the one place that knows where a group ends. Package scan splits each
+// line into a key and a value. Parse then gives each record its group's number:
+//
+//	Sitemap: /map.xml     0   it comes before any group
+//	User-agent: a         1
+//	Crawl-delay: 5        1
+//	User-agent: b         1   only a rule ends a run of user-agent lines
+//	Disallow: /x          1
+//	User-agent: a         2   a has the rules of groups 1 and 2
+//	Disallow: /y          2
+//
+// Nothing else is prepared, since most of a file is about other agents and other
+// paths than those that will be asked about.
 
 import (
 	"errors"
 	"io"
+	"iter"
+	"strings"
+
+	"github.com/robots/robots/internal/agent"
+	"github.com/robots/robots/internal/scan"
 )
 
 // Parse reads a robots.txt. It never returns nil.
@@ -19,10 +37,141 @@ func Parse(r io.Reader) *Policy {
 		return Unreachable("", 0, errors.New("nil reader"))
 	}
 	p := &Policy{state: parsed}
-	truncated, err := p.file.Read(r)
-	if err != nil {
+	if err := p.file.Read(r); err != nil {
 		return Unreachable("", 0, err)
 	}
-	p.truncated = truncated
+	if p.file.HasJoinedLines {
+		p.groupJoinedLines()
+	} else {
+		new(grouper).add(p.file.Entries)
+	}
 	return p
+}
+
+// A grouper numbers groups as it is given the records of a file.
+type grouper struct {
+	count   int  // of the groups so far
+	current int  // the group that the next record joins
+	inRun   bool // no rule has followed the last user-agent line
+}
+
+// add puts each of entries in its group.
+func (g *grouper) add(entries []scan.Entry) {
+	for i, e := range entries {
+		if e.Kind().IsRule() {
+			g.inRun = false
+		} else if e.Kind() == scan.UserAgent && !g.inRun {
+			g.count++
+			g.current, g.inRun = g.count, true
+		}
+		entries[i] = e.InGroup(g.current)
+	}
+}
+
+// groupJoinedLines numbers the groups of a file that has lost some line breaks.
+// A line with a name and a rule is a group by itself if it stands in a run that
+// names "*", or else this file would close the site to everyone:
+//
+//	User-agent: *                     1
+//	User-agent: GPTBot Disallow: /    2
+//	Disallow: /admin                  1   the run goes on
+func (p *Policy) groupJoinedLines() {
+	var g grouper
+	entries, groupForAny := p.file.Entries, -1
+	for from, to := 0, 0; from < len(entries); from = to {
+		hasRule, lastAny := false, -1
+		for ; to < len(entries) && entries[to].Line() == entries[from].Line(); to++ {
+			hasRule = hasRule || entries[to].Kind().IsRule()
+			if entries[to].Kind() == scan.UserAgent && agent.Mentions(p.file.Value(to), agent.Any) {
+				lastAny = to
+			}
+		}
+		isOwnGroup := entries[from].Kind() == scan.UserAgent && hasRule && lastAny < 0
+		if isOwnGroup && g.inRun && g.current == groupForAny {
+			inner := grouper{count: g.count}
+			inner.add(entries[from:to])
+			g.count, p.hasInnerGroups = inner.count, true
+			continue
+		}
+		g.add(entries[from:to])
+		if lastAny >= 0 {
+			groupForAny = entries[lastAny].Group()
+		}
+	}
+}
+
+// Groups returns the groups of the file as they are written, in order and not
+// merged. Each starts with a user-agent record, and has all the records up to its
+// end. It is for tools that describe a file; a crawler wants [Policy.Group].
+func (p *Policy) Groups() [][]Record {
+	if p == nil {
+		return nil
+	}
+	var groups [][]Record
+	for i, e := range p.file.Entries {
+		if e.Group() > len(groups) {
+			groups = append(groups, nil)
+		}
+		if e.Group() > 0 {
+			groups[e.Group()-1] = append(groups[e.Group()-1], p.record(i))
+		}
+	}
+	return groups
+}
+
+// A mention is a name on a user-agent line, with the records that follow it in
+// its group. Those from number from up to to are its own, unless an inner group
+// has them. The record before from is the user-agent line.
+type mention struct {
+	name     string // in lower case
+	from, to uint32
+	delay    uint32 // the first valid Crawl-delay among them, or 0
+	nameSet  uint32 // the same for groups that have the same names; see indexes.go
+}
+
+// mentions returns every name of the file, for records of the given kind.
+//
+// The kind matters because the draft for AI preferences makes them rules. Once an
+// agent has one, the next user-agent line ends its preferences, though not its group.
+func (p *Policy) mentions(kind scan.Kind) (found []mention) {
+	// Going backwards, each user-agent line is met after all that follows it.
+	type rest struct {
+		to, delay uint32
+		hasAgent  bool // a user-agent line lies between here and to
+	}
+	rests := map[int]rest{}
+	for i := len(p.file.Entries) - 1; i >= 0; i-- {
+		e := p.file.Entries[i]
+		r := rests[e.Group()]
+		if r.to == 0 || r.hasAgent && e.Kind().IsPreference() && kind.IsPreference() {
+			r = rest{to: uint32(i + 1)}
+		}
+		switch e.Kind() {
+		case scan.CrawlDelay:
+			if _, valid := scan.Delay(p.file.Value(i)); valid {
+				r.delay = uint32(i)
+			}
+		case scan.UserAgent:
+			r.hasAgent = true
+			for token := range agent.Tokens(p.file.Value(i)) {
+				found = append(found, mention{name: strings.ToLower(token), from: uint32(i + 1), to: r.to, delay: r.delay})
+			}
+		}
+		rests[e.Group()] = r
+	}
+	return found
+}
+
+// recordsAfter yields the number of each record that belongs to one of mentions.
+func (p *Policy) recordsAfter(mentions []mention) iter.Seq[int] {
+	return func(yield func(int) bool) {
+		for _, m := range mentions {
+			group := p.file.Entries[m.from-1].Group()
+			for i := int(m.from); i < int(m.to); i++ {
+				if p.file.Entries[i].Group() == group && !yield(i) {
+					return
+				}
+			}
+		}
+	}
 }

@@ -3,11 +3,14 @@ package robots
 // This file gives out what a file says besides its verdicts.
 
 import (
+	"cmp"
 	"net/url"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/robots/robots/internal/agent"
+	"github.com/robots/robots/internal/index"
 	"github.com/robots/robots/internal/normal"
 	"github.com/robots/robots/internal/scan"
 )
@@ -37,7 +40,7 @@ func (p *Policy) appendRecord(records []Record, i int, kind scan.Kind, key strin
 
 func (p *Policy) record(i int) Record {
 	e := p.file.Entries[i]
-	r := Record{Line: e.Number(), Key: e.Kind().Key(), Value: p.file.Value(i)}
+	r := Record{Line: e.Line(), Key: e.Kind().Key(), Value: p.file.Value(i)}
 	if e.Kind() == scan.Other {
 		r.Key, r.Value, _ = strings.Cut(r.Value, ":")
 	}
@@ -62,7 +65,8 @@ func (p *Policy) Agents() []string {
 }
 
 // Sitemaps returns the URLs of the file's Sitemap lines, in order and without
-// duplicates. A relative one is resolved if the file's own URL is known.
+// duplicates. If the file's own URL is known, a relative one is resolved, and one
+// that starts with the file's host, give or take "www.", gets the scheme it lacks.
 func (p *Policy) Sitemaps() []string {
 	var urls []string
 	seen := map[string]bool{"": true}
@@ -79,27 +83,42 @@ func (p *Policy) resolve(ref string) string {
 	if _, _, absolute := normal.SplitURL(ref); absolute || ref == "" || p.url == "" {
 		return ref
 	}
-	u, err := url.Parse(p.url)
-	if err == nil {
-		u, err = u.Parse(ref)
+	base, err := url.Parse(p.url)
+	if err != nil {
+		return ref
 	}
+	if whole := base.Scheme + "://" + ref; bareHost(whole) != "" && bareHost(whole) == bareHost(p.url) {
+		return whole
+	}
+	u, err := base.Parse(ref)
 	if err != nil {
 		return ref
 	}
 	return u.String()
 }
 
+// bareHost returns the host of rawURL without "www." or a port, or "" if it has none.
+func bareHost(rawURL string) string {
+	origin, _ := normal.Origin(rawURL)
+	u, _ := url.Parse(origin) // an origin always parses, and so does ""
+	return strings.TrimPrefix(u.Hostname(), "www.")
+}
+
 // Records is like [Policy.Records], for the lines that follow the agent's
 // user-agent line within a group. Once the agent has a Content-Usage or
 // Content-Signal record, those after the next user-agent line are not its own.
 func (g Group) Records(key string) []Record {
-	if g.choice.IsNone() {
+	if g.name == "" {
 		return nil
 	}
 	var records []Record
 	kind := scan.KindOf([]byte(key))
-	for _, i := range g.policy.file.RecordsOf(g.choice, kind) {
+	t := cmp.Or(g.policy.names().preferences[kind], g.policy.names())
+	for i := range g.policy.recordsAfter(t.mentionsOf(g.name)) {
 		records = g.policy.appendRecord(records, i, kind, key)
+	}
+	if g.policy.hasInnerGroups { // an inner group came before the one around it
+		slices.SortStableFunc(records, func(a, b Record) int { return a.Line - b.Line })
 	}
 	return records
 }
@@ -110,14 +129,23 @@ func (g Group) Records(key string) []Record {
 //
 // It returns nil for any other key, and for a path that is disallowed.
 func (g Group) Preferences(key, path string) []Record {
-	if g.choice.IsNone() || !g.Allowed(path) {
+	if g.name == "" || !g.Allowed(path) {
+		return nil
+	}
+	table := g.policy.names().preferences[scan.KindOf([]byte(key))]
+	if table == nil {
 		return nil
 	}
 	t, _, _ := normal.ParseTarget(nil, path) // an allowed path is well formed
 	t.Resolve()
+	var ties []index.Rank
+	best := g.policy.indexesOf(table, g.name).match(&t, &ties)
+	slices.SortFunc(ties, func(a, b index.Rank) int { return a.ID() - b.ID() })
 	var records []Record
-	for _, i := range g.policy.file.Preferences(g.choice, scan.KindOf([]byte(key)), &t) {
-		records = append(records, g.policy.record(i))
+	for _, rank := range ties {
+		if rank.Length() == best.Length() {
+			records = append(records, g.policy.record(rank.ID()))
+		}
 	}
 	return records
 }
@@ -125,10 +153,16 @@ func (g Group) Preferences(key, path string) []Record {
 // CrawlDelay returns the agent's first valid Crawl-delay, or 0.
 // The site chooses it, so it can be as long as a Duration allows.
 func (g Group) CrawlDelay() time.Duration {
-	if g.choice.IsNone() {
+	if g.name == "" {
 		return 0
 	}
-	return g.policy.file.CrawlDelay(g.choice)
+	t := g.policy.names()
+	i := t.mentions[t.search(g.name)].delay
+	if i == 0 {
+		return 0
+	}
+	delay, _ := scan.Delay(g.policy.file.Value(int(i)))
+	return delay
 }
 
 // RequestRate returns the agent's first valid Request-rate, or 0, 0: "10/1m" is 10

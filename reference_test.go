@@ -11,10 +11,11 @@ import (
 	"strings"
 )
 
+// A refRule is a rule or, while a file is being read, a user-agent record.
 type refRule struct {
-	line  int
-	allow bool
-	value string
+	line           int
+	allow, isAgent bool
+	value          string
 }
 
 type refGroup struct {
@@ -119,29 +120,58 @@ func refParse(text string) (groups []refGroup) {
 			break
 		}
 	}
+	var lines [][]refRule // the records of each line that has any
 	for _, line := range refLines(text) {
 		m := refRecord.FindStringSubmatch(refTrim.ReplaceAllString(line.text, ""))
 		if m == nil {
 			continue
 		}
-		value := refTrim.ReplaceAllString(m[2]+m[3], "")
+		r := refRule{line: line.number, value: refTrim.ReplaceAllString(m[2]+m[3], "")}
 		switch key := refLower(m[1]); key {
 		case "user-agent", "useragent", "user agent", "user_agent", "user-agents":
-			if len(groups) == 0 || len(groups[len(groups)-1].rules) > 0 {
-				groups = append(groups, refGroup{})
-			}
-			names, g := []string{value}, &groups[len(groups)-1]
-			if !strings.Contains(value, "(") {
-				names = strings.Split(value, ",")
-			}
-			for _, name := range names {
-				g.agents = append(g.agents, refToken(name))
-			}
+			r.isAgent = true
 		case "allow", "allowed", "disallow", "disallowed", "disalow", "dissallow", "dissalow", "diasllow", "disallaw":
-			if len(groups) > 0 {
-				g := &groups[len(groups)-1]
-				g.rules = append(g.rules, refRule{line.number, key[0] == 'a', value})
-			}
+			r.allow = key[0] == 'a'
+		default:
+			continue
+		}
+		if len(lines) == 0 || lines[len(lines)-1][0].line != r.line {
+			lines = append(lines, nil)
+		}
+		lines[len(lines)-1] = append(lines[len(lines)-1], r)
+	}
+	namesAny := func(g refGroup) bool { return slices.Contains(g.agents, "*") }
+	var oneLiners []refGroup
+	for _, line := range lines {
+		alone := refAdd(nil, line)
+		inRunOfAny := len(groups) > 0 && groups[len(groups)-1].rules == nil && namesAny(groups[len(groups)-1])
+		if inRunOfAny && line[0].isAgent && alone[0].rules != nil && !slices.ContainsFunc(alone, namesAny) {
+			oneLiners = append(oneLiners, alone...)
+		} else {
+			groups = refAdd(groups, line)
+		}
+	}
+	return append(groups, oneLiners...)
+}
+
+func refAdd(groups []refGroup, records []refRule) []refGroup {
+	for _, r := range records {
+		if r.isAgent && (len(groups) == 0 || len(groups[len(groups)-1].rules) > 0) {
+			groups = append(groups, refGroup{})
+		}
+		if len(groups) == 0 {
+			continue
+		}
+		names, g := []string{r.value}, &groups[len(groups)-1]
+		if !r.isAgent {
+			g.rules = append(g.rules, r)
+			continue
+		}
+		if !strings.Contains(r.value, "(") {
+			names = strings.Split(r.value, ",")
+		}
+		for _, name := range names {
+			g.agents = append(g.agents, refToken(name))
 		}
 	}
 	return groups
@@ -271,7 +301,8 @@ func refBest(groups []refGroup, token, host, path string) (allowed bool, line in
 			if strings.Contains(pattern, "?") {
 				seen = refFold(path)
 			}
-			if (len(pattern) > longest || len(pattern) == longest && r.allow && !allowed) && refMatch(pattern, seen) {
+			winsTie := r.allow && !allowed || r.allow == allowed && r.line < line
+			if (len(pattern) > longest || len(pattern) == longest && winsTie) && refMatch(pattern, seen) {
 				allowed, line, longest = r.allow, r.line, len(pattern)
 			}
 		}

@@ -13,10 +13,12 @@ package robots
 
 import (
 	"errors"
-	"unsafe"
+	"fmt"
+	"sync"
+	"sync/atomic"
 
 	"github.com/robots/robots/internal/display"
-	"github.com/robots/robots/internal/group"
+	"github.com/robots/robots/internal/request"
 	"github.com/robots/robots/internal/scan"
 )
 
@@ -26,12 +28,20 @@ const MaxSize = scan.MaxSize
 // A Policy is what one robots.txt says. It never changes and is safe for
 // concurrent use. A nil or zero Policy disallows everything and has an Err.
 type Policy struct {
-	state     state
-	truncated bool
-	file      group.File // empty unless the state is parsed
-	status    int
-	url       string // where the file came from, if known
-	err       error
+	state          state
+	hasInnerGroups bool // some line is a group by itself, within another
+
+	// Checks build these as they come to need them. See match.go.
+	passes         atomic.Int32          // over the records, so far
+	unusedInitials atomic.Uint64         // the first letters that no name has; 0 until there is a table
+	wildcard       atomic.Pointer[chain] // the indexes for "*"
+	table          atomic.Pointer[nameTable]
+
+	file     scan.Records // empty unless the state is parsed
+	building sync.Mutex   // held to build a table or an index, and never to use one
+	status   int
+	url      string // where the file came from, if known
+	err      error
 }
 
 type state uint8
@@ -51,6 +61,20 @@ func AllowAll() *Policy { return &Policy{state: parsed} }
 // Its Err is nil.
 func DisallowAll() *Policy { return &Policy{state: closed} }
 
+// Unreachable returns the policy for a site whose file the caller failed to fetch
+// (RFC 9309 section 2.3.1.4). It disallows everything, whatever the status, and
+// [Policy.Err] wraps cause. The status is 0 if none came; cause may be nil.
+func Unreachable(robotsURL string, status int, cause error) *Policy {
+	switch {
+	case cause != nil:
+	case status == 0:
+		cause = errors.New("no response")
+	default:
+		cause = request.StatusError(status)
+	}
+	return &Policy{state: closed, url: robotsURL, status: status, err: fmt.Errorf("robots.txt is unreachable: %w", cause)}
+}
+
 // Status returns the HTTP status that the policy came with, or 0.
 func (p *Policy) Status() int {
 	if p == nil {
@@ -61,7 +85,7 @@ func (p *Policy) Status() int {
 
 // Truncated reports whether the file went on past [MaxSize]. That is no error:
 // the whole lines before the limit are used.
-func (p *Policy) Truncated() bool { return p != nil && p.truncated }
+func (p *Policy) Truncated() bool { return p != nil && p.file.Truncated }
 
 // Err returns why the file could not be read or fetched, or nil.
 // A policy with an error disallows everything but /robots.txt.
@@ -72,30 +96,13 @@ func (p *Policy) Err() error {
 	return p.err
 }
 
-// Size returns the most bytes of memory that p may come to hold, for callers who
-// keep many. It includes the indexes that checks build as they need them.
-func (p *Policy) Size() int {
-	if p == nil {
-		return 0
-	}
-	size := int(unsafe.Sizeof(*p)) + len(p.url)
-	if p.err != nil {
-		size += errorBytes + 3*len(p.err.Error()) // each wrapper may hold a copy
-	}
-	if len(p.file.Entries) > 0 {
-		size += p.file.Size()
-	}
-	return size + size/8 // the allocator rounds sizes up
-}
-
-const errorBytes = 128
-
 // A Group is the part of a [Policy] that applies to one agent: all the groups
 // of the file that name it, merged. It is safe for concurrent use.
 // The zero Group disallows everything.
 type Group struct {
-	policy *Policy
-	choice group.Choice
+	policy  *Policy
+	name    string // the token whose groups apply, or "" if none do
+	indexes *chain // of its rules, if they were built when the Group was chosen
 }
 
 // A Record is a "key: value" line of a file.

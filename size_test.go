@@ -54,7 +54,7 @@ func TestSize(t *testing.T) {
 		"stars":       "User-agent: *\n" + lines(300, "Disallow: /*~~"+strings.Repeat("*", 50)+"@\n"),
 		"pieces":      "User-agent: *\n" + lines(300, "Disallow: /*~~*@*@1*@2*@3\n"),
 		"names":       lines(100, "User-agent: Bot@\nDisallow: /\n"),
-		"audiences":   lines(100, "User-agent: a, b, c, @\nDisallow: /@\n"),
+		"name sets":   lines(100, "User-agent: a, b, c, @\nDisallow: /@\n"),
 		"pairs":       lines(10, "User-agent: a, @\nDisallow: /@"+strings.Repeat("x", 1000)+"\n"),
 		"long names":  lines(10, "User-agent: "+strings.Repeat("X", 1000)+"@\n"),
 		"preferences": lines(100, "User-agent: @\nContent-Usage: /@ a=y\nContent-Signal: a=no\n"),

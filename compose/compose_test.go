@@ -52,7 +52,8 @@ func TestErrorsNameTheValue(t *testing.T) {
 	}
 	cases := map[string]compose.File{
 		"no agents": {Groups: []compose.Group{{}}}, "-1s": group(compose.Group{CrawlDelay: -time.Second}),
-		`"/map.xml"`: {Sitemaps: []string{"/map.xml"}}, `"https://a.test/a b"`: {Sitemaps: []string{"https://a.test/a b"}},
+		`"Sitemap: https://https://a.test/"`: {Sitemaps: []string{"https://https://a.test/"}},
+		`"/map.xml"`:                         {Sitemaps: []string{"/map.xml"}}, `"https://a.test/a b"`: {Sitemaps: []string{"https://a.test/a b"}},
 		`"Disallow"`: record("Disallow", "/"), `"useragent"`: record("useragent", "b"), `"a:b"`: record("a:b", ""), `"crawldelay"`: record("crawldelay", "1"),
 		`"a\rb"`: record("Host", "a\rb"), `"a\x00"`: record("Host", "a\x00"), `" a"`: record("Host", " a"), "train-ai=no": record("Content-Usage", "train-ai=no"),
 		"Disallow: /shop/": group(compose.Group{Allow: []string{"/shop/*"}, Disallow: []string{"/shop/"}}),

@@ -79,20 +79,16 @@ type comparer struct {
 // groupsByAgent returns a text for each name that is the same only for names with
 // the same rules. Thousands of names can then be compared as one.
 func groupsByAgent(p *robots.Policy) map[string]string {
-	var ruleLines []int
-	for _, r := range slices.Concat(p.Records("allow"), p.Records("disallow")) {
-		ruleLines = append(ruleLines, r.Line)
-	}
-	slices.Sort(ruleLines)
 	groups := map[string][]byte{}
-	for i, r := range p.Records("user-agent") {
-		number, sharesLine := slices.BinarySearch(ruleLines, r.Line) // a group is known by its first rule
-		if sharesLine {
-			number = -1 - i
-		}
-		for token := range agent.Tokens(r.Value) {
-			name := strings.ToLower(token)
-			groups[name] = binary.AppendVarint(groups[name], int64(number))
+	for number, records := range p.Groups() {
+		for _, r := range records {
+			if r.Key != "user-agent" {
+				continue
+			}
+			for token := range agent.Tokens(r.Value) {
+				name := strings.ToLower(token)
+				groups[name] = binary.AppendVarint(groups[name], int64(number))
+			}
 		}
 	}
 	texts := make(map[string]string, len(groups))

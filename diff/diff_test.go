@@ -54,6 +54,8 @@ func TestCompare(t *testing.T) {
 		{"User-agent: a, b\nDisallow: /", star + "Disallow: /x", "* /xx 0>2, a /y 2>0, b /y 2>0"},
 		{"User-agent: a Disallow: /a User-agent: b Disallow: /b", "User-agent: a, b\nDisallow: /a", "b /bx 1>0, b /ax 0>2"},
 		{star + "Disallow: /*a\nAllow: /*bb", star + "Disallow: /*a**\nAllow: /*bb", "* /xaxbbx 3>2"},
+		{star + "User-agent: a Disallow: /\nDisallow: /b", star + "Disallow: /b\nUser-agent: a\nDisallow: /", ""},
+		{star + "User-agent: a Allow: /\nUser-agent: b\nDisallow: /b", "", "* /bx 4>0, b /bx 4>0"},
 		{star + "Disallow: /robots.txt$", "", ""},
 		{star + "Disallow: /?a/b", star + "Disallow: /?a%2fb", ""},
 		{star + "Disallow: /?a/b\nAllow: /*a/b*", "", "* /?a%2Fbx 2>0"},

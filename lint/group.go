@@ -9,31 +9,46 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/robots/robots"
 	"github.com/robots/robots/internal/agent"
 )
 
-// A group is a run of user-agent lines and what follows.
+// A group is what the linter has seen of one of the parser's groups.
 type group struct {
-	names       []string // as written, in lower case
-	parts       []part
-	lastPart    map[string]int // by token in lower case
-	interrupted bool           // the next user-agent line starts a part
-	audience    int            // from 1, once a rule has ended the run
-	lines       map[string]int // where each token, in lower case, first stands
+	names    []string // as written, in lower case
+	parts    []part
+	lastPart map[string]int // by token in lower case
+	lines    map[string]int // where each token, in lower case, first stands
+	seen     lineCounts     // as at its last user-agent line
+	nameSet  int            // from 1, once it has a rule
+}
+
+// lineCounts are of the lines that seem to end a run of user-agent lines, and do not.
+type lineCounts struct{ blank, text int }
+
+// setGroups takes the parser's word for where each group ends.
+func (l *linter) setGroups(p *robots.Policy) {
+	l.groupsOn = map[int][]*group{}
+	for _, records := range p.Groups() {
+		g := &group{lastPart: map[string]int{}, lines: map[string]int{}}
+		l.groups = append(l.groups, g)
+		for _, r := range records {
+			l.groupsOn[r.Line] = append(l.groupsOn[r.Line], g)
+		}
+	}
+}
+
+// enterGroup sets l.group for the next record.
+func (l *linter) enterGroup() {
+	if groups := l.groupsOn[l.Number]; len(groups) > 0 {
+		l.group, l.groupsOn[l.Number] = groups[0], groups[1:]
+	}
 }
 
 // A part is user-agent lines that look like a group of their own.
 type part struct {
 	line   int
 	tokens []string
-}
-
-// interrupt notes a line that seems to end the run and does not. Lists of names
-// often hold blank lines and comments, so those count only after "*".
-func (g *group) interrupt(hasText bool) {
-	if g != nil && (hasText || g.endsWithAny()) {
-		g.interrupted = true
-	}
 }
 
 func (g *group) endsWithAny() bool {
@@ -45,13 +60,12 @@ func (g *group) endsWithAny() bool {
 var knownKey = regexp.MustCompile(`(?i)((dis)?allow|user-agent|crawl-delay)\s*:|sitemap\s*:\s*http`)
 
 func (l *linter) checkAgent(value string) {
-	if l.group == nil || l.group.audience != 0 {
-		l.group = &group{lastPart: map[string]int{}, lines: map[string]int{}, interrupted: true}
-	}
 	g := l.group
-	if g.interrupted {
-		g.parts, g.interrupted = append(g.parts, part{line: l.Number}), false
+	// Lists of names often hold blank lines and comments, so those count only after "*".
+	if len(g.parts) == 0 || l.seen.text != g.seen.text || l.seen.blank != g.seen.blank && g.endsWithAny() {
+		g.parts = append(g.parts, part{line: l.Number})
 	}
+	g.seen = l.seen
 	g.names = append(g.names, strings.ToLower(value))
 	tokens, p := slices.Collect(agent.Tokens(value)), &g.parts[len(g.parts)-1]
 	p.tokens = append(p.tokens, tokens...)
@@ -70,16 +84,16 @@ func (l *linter) checkAgent(value string) {
 // count as written: "Web Copier" and "Web Sucker" are one here, but not to all.
 func (l *linter) endRun() {
 	g := l.group
-	if g.audience != 0 {
+	if g.nameSet != 0 {
 		return
 	}
 	slices.Sort(g.names)
 	names := strings.Join(slices.Compact(g.names), "\n")
-	if l.audiences[names] == 0 {
-		l.audiences[names] = len(l.audiences) + 1
+	if l.nameSets[names] == 0 {
+		l.nameSets[names] = len(l.nameSets) + 1
 	}
-	g.audience = l.audiences[names]
-	if g.audience > len(l.patterns) {
+	g.nameSet = l.nameSets[names]
+	if g.nameSet > len(l.patterns) {
 		l.patterns = append(l.patterns, nil)
 	}
 	for name := range g.lines {
@@ -87,11 +101,15 @@ func (l *linter) endRun() {
 	}
 }
 
-// checkLastGroup reports the crawlers that a group without rules sets free. Only
-// the last group can be one, since any other would run into the next.
-func (l *linter) checkLastGroup() {
-	g := l.group
-	if g == nil || !l.anyIsBound || g.lines[agent.Any] != 0 {
+// checkEmptyGroups reports the crawlers that a group without rules sets free.
+func (l *linter) checkEmptyGroups() {
+	for _, g := range l.groups {
+		l.checkEmptyGroup(g)
+	}
+}
+
+func (l *linter) checkEmptyGroup(g *group) {
+	if g.nameSet != 0 || !l.anyIsBound || g.lines[agent.Any] != 0 {
 		return
 	}
 	for _, p := range g.parts { // a list of names has one fix, so it gets one finding

@@ -5,6 +5,7 @@
 package lint
 
 import (
+	"bytes"
 	"fmt"
 	"io"
 	"regexp"
@@ -12,7 +13,9 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/robots/robots"
 	"github.com/robots/robots/internal/index"
+	"github.com/robots/robots/internal/input"
 	"github.com/robots/robots/internal/scan"
 )
 
@@ -36,9 +39,14 @@ type Diagnostic struct {
 // Check returns the findings for a robots.txt, in order of line. Like the
 // parser, it reads the first 500 KiB. It fails only if r does.
 func Check(r io.Reader) ([]Diagnostic, error) {
-	l := linter{audiences: map[string]int{}, rules: map[ruleKey]int{}, hasRules: map[string]bool{}}
+	data, err := io.ReadAll(&input.Limited{R: io.LimitReader(r, robots.MaxSize+1), Left: robots.MaxSize + 1})
+	if err != nil {
+		return nil, fmt.Errorf("lint: %w", err)
+	}
+	l := linter{nameSets: map[string]int{}, rules: map[ruleKey]int{}, hasRules: map[string]bool{}}
+	l.setGroups(robots.Parse(bytes.NewReader(data)))
 	var f format
-	l.Reset(r)
+	l.Reset(bytes.NewReader(data))
 	for l.Next() {
 		if !l.Continues {
 			f.observe(&l)
@@ -47,10 +55,8 @@ func Check(r io.Reader) ([]Diagnostic, error) {
 	}
 	if l.Err() == scan.ErrGzip {
 		l.reportAt(1, Error, "not-utf8", "the file is gzip data, which is read here as closing the site and elsewhere as having no rules; save it as UTF-8 text")
-	} else if err := l.Err(); err != nil {
-		return nil, fmt.Errorf("lint: %w", err)
 	}
-	l.checkLastGroup()
+	l.checkEmptyGroups()
 	l.checkDeadRules()
 	f.conclude(&l)
 	slices.SortStableFunc(l.found, func(a, b Diagnostic) int { return a.Line - b.Line })
@@ -64,10 +70,14 @@ type linter struct {
 	markupLine int // the last line reported as ending in a tag
 	joinedLine int // the last line reported as holding several records
 
-	group      *group          // nil before the first user-agent line
-	audiences  map[string]int  // numbers each set of agents, since their groups merge
+	groups   []*group
+	groupsOn map[int][]*group // by line: the group of each of its records still to be checked
+	group    *group           // of the current record; nil before the first user-agent line
+	seen     lineCounts
+
+	nameSets   map[string]int  // numbers each set of names, since its groups merge
 	rules      map[ruleKey]int // the first line of each
-	patterns   [][]index.Rule  // by audience
+	patterns   [][]index.Rule  // by set of names
 	ruleLines  []int           // by their IDs
 	hasRules   map[string]bool // by token in lower case
 	anyIsBound bool            // a Disallow line binds "*"
@@ -82,13 +92,14 @@ func (l *linter) reportAt(line int, s Severity, code, message string) {
 func (l *linter) checkLine() {
 	switch l.Kind {
 	case scan.Blank:
-		l.group.interrupt(false)
+		l.seen.blank++
 		return
 	case scan.Unreadable:
-		l.group.interrupt(true)
+		l.seen.text++
 		l.checkUnreadable()
 		return
 	}
+	l.enterGroup()
 	l.checkSpelling()
 	l.checkInvisible()
 	l.checkOwnLine()
@@ -99,7 +110,7 @@ func (l *linter) checkLine() {
 	case scan.Allow, scan.Disallow:
 		l.checkRule(value)
 	default:
-		l.group.interrupt(true)
+		l.seen.text++
 		l.checkRecord(value)
 	}
 }

@@ -184,6 +184,9 @@ var codes = map[string]struct {
 	"relative-sitemap": {[]firing{
 		{"Sitemap: /s.xml", "1 warning", "https://"},
 		{"Sitemap: http:///s.xml", "1 warning", "host"},
+		{"Sitemap: https://https://a.example/s.xml", "1 error", "no usable host"},
+		{"Sitemap: http://HTTPS//a.example/s.xml", "1 error", "no usable host"},
+		{"Sitemap: https://a.example:sitemap.xml", "1 error", "no usable host"},
 	}, []string{"Sitemap: HTTPS://a.example/s.xml"}},
 
 	"cut-pattern": {[]firing{
@@ -410,6 +413,23 @@ func BenchmarkWorst(b *testing.B) {
 					check(b, text)
 				}
 			})
+		}
+	}
+}
+
+func TestOneLineGroupIsItsOwn(t *testing.T) {
+	for text, want := range map[string]string{
+		star + "User-agent: a Disallow: /x\nDisallow: /x":                  "",
+		star + "Crawl-delay: 1\nUser-agent: a Disallow: /\nAllow: /":       "",
+		star + "User-agent: a Allow: /x\nDisallow: /x\nDisallow: /x":       "4 warning duplicate-rule",
+		star + "User-agent: a Allow: /x\n\nUser-agent: b\nDisallow: /":     "4 error merged-groups",
+		star + "User-agent: a Allow: /x User-agent: b\nDisallow: /private": "2 error empty-group",
+	} {
+		found := slices.DeleteFunc(check(t, text), func(d lint.Diagnostic) bool {
+			return d.Code == "rule-on-agent-line" || d.Code == "google-differs"
+		})
+		if brief(found) != want {
+			t.Errorf("%q: got %s, want %s", text, brief(found), want)
 		}
 	}
 }

@@ -30,6 +30,8 @@ func (l *linter) checkRecord(value string) {
 	case l.Kind == scan.Sitemap:
 		if !normal.IsHTTP(value) {
 			l.report(Warning, "relative-sitemap", quote(value)+` is not a full URL, so most crawlers ignore it; start it with "https://" and the host`)
+		} else if !hasUsableHost(value) && !secondURL.MatchString(value) {
+			l.report(Error, "relative-sitemap", quote(value)+` has no usable host, so crawlers cannot fetch it; write "https://" once, then the host and the path`)
 		} else if secondURL.MatchString(value) {
 			l.report(Error, "several-sitemaps", quote(value)+" is read as one URL, so crawlers find none of its sitemaps; give each its own Sitemap line")
 		}
@@ -63,6 +65,13 @@ func (l *linter) checkRecord(value string) {
 		}
 		l.report(Warning, "unknown-key", quote(string(l.Key))+` is no known key, so crawlers are likely to ignore the line; correct it, or start a comment with "#"`)
 	}
+}
+
+// hasUsableHost is false for "https://https://example.com/", whose host would be "https".
+func hasUsableHost(rawURL string) bool {
+	origin, err := normal.Origin(rawURL)
+	host := normal.HostPort(origin)
+	return err == nil && host != "http" && host != "https"
 }
 
 func (l *linter) checkDelay(value string) {

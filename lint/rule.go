@@ -20,7 +20,7 @@ import (
 
 // A ruleKey is the same for rules that say the same to the same agents.
 type ruleKey struct {
-	audience      int
+	nameSet       int
 	kind          scan.Kind
 	host, pattern string
 }
@@ -30,14 +30,14 @@ func (l *linter) checkRule(value string) {
 	if l.checkInGroup() {
 		l.endRun()
 		if pattern != "" {
-			l.checkRepeat(ruleKey{l.group.audience, l.Kind, normal.HostPort(site), pattern}, value)
+			l.checkRepeat(ruleKey{l.group.nameSet, l.Kind, normal.HostPort(site), pattern}, value)
 		}
 		if pattern != "" && l.Kind == scan.Disallow {
 			l.checkMergedGroups(pattern)
 			l.anyIsBound = l.anyIsBound || l.group.lines[agent.Any] != 0
 		}
 		if pattern != "" && site == "" && l.markupLine != l.Number {
-			rules := &l.patterns[l.group.audience-1]
+			rules := &l.patterns[l.group.nameSet-1]
 			*rules = append(*rules, index.Rule{Value: value, ID: len(l.ruleLines), Allow: l.Kind == scan.Allow})
 			l.ruleLines = append(l.ruleLines, l.Number)
 		}

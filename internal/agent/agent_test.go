@@ -42,13 +42,13 @@ func TestNames(t *testing.T) {
 func TestKeptHeaders(t *testing.T) {
 	for i := range 4 * len(searched) { // so that some share a place
 		name := fmt.Sprint("b", i)
-		if got := recall("Mozilla/5.0 " + name + "/1"); got[0] != name {
+		if got := cachedNames("Mozilla/5.0 " + name + "/1"); got[0] != name {
 			t.Fatalf("%s: %q", name, got)
 		}
 	}
 	for size, want := range map[int]bool{maxKeptHeader: true, maxKeptHeader + 1: false} {
 		header := "Mozilla/" + strings.Repeat("5", size-len("Mozilla/"))
-		if kept := testing.AllocsPerRun(5, func() { recall(header) }) == 0; kept != want {
+		if kept := testing.AllocsPerRun(5, func() { cachedNames(header) }) == 0; kept != want {
 			t.Errorf("a header of %d bytes: kept = %v", size, kept)
 		}
 	}

@@ -27,7 +27,7 @@ var (
 // first. It uses buf for a single one. The caller must not change the result.
 func Names(buf *[1]string, userAgent string) []string {
 	if startsAsBrowser(userAgent) || userAgent != "" && lower[userAgent[0]] == 0 && startsAsBrowser(clean(userAgent)) {
-		return recall(userAgent)
+		return cachedNames(userAgent)
 	}
 	buf[0] = Token(userAgent)
 	return buf[:]
@@ -65,7 +65,8 @@ type search struct {
 	names  []string
 }
 
-func recall(header string) []string {
+// cachedNames is namesInHeader with its results kept.
+func cachedNames(header string) []string {
 	place := &searched[maphash.String(seed, header)%uint64(len(searched))]
 	if s := place.Load(); s != nil && s.header == header {
 		return s.names

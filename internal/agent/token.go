@@ -103,8 +103,9 @@ func Compare(a, b string) int {
 	return 0
 }
 
-// Initial returns one bit for the first character of text, in either letter
-// case. [Any] shares its bit with all that cannot start a token.
+// Initial returns one bit that stands for the first character of text, in either
+// letter case. Two texts whose bits differ usually have different tokens, which
+// spares comparing them. "*" shares its bit with all that cannot start a token.
 func Initial(text string) uint64 {
 	if text == "" {
 		return 0
@@ -112,12 +113,14 @@ func Initial(text string) uint64 {
 	return 1 << (lower[text[0]] % 64)
 }
 
-// Misleading holds the initials of text whose token may have another: "Mozilla/", a quote or a blank.
-const Misleading uint64 = 1<<('m'%64) | 1
+// UnsureInitials are those that say nothing of a text's token. The token of both
+// `Mozilla/5.0 (compatible; FooBot)` and `"FooBot"` starts with F, so they are the
+// bit of "m", and the bit of quotes and blanks.
+const UnsureInitials uint64 = 1<<('m'%64) | 1
 
 // Mentions reports whether the value of a user-agent line names token.
 func Mentions(value, token string) bool {
-	if Initial(value)&(Initial(token)|Misleading) == 0 && strings.IndexByte(value, ',') < 0 {
+	if Initial(value)&(Initial(token)|UnsureInitials) == 0 && strings.IndexByte(value, ',') < 0 {
 		return false
 	}
 	for name := range Tokens(value) {

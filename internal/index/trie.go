@@ -25,8 +25,7 @@ package index
 
 import (
 	"encoding/binary"
-	"math/bits"
-	"runtime"
+	"strings"
 
 	"github.com/robots/robots/internal/normal"
 )
@@ -114,36 +113,10 @@ func commonPrefix(a, b string, n int) int {
 	return n
 }
 
-func load32(s string) int    { return int(binary.LittleEndian.Uint32([]byte(s[:4]))) }
-func load64(s string) uint64 { return binary.LittleEndian.Uint64([]byte(s[:8])) }
-
-// findEdge returns the place of c in edges[:count], or else count or more. It
-// reads eight at a time; a child always follows, so there is enough to read.
-func findEdge(edges string, count int, c byte) int {
-	const each = 0x0101010101010101
-	for i := 0; i < count; i += 8 {
-		w := load64(edges[i:]) ^ uint64(c)*each
-		if zeros := (w - each) &^ w & (0x80 * each); zeros != 0 {
-			return i + bits.TrailingZeros64(zeros)>>3
-		}
-	}
-	return count
-}
-
-// prefetch reads the first cache lines of trie. Their misses then overlap,
-// where the walk would wait for each in turn.
-func prefetch(trie string) {
-	const line, lines = 64, 16
-	var sum byte
-	for i := line; i < min(len(trie), line*lines); i += line {
-		sum |= trie[i]
-	}
-	runtime.KeepAlive(sum)
-}
+func load32(s string) int { return int(binary.LittleEndian.Uint32([]byte(s[:4]))) }
 
 // match walks down the heads that start path, which is one spelling of t.
 func (x *Index) match(t *normal.Target, path string, spelling Rank, ties *[]Rank) Rank {
-	prefetch(x.trie)
 	s := search{has: t.Bytes, spelling: spelling, ties: ties}
 	for node, at := x.trie, 0; node != ""; at++ {
 		header := uint32(load32(node))
@@ -170,8 +143,8 @@ func (x *Index) match(t *normal.Target, path string, spelling Rank, ties *[]Rank
 		if count == 0 || at == len(path) {
 			break
 		}
-		child := findEdge(node, count, path[at])
-		if child >= count {
+		child := strings.IndexByte(node[:count], path[at])
+		if child < 0 {
 			break
 		}
 		node = x.trie[load32(node[count+3*child:])&(1<<24-1):]

@@ -3,7 +3,7 @@ package normal
 // This file sums up a string in 64 bits. One pass over a target then shows both
 // that it needs no respelling and which wildcard rules it cannot match.
 
-import "encoding/binary"
+import "strings"
 
 // A Set is the bytes of a string. Rarer bytes share a bit.
 type Set uint64
@@ -35,29 +35,13 @@ var bit = func() (t [256]Set) {
 
 // SetOf returns the set of the bytes of s.
 func SetOf(s string) (set Set) {
-	if len(s) < 8 {
-		for i := range len(s) {
-			set |= bit[s[i]]
-			if i > 0 && s[i-1:i+1] == "/." {
-				set |= hasDot
-			}
-		}
-		return set
+	for i := range len(s) {
+		set |= bit[s[i]]
 	}
-	// Words of eight bytes overlap by one, so that each pair of bytes lies within
-	// a word. The last may overlap more, which saves a loop for the remainder.
-	const each = 0x0101010101010101
-	var dots uint64
-	b := []byte(s)
-	for w := (*[8]byte)(b[len(b)-8:]); ; w, b = (*[8]byte)(b), b[7:] {
-		set |= bit[w[0]] | bit[w[1]] | bit[w[2]] | bit[w[3]] | bit[w[4]] | bit[w[5]] | bit[w[6]] | bit[w[7]]
-		word := binary.LittleEndian.Uint64(w[:])
-		pairs := (word ^ '/'*each) | (word>>8 ^ '.'*each) // a byte is 0 where "/." starts
-		dots |= (pairs - each) &^ pairs & (0x80 * each)
-		if len(b) <= 8 {
-			return set | Set(min(dots, 1))*hasDot
-		}
+	if set&bit['.'] != 0 && strings.Contains(s, "/.") {
+		set |= hasDot
 	}
+	return set
 }
 
 // IsPlain reports whether every byte of the set is plain, and no '.' followed a '/'.

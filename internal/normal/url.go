@@ -5,16 +5,23 @@ package normal
 
 import "strings"
 
+// endsAuthority marks the bytes that can follow a URL's host and port.
+var endsAuthority = [256]bool{'/': true, '?': true, '#': true}
+
 // SplitURL cuts "scheme://authority" from the start of s.
 func SplitURL(s string) (site, rest string, ok bool) {
-	i := 0
-	for i < len(s) && ((s[i]|0x20)-'a' < 26 || i > 0 && (s[i]-'0' < 10 || s[i] == '+' || s[i] == '-' || s[i] == '.')) {
-		i++
+	i := len("https://")
+	if !strings.HasPrefix(s, "https://") { // most URLs need no look at each letter of their scheme
+		i = 0
+		for i < len(s) && ((s[i]|0x20)-'a' < 26 || i > 0 && (s[i]-'0' < 10 || s[i] == '+' || s[i] == '-' || s[i] == '.')) {
+			i++
+		}
+		if i == 0 || !strings.HasPrefix(s[i:], "://") {
+			return "", "", false
+		}
+		i += len("://")
 	}
-	if i == 0 || !strings.HasPrefix(s[i:], "://") {
-		return "", "", false
-	}
-	for i += len("://"); i < len(s) && s[i] != '/' && s[i] != '?' && s[i] != '#'; {
+	for i < len(s) && !endsAuthority[s[i]] {
 		i++
 	}
 	return s[:i], s[i:], true

@@ -29,13 +29,14 @@ type packer struct {
 type packed struct {
 	text    []byte
 	entries []Entry
-	hasURLs bool
+
+	hasURLs, hasJoinedLines bool
 }
 
 var packers = sync.Pool{New: func() any { return new(packer) }}
 
-// Read sets r to the records of file. It reports whether that went on past MaxSize.
-func (r *Records) Read(file io.Reader) (truncated bool, err error) {
+// Read sets r to the records of file.
+func (r *Records) Read(file io.Reader) error {
 	p := packers.Get().(*packer)
 	p.Reset(file)
 	p.packed = packed{text: p.text[:0], entries: p.entries[:0]}
@@ -44,15 +45,15 @@ func (r *Records) Read(file io.Reader) (truncated bool, err error) {
 		p.addLine()
 		fast = fast && p.packBuffered()
 	}
-	truncated, err = p.Truncated(), p.Err()
+	err := p.Err()
 	if err == nil {
 		entries := make([]Entry, len(p.entries)) // an empty slices.Clone would keep the scratch space alive
 		copy(entries, p.entries)
-		r.HasURLs, r.Text, r.Entries = p.hasURLs, string(p.text), entries
+		*r = Records{p.hasURLs, p.hasJoinedLines, p.Truncated(), string(p.text), entries}
 	}
 	p.Scanner = Scanner{buf: p.buf} // the pool must not hold on to the reader
 	packers.Put(p)
-	return truncated, err
+	return err
 }
 
 // addLine adds the current record and any others on its line.
@@ -72,11 +73,12 @@ func (p *packer) addLine() {
 		if len(p.rest) == 0 {
 			return
 		}
+		p.hasJoinedLines = true
 	}
 }
 
 func (p *packer) endRecord(kind Kind) {
-	p.entries = append(p.entries, Entry{uint32(len(p.text)), uint32(p.Number)<<8 | uint32(kind)})
+	p.entries = append(p.entries, newEntry(kind, len(p.text), p.Number))
 }
 
 // packBuffered packs the buffered lines that end in LF. It does so hoping that

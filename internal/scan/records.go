@@ -12,29 +12,40 @@ package scan
 
 // Records are the records of a file.
 type Records struct {
-	HasURLs bool // some rule may be a URL
-	Text    string
-	Entries []Entry
+	HasURLs        bool // some rule may be a URL
+	HasJoinedLines bool // some line holds several records
+	Truncated      bool // the file went on past MaxSize
+	Text           string
+	Entries        []Entry
 }
 
 // Value returns the value of record i. That of an Other is preceded by its key,
 // in lower case, and a colon.
 func (r *Records) Value(i int) string {
-	start := uint32(0)
+	start := 0
 	if i > 0 {
-		start = r.Entries[i-1].end
+		start = r.Entries[i-1].end()
 	}
-	return r.Text[start:r.Entries[i].end]
+	return r.Text[start:r.Entries[i].end()]
 }
 
-// An Entry is a record less its value.
-type Entry struct {
-	end  uint32 // of the value
-	info uint32 // line number << 8 | kind
-}
+// An Entry is a record less its value. From the top it packs the number of its
+// group (16 bits), that of its line (20), where its value ends (24) and its kind (4).
+// No file within MaxSize needs more.
+type Entry uint64
+
+func newEntry(kind Kind, end, line int) Entry { return Entry(line)<<28 | Entry(end)<<4 | Entry(kind) }
+
+func (e Entry) end() int { return int(e >> 4 & (1<<24 - 1)) }
 
 // Kind returns the kind of record.
-func (e Entry) Kind() Kind { return Kind(e.info) }
+func (e Entry) Kind() Kind { return Kind(e & 15) }
 
-// Number returns the record's line number.
-func (e Entry) Number() int { return int(e.info >> 8) }
+// Line returns the record's line number.
+func (e Entry) Line() int { return int(e >> 28 & (1<<20 - 1)) }
+
+// Group returns the number that InGroup gave, or 0.
+func (e Entry) Group() int { return int(e >> 48) }
+
+// InGroup returns e, which has no group yet, with the given one.
+func (e Entry) InGroup(group int) Entry { return e | Entry(group)<<48 }

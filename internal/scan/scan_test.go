@@ -42,11 +42,11 @@ func TestReadAgreesWithNext(t *testing.T) {
 			}
 		}
 		var r Records
-		if truncated, err := r.Read(strings.NewReader(text.String())); truncated || err != nil {
-			t.Fatal(truncated, err)
+		if err := r.Read(strings.NewReader(text.String())); r.Truncated || err != nil {
+			t.Fatal(r.Truncated, err)
 		}
 		for i, e := range r.Entries {
-			got = append(got, fmt.Sprintf("%d %d %q", e.Number(), e.Kind(), r.Value(i)))
+			got = append(got, fmt.Sprintf("%d %d %q", e.Line(), e.Kind(), r.Value(i)))
 		}
 		if diff := cmp.Diff(want, got); diff != "" || r.HasURLs != hasURLs {
 			t.Fatalf("seed %d: HasURLs = %v\n%s", seed, r.HasURLs, diff)
@@ -82,7 +82,7 @@ func TestCutPattern(t *testing.T) {
 func TestPoolLetsGoOfTheReader(t *testing.T) {
 	file := strings.NewReader("Allow: /\n")
 	kept := weak.Make(file)
-	if _, err := new(Records).Read(file); err != nil {
+	if err := new(Records).Read(file); err != nil {
 		t.Fatal(err)
 	}
 	runtime.GC() // one cycle leaves the pool as it is

@@ -1,0 +1,98 @@
+package robots_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/robots/robots"
+)
+
+const newspaper = `User-agent: *
+User-agent: GPTBot Crawl-delay: 9 Content-Signal: ai-train=no Disallow: /a
+User-agent: a Allow: /a User-agent: b Disallow: /b User-agent: c
+User-agent: d
+Crawl-delay: 2
+Content-Signal: ai-train=yes
+Disallow: /admin
+`
+
+func TestOneLineGroupKeepsItsOwnRecords(t *testing.T) {
+	p := parse(newspaper)
+	for agent, want := range map[string]string{
+		"FooBot": "[{7 disallow /admin}] 2s [{6 content-signal ai-train=yes}]",
+		"d":      "[{7 disallow /admin}] 2s [{6 content-signal ai-train=yes}]",
+		"GPTBot": "[{2 disallow /a}] 9s [{2 content-signal ai-train=no}]",
+		"a":      "[] 0s []",
+		"b":      "[{3 disallow /b}] 0s []",
+		"c":      "[] 0s []",
+	} {
+		g := p.Group(agent)
+		if got := fmt.Sprint(g.Records("disallow"), g.CrawlDelay(), g.Preferences("content-signal", "/")); got != want {
+			t.Errorf("%s: %s, want %s", agent, got, want)
+		}
+	}
+}
+
+func TestNameInAOneLineGroupAndAroundIt(t *testing.T) {
+	g := parse("User-agent: *\nUser-agent: a\nUser-agent: a Crawl-delay: 1 Disallow: /x\nUser-agent: a\nCrawl-delay: 2\nDisallow: /y").Group("a")
+	if got := fmt.Sprint(g.Records("disallow")); got != "[{3 disallow /x} {6 disallow /y}]" || g.CrawlDelay() != time.Second {
+		t.Errorf("got %s and %v", got, g.CrawlDelay())
+	}
+}
+
+func TestSitemapThatLacksOnlyItsScheme(t *testing.T) {
+	for _, c := range []struct{ site, value, want string }{
+		{"https://h.example", "www.h.example/map.xml", "https://www.h.example/map.xml"},
+		{"http://www.h.example", "H.example/map.xml", "http://H.example/map.xml"},
+		{"https://h.example:8443", "h.example:8443/map.xml", "https://h.example:8443/map.xml"},
+		{"https://h.example", "h.example?sitemap", "https://h.example?sitemap"},
+		{"https://xn--bcher-kva.example", "bücher.example/map.xml", "https://bücher.example/map.xml"},
+		{"https://h.example", "h.example.xml", "https://h.example/h.example.xml"},
+		{"https://h.example", "other.example/map.xml", "https://h.example/other.example/map.xml"},
+		{"https://h.example", "/h.example/map.xml", "https://h.example/h.example/map.xml"},
+	} {
+		got := robots.ParseResponse(c.site+"/robots.txt", 200, strings.NewReader("Sitemap: "+c.value)).Sitemaps()
+		if diff := cmp.Diff([]string{c.want}, got); diff != "" {
+			t.Errorf("%s on %s:\n%s", c.value, c.site, diff)
+		}
+	}
+}
+
+func TestGroups(t *testing.T) {
+	var got []string
+	for _, g := range parse("Disallow: /early\n" + newspaper + "User-agent: e\nHost: h").Groups() {
+		text := ""
+		for _, r := range g {
+			text += fmt.Sprint(r.Line, r.Key[:1], " ")
+		}
+		got = append(got, text)
+	}
+	want := []string{"2u 5u 6c 7c 8d ", "3u 3c 3c 3d ", "4u 4a ", "4u 4d ", "4u ", "9u 10h "}
+	if diff := cmp.Diff(want, got); diff != "" || (*robots.Policy)(nil).Groups() != nil {
+		t.Error(diff)
+	}
+}
+
+// Lines here are joined far more often than in TestRandomFiles.
+func TestRandomOneLineGroups(t *testing.T) {
+	for seed := range uint64(500) {
+		r, text := seeded(seed), ""
+		for range 12 {
+			text += r.pick("User-agent: *", "User-agent: a", "User-agent: b", "User-agent: c", "Disallow: /x", "Disallow: /", "Allow: /y", "Crawl-delay: 1") + r.pick("\n", " ")
+		}
+		agreesWithReference(t, text, []string{"a", "b", "z"}, []string{"/", "/x", "/y"})
+	}
+}
+
+func TestAsManyGroupsAsAFileCanHave(t *testing.T) {
+	const pair = "useragent: allow: useragent:\n"
+	n := robots.MaxSize/len(pair) - 2
+	p := parse("useragent:*\n" + strings.Repeat(pair, n) + "allow:\nuseragent:a\ndisallow:/\n")
+	if groups := len(p.Groups()); groups != 2*n+2 || p.Allowed("a", "/") || !p.Allowed("b", "/") {
+		t.Errorf("%d groups", groups)
+	}
+}
