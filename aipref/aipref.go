@@ -16,10 +16,11 @@
 //  3. The record with the longest matching pattern is taken whole. Equally long
 //     ones are merged, and where they disagree on a label, "no" wins.
 //  4. A record that cannot be read says nothing, yet still overrides shorter ones.
-//  5. A disallowed path has no preferences.
+//  5. A disallowed path has no preferences from the file. A response's header still counts.
 //
 // Labels changed in nearly every draft, so they are plain strings. An absent
 // label means that the site said nothing, which is neither yes nor no.
+// [Summarize] answers the usual questions across both records.
 package aipref
 
 import (
@@ -37,9 +38,6 @@ import (
 // last duplicate in a line wins. If response, which may be nil, has a
 // Content-Usage header, its labels are merged in, "no" winning.
 func Usage(g robots.Group, path string, response http.Header) map[string]bool {
-	if !g.Allowed(path) {
-		return nil
-	}
 	var merged map[string]bool
 	for _, r := range g.Preferences(prefs.UsageKey, path) {
 		_, text := scan.CutPattern(r.Value)

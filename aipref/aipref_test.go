@@ -2,8 +2,11 @@ package aipref_test
 
 import (
 	"bytes"
+	"context"
 	"fmt"
+	"log"
 	"net/http"
+	"net/http/httptest"
 	"strings"
 	"testing"
 
@@ -12,6 +15,7 @@ import (
 	"github.com/robots/robots"
 	"github.com/robots/robots/aipref"
 	"github.com/robots/robots/internal/fixture"
+	"github.com/robots/robots/polite"
 )
 
 func group(text string) robots.Group {
@@ -75,7 +79,7 @@ func TestUsage(t *testing.T) {
 		{"a=y, b=n, c=y", []string{"a=n, b=y", "d=y"}, usage{"a": false, "b": false, "c": true, "d": true}},
 		{"a=y", []string{"a=n,,"}, usage{"a": true}},
 		{"", []string{"a=n"}, usage{"a": false}},
-		{"a=y\nDisallow: /", []string{"a=n"}, nil},
+		{"a=y\nDisallow: /", []string{"b=n"}, usage{"b": false}},
 	} {
 		got := aipref.Usage(group("Content-Usage: "+c.record), "/", http.Header{"Content-Usage": c.header})
 		if diff := cmp.Diff(c.want, got); diff != "" {
@@ -126,6 +130,52 @@ Content-Signal: search=yes, ai-train=no
 	// map[search:true train-ai:false]
 	// map[train-ai:true]
 	// map[ai-train:no search:yes]
+}
+
+func TestSummarize(t *testing.T) {
+	const unsaid, yes, no = aipref.Unsaid, aipref.Yes, aipref.No
+	for _, c := range []struct {
+		file   string
+		header http.Header
+		want   [3]aipref.Answer
+	}{
+		{"", nil, [3]aipref.Answer{}},
+		{"Content-Usage: train-ai=y, search=n", nil, [3]aipref.Answer{yes, no, unsaid}},
+		{"Content-Usage: train-ai=y\nContent-Signal: ai-train=no, ai-input=yes, search=maybe", nil, [3]aipref.Answer{no, unsaid, yes}},
+		{"Content-Usage: train-ai=n\nContent-Signal: ai-train=yes", nil, [3]aipref.Answer{no, unsaid, unsaid}},
+		{"Content-Signal: ai-train=yes, search=no", http.Header{"Content-Signal": {"search=yes, ai-input=yes", "AI-Train = No"}}, [3]aipref.Answer{no, no, yes}},
+		{"Content-Signal: /other search=no", http.Header{"Content-Usage": {"search=y"}}, [3]aipref.Answer{unsaid, yes, unsaid}},
+		{"Disallow: /a", http.Header{"Content-Usage": {"train-ai=y"}}, [3]aipref.Answer{no, no, no}},
+	} {
+		got := aipref.Summarize(group(c.file), "/a", c.header)
+		if [3]aipref.Answer{got.Train, got.Search, got.Input} != c.want {
+			t.Errorf("%q and %v: %+v, want %v", c.file, c.header, got, c.want)
+		}
+	}
+}
+
+func ExampleSummarize() {
+	site := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.URL.Path == "/robots.txt" {
+			fmt.Fprint(w, "User-agent: *\nContent-Usage: train-ai=y, search=y\n")
+			return
+		}
+		w.Header().Set("Content-Signal", "ai-train=no")
+	}))
+	defer site.Close()
+
+	transport := &polite.Transport{UserAgent: "FooBot/1.0"}
+	resp, err := (&http.Client{Transport: transport}).Get(site.URL + "/article")
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer resp.Body.Close()
+
+	page := resp.Request.URL.String()                         // after any redirect
+	policy, _ := transport.Policy(context.Background(), page) // one that failed says no to everything
+	may := aipref.Summarize(policy.Group("FooBot"), page, resp.Header)
+	fmt.Println("train:", may.Train != aipref.No, "search:", may.Search != aipref.No)
+	// Output: train: false search: true
 }
 
 func BenchmarkRecords(b *testing.B) {

@@ -6,9 +6,12 @@ package robotstag
 //	nofollow, max-snippet: 20, FooBot: noindex, unavailable_after: Fri, 25 Jun 2027
 
 import (
+	"cmp"
+	"regexp"
 	"strings"
 	"unicode"
 
+	"github.com/robots/robots/internal/date"
 	"github.com/robots/robots/internal/scan"
 )
 
@@ -44,7 +47,7 @@ func (r *reader) readList(list string, hasScopes bool) {
 		case hasScopes && !isKnown(name) && !strings.HasPrefix(name, "max-") && strings.ContainsFunc(name, unicode.IsLetter):
 			applies = false
 			continue
-		default:
+		case !isKnown(name) || !startsWithDirective(list):
 			value, list = cutWord(list)
 		}
 		if applies && name != "" {
@@ -53,16 +56,41 @@ func (r *reader) readList(list string, hasScopes bool) {
 	}
 }
 
-// cutDate cuts a date from the start of list. It may hold a comma, after the day of the week.
+// startsWithDirective reports whether a directive stands where a value should, as in
+// "max-snippet: noindex". There "none" and "all" are values, if bad ones.
+func startsWithDirective(list string) bool {
+	word, _ := cutWord(list)
+	return isKnown(word) && word != "none" && word != "all"
+}
+
+// maxDateWords is more than "Friday, 25 June 2010, 15:00:00 +0100 (CET)" has.
+const maxDateWords = 10
+
+var (
+	dateWord = regexp.MustCompile(`^[\s\pZ,]*[^\s\pZ,;"'，]+`)
+	scope    = regexp.MustCompile(`^[a-z*][^\s,:]*\s*:(\D|$)`) // unlike "gmt+01:00"
+)
+
+// cutDate cuts a date from the start of list. A date holds blanks and commas, so
+// it is the most words that read as one, up to the next directive or agent. If
+// none do, the words up to the last with a digit are taken for a bad date.
 func cutDate(list string) (value, rest string) {
-	from := 0
-	day, _ := cutWord(list)
-	if len(day) >= 3 && strings.Contains(" mon tue wed thu fri sat sun", " "+day[:3]) {
-		from = min(len(day)+1, len(list))
+	good, bad := 0, 0
+	for end, words := 0, 0; words < maxDateWords; words++ {
+		next := strings.TrimLeftFunc(list[end:], isSeparator)
+		name, _ := cutWord(next)
+		word := dateWord.FindString(list[end:])
+		if word == "" || isKnown(name) && (words > 0 || startsWithDirective(next)) || scope.MatchString(next) {
+			break
+		}
+		end += len(word)
+		if _, err := date.Any(list[:end]); err == nil {
+			good = end
+		}
+		if words == 0 || strings.ContainsFunc(word, unicode.IsDigit) {
+			bad = end
+		}
 	}
-	end := strings.IndexAny(list[from:], ",;")
-	if end < 0 {
-		return strings.TrimSpace(list), ""
-	}
-	return strings.TrimSpace(list[:from+end]), list[from+end:]
+	end := cmp.Or(good, bad)
+	return list[:end], list[end:]
 }

@@ -24,8 +24,9 @@ const maxPage = 2 << 20
 // Either may be nil. The agent is a product token such as "FooBot", or a whole
 // User-Agent header, as in package robots.
 //
-// It reads the first 2 MiB of html, which must be decompressed. If that fails,
-// the error comes with the directives that were found before it.
+// It reads the first 2 MiB of html, which must be decompressed, in the charset that
+// it or the header declares. If that fails, the error comes with the directives that
+// were found before it. A body whose Content-Type is neither HTML nor XML is not read.
 func Read(agent string, header http.Header, html io.Reader) (Directives, error) {
 	r := reader{names: agents.Names(new([1]string), agent)}
 	for _, line := range header.Values("X-Robots-Tag") {
@@ -34,7 +35,7 @@ func Read(agent string, header http.Header, html io.Reader) (Directives, error) 
 	if html == nil {
 		return r.found, nil
 	}
-	if err := r.readPage(html); err != nil {
+	if err := r.readPage(html, header.Get("Content-Type")); err != nil {
 		return r.found, fmt.Errorf("robotstag: %w", err)
 	}
 	return r.found, nil

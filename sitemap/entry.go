@@ -4,8 +4,12 @@ package sitemap
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
+	"fmt"
 	"slices"
+	"strings"
+	"unicode/utf8"
 
 	"github.com/robots/robots/internal/normal"
 )
@@ -16,148 +20,178 @@ const maxLocs = 16
 var (
 	errNoURL    = errors.New("an entry has no URL")
 	errUnclosed = errors.New("an entry's URL is not closed, or has markup in it")
+	errEntity   = errors.New("an entity of the DOCTYPE is used, and those are never expanded")
 )
 
 // An entryState is what has been read of the current entry.
 type entryState struct {
-	inEntry   bool
-	prefix    []byte
-	entryLine int
+	inEntry    bool
+	entryLevel int // its place among the open elements
+	entryLine  int
+	isBroken   bool // it has an end tag that closes nothing
 
 	page           Page
 	locs           []string
 	fieldAfterLoc  bool
-	guid           string
+	dateRank       int    // of the field that gave the page's date
 	fault          error  // why a URL was lost
 	bare           []byte // the text directly within the entry
 	extensionBytes int
 
-	field int    // the depth of the element whose text is wanted, or 0
-	value []byte // that text
+	// A feed's entry that has no link as text uses its best href, or else its guid.
+	href, guid string
+	hrefRank   int
+
+	fieldLevel int    // the place of the element whose text is wanted, or 0
+	value      []byte // that text
 }
 
-func (x *xmlReader) beginEntry(name string, prefix []byte) {
-	x.open, x.strayURL = x.open[:0], false
+func (x *xmlReader) beginEntry(e element, tag []byte) error {
+	x.strayURL = false
 	x.entryState = entryState{
-		inEntry: true, prefix: append(x.prefix[:0], prefix...), entryLine: x.line,
-		page: Page{Entry: Entry{Priority: defaultPriority, IsSitemap: name == "sitemap"}},
+		inEntry: true, entryLevel: len(x.open), entryLine: x.line,
+		page: Page{Entry: Entry{Priority: defaultPriority, IsSitemap: e.name == "sitemap"}},
 		locs: x.locs[:0], bare: x.bare[:0], value: x.value,
 	}
+	return x.push(e, tag)
 }
 
-// isOwn reports whether an element in an entry has neither a prefix nor, in a
-// sitemap, a namespace of its own.
-func (x *xmlReader) isOwn(prefix, tag []byte) bool {
-	if len(prefix) > 0 && !bytes.EqualFold(prefix, x.prefix) {
-		return false
+// depthInEntry returns how many elements are open within the entry, or -1 outside one.
+func (x *xmlReader) depthInEntry() int {
+	if !x.inEntry {
+		return -1
 	}
-	if x.isFeed || bytes.IndexByte(tag, '=') < 0 {
-		return true
-	}
-	namespace := attribute(tag, "xmlns")
-	return len(namespace) == 0 || bytes.Contains(namespace, []byte("/schemas/sitemap/"))
+	return len(x.open) - 1 - x.entryLevel
 }
 
 func (x *xmlReader) isField(e element) bool {
 	switch e.name {
 	case "loc", "lastmod", "changefreq", "priority":
-		return e.own && !x.isFeed
-	case "link", "guid", "pubdate", "updated":
-		return e.own && x.isFeed
+		return e.own && !x.isFeed()
+	case "link", "guid", "pubdate", "updated", "modified", "published", "issued":
+		return e.own && x.isFeed()
+	case "date": // of Dublin Core, in RSS 1.0
+		return x.isFeed() && (e.own || e.space.uri == "dc" || strings.Contains(e.space.uri, "purl.org/dc/"))
 	}
-	return e.name == "date" && x.isFeed
-}
-
-func (x *xmlReader) beginInEntry(e element, prefix, tag []byte) {
-	depth := len(x.open)
-	switch {
-	case e.own && x.isEntry(e.name) && (depth == 0 || x.isFeed): // the one before is not closed
-		x.endEntry()
-		x.beginEntry(e.name, prefix)
-		return
-	case depth == 0 || !x.isField(e):
-	case x.open[depth-1].own && x.isEntry(x.open[depth-1].name): // nor is this, which shows only now
-		name := x.open[depth-1].name
-		x.endEntry()
-		x.beginEntry(name, prefix)
-	case x.isField(x.open[0]): // a field is not closed
-		x.pop(0)
-	}
-	depth = len(x.open)
-	if x.field == 1 && isURLField(x.open[0].name) && e.name != "url" { // "<loc><url>" does no harm
-		x.field, x.fault = 0, errUnclosed
-	}
-	if isNeverClosed(e.name) {
-		return
-	}
-	x.open = append(x.open, e)
-	switch {
-	case x.field > 0:
-	case depth == 0 && x.isField(e):
-		x.field, x.value = 1, x.value[:0]
-		if isURLField(e.name) && (x.fieldAfterLoc && !x.isFeed || len(x.locs) == maxLocs) {
-			x.deliver()
-		}
-		if e.name == "link" && !isAlternate(tag) {
-			x.field = 0
-		} else if e.name == "link" && len(x.locs) == 0 { // later ones are other forms of the page
-			x.addLoc(attribute(tag, "href")) // as in Atom; RSS has it as text
-		}
-	case x.extensions && !x.isFeed && x.startExtension(x.open[0].name, e.name, depth, tag):
-		x.field, x.value = depth+1, x.value[:0]
-	}
+	return false
 }
 
 func isURLField(name string) bool { return name == "loc" || name == "link" }
 
-func (x *xmlReader) addText(kind tokenKind, token []byte) error {
+func (x *xmlReader) inURLField() bool {
+	return x.inEntry && x.fieldLevel == x.entryLevel+1 && isURLField(x.open[x.fieldLevel].name)
+}
+
+func (x *xmlReader) beginInEntry(e element, tag []byte) error {
+	depth, parent := x.depthInEntry(), x.top()
+	e.hidden = parent.hidden || x.fieldLevel > 0 && !e.own && e.space != parent.space
+	if x.inURLField() && !e.hidden && e.name != "url" { // "<loc><url>" does no harm
+		x.fault, x.fieldLevel = errUnclosed, 0
+	}
+	if err := x.push(e, tag); err != nil {
+		return err
+	}
+	var wantsText bool
+	switch {
+	case x.fieldLevel > 0:
+	case depth == 0 && x.isField(e):
+		wantsText = x.beginField(e.name, tag)
+	case x.extensions && !x.isFeed():
+		wantsText = x.startExtension(x.open[x.entryLevel+1].name, e.name, depth, tag)
+	}
+	if wantsText {
+		x.fieldLevel, x.value = len(x.open)-1, x.value[:0]
+	}
+	return nil
+}
+
+// beginField takes in the start tag of a field, and reports whether its text is wanted.
+func (x *xmlReader) beginField(name string, tag []byte) (wantsText bool) {
+	if isURLField(name) && (x.fieldAfterLoc && !x.isFeed() || len(x.locs) == maxLocs) {
+		x.deliver()
+	}
+	switch name {
+	case "guid":
+		return !bytes.EqualFold(x.attribute(tag, "isPermaLink"), []byte("false"))
+	case "link":
+		if !x.isAlternate(tag) {
+			return false
+		}
+		x.addHref(tag) // as in Atom; RSS has it as text
+	}
+	return true
+}
+
+func (x *xmlReader) isAlternate(link []byte) bool {
+	rel := strings.ToLower(string(x.attribute(link, "rel")))
+	return rel == "" || rel == "alternate" || rel == "http://www.iana.org/assignments/relation/alternate" // RFC 4287 section 4.2.7.2
+}
+
+// addHref keeps the first link to HTML, or else the first of no stated type, or else the first.
+func (x *xmlReader) addHref(link []byte) {
+	href, mediaType := x.attribute(link, "href"), bytes.ToLower(x.attribute(link, "type"))
+	rank := 1
+	if bytes.Contains(mediaType, []byte("html")) {
+		rank = 3
+	} else if len(mediaType) == 0 {
+		rank = 2
+	}
+	if len(href) == 0 || rank <= x.hrefRank {
+		return
+	}
+	loc, err := x.location(href)
+	if err != nil {
+		x.fault = err
+		return
+	}
+	x.href, x.hrefRank = loc, rank
+}
+
+func (x *xmlReader) addText(t token) error {
 	into := &x.value
 	switch {
-	case x.field > 0:
-	case len(x.open) > 0 || len(bytes.TrimSpace(token)) == 0:
+	case len(x.open) == 0 || x.top().hidden:
 		return nil
-	case x.inEntry:
-		into, token = &x.bare, bytes.TrimSpace(token)
+	case x.fieldLevel > 0:
+	case len(bytes.TrimSpace(t.raw)) == 0:
+		return nil
+	case x.depthInEntry() == 0:
+		into, t.raw = &x.bare, bytes.TrimSpace(t.raw)
+	case !x.inEntry && isRoot(x.top().name):
+		x.checkStrayText(bytes.TrimSpace(x.appendText(nil, t)))
+		return nil
 	default:
-		if x.roots > 0 && normal.IsHTTP(string(bytes.TrimSpace(token))) {
-			x.skip(x.line, errors.New("a URL stands in no entry"))
-		}
 		return nil
 	}
-	if kind == cdata {
-		*into = append(*into, token...)
-	} else {
-		*into = appendUnescaped(*into, token)
-	}
+	*into = x.appendText(*into, t)
 	if len(*into) > maxValue {
 		return errValue
 	}
 	return nil
 }
 
-// pop gives up the elements that are open below the given depth. Their end tags are lost.
-func (x *xmlReader) pop(depth int) {
-	if x.field > depth {
-		if x.field == 1 && isURLField(x.open[0].name) {
-			x.fault = errUnclosed
-		}
-		x.field = 0
+func (x *xmlReader) appendText(out []byte, t token) []byte {
+	if t.kind == cdata {
+		return append(out, withLineFeeds(t.raw[len(cdataStart):len(t.raw)-len(cdataEnd)])...)
 	}
-	x.open = x.open[:depth]
+	return x.appendUnescaped(out, withLineFeeds(t.raw))
 }
 
-func (x *xmlReader) closeInnermost() {
-	depth := len(x.open)
-	outer, name := x.open[0].name, x.open[depth-1].name
-	x.open = x.open[:depth-1]
-	if depth != x.field {
-		return
+// checkStrayText reports text between entries that may stand for some.
+func (x *xmlReader) checkStrayText(text []byte) {
+	if bytes.Contains(text, []byte(entityMark)) {
+		x.skip(x.line, errEntity)
+	} else if normal.IsHTTP(string(text)) {
+		x.skip(x.line, errors.New("a URL stands in no entry"))
 	}
-	x.field = 0
-	value := bytes.TrimSpace(x.value)
+}
+
+func (x *xmlReader) endField() {
+	name, value := x.top().name, bytes.TrimSpace(x.value)
+	x.fieldLevel = 0
 	switch {
-	case depth > 1:
-		x.setExtension(outer, name, value)
+	case x.depthInEntry() > 1:
+		x.setExtension(x.open[x.entryLevel+1].name, name, value)
 	case isURLField(name):
 		x.addLoc(value)
 	case name == "guid":
@@ -165,21 +199,21 @@ func (x *xmlReader) closeInnermost() {
 			x.guid, _ = x.location(value)
 		}
 	default:
-		x.page.set(name, value)
+		x.setField(name, value)
 		x.fieldAfterLoc = len(x.locs) > 0
 	}
 }
 
 func (x *xmlReader) addLoc(value []byte) {
-	if len(value) == 0 || x.isFeed && slices.Contains(x.locs, string(value)) {
+	if len(value) == 0 {
 		return
 	}
 	loc, err := x.entryLocation(value, x.page.IsSitemap)
 	if err != nil {
 		x.fault = err
-		return
+	} else if !x.isFeed() || !slices.Contains(x.locs, loc) {
+		x.locs = append(x.locs, loc)
 	}
-	x.locs = append(x.locs, loc)
 }
 
 // deliver yields a page for each loc so far, and starts the next afresh.
@@ -189,31 +223,52 @@ func (x *xmlReader) deliver() {
 		x.emit(x.page)
 	}
 	x.page = Page{Entry: Entry{Priority: defaultPriority, IsSitemap: x.page.IsSitemap}}
-	x.locs, x.fieldAfterLoc, x.extensionBytes = x.locs[:0], false, 0
+	x.locs, x.fieldAfterLoc, x.dateRank, x.extensionBytes = x.locs[:0], false, 0, 0
 }
 
-// endEntry gives up the open elements, and ends the current entry if there is one.
 func (x *xmlReader) endEntry() {
-	x.pop(0)
-	if !x.inEntry {
-		return
-	}
 	switch {
-	case len(x.bare) == 0 || x.isFeed || !normal.IsHTTP(string(x.bare)):
+	case len(x.bare) == 0 || x.isFeed() || !normal.IsHTTP(string(x.bare)):
 	case len(x.locs) == 0: // some indexes leave out <loc>
 		x.addLoc(x.bare)
 	case !slices.Contains(x.locs, string(x.bare)):
 		x.fault = errors.New("a URL stands in an entry but in no loc")
 	}
-	if len(x.locs) == 0 && x.guid != "" {
-		x.locs = append(x.locs, x.guid)
+	if other := cmp.Or(x.href, x.guid); len(x.locs) == 0 && other != "" {
+		x.locs = append(x.locs, other)
 	}
 	switch {
-	case x.fault != nil && (len(x.locs) == 0 || !x.isFeed):
+	case x.fault != nil && (len(x.locs) == 0 || !x.isFeed()):
 		x.skip(x.entryLine, x.fault)
 	case len(x.locs) == 0:
 		x.skip(x.entryLine, errNoURL)
 	}
 	x.deliver()
 	x.inEntry = false
+}
+
+// location returns the URL that value stands for in the innermost element.
+func (x *xmlReader) location(value []byte) (string, error) { return x.entryLocation(value, false) }
+
+// entryLocation lets a sitemap's URL have any scheme, so that a walk can report it by name.
+func (x *xmlReader) entryLocation(value []byte, isSitemap bool) (string, error) {
+	switch {
+	case len(value) == 0:
+		return "", errNoURL
+	case bytes.Contains(value, []byte(entityMark)):
+		return "", errEntity
+	case !utf8.Valid(value):
+		return "", errors.New("the text is not UTF-8, and the file declares no other encoding")
+	case slices.ContainsFunc(value, isControl):
+		return "", errors.New("a URL holds a control character")
+	}
+	loc, base := string(value), cmp.Or(x.top().base, x.base)
+	if base == nil || normal.IsHTTP(loc) {
+		return loc, nil
+	}
+	resolved, err := resolve(base, loc)
+	if err != nil || resolved.String() == "" || x.base != nil && !isSitemap && !normal.IsHTTP(resolved.String()) {
+		return "", fmt.Errorf("%.40q is not an http(s) URL", loc)
+	}
+	return resolved.String(), nil
 }

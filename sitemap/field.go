@@ -4,6 +4,7 @@ package sitemap
 
 import (
 	"bytes"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -13,12 +14,14 @@ import (
 
 var frequencies = []string{"always", "hourly", "daily", "weekly", "monthly", "yearly", "never"}
 
-func (e *Entry) set(field string, value []byte) {
+// feedDates are the fields that can give a feed's entry its date, the best last.
+var feedDates = []string{"issued", "published", "modified", "date", "pubdate", "updated"}
+
+func (x *xmlReader) setField(field string, value []byte) {
+	e := &x.page.Entry
 	switch field {
 	case "lastmod":
 		setTime(&e.LastMod, date.W3C, value)
-	case "pubdate", "updated", "date": // of RSS 2.0, Atom and RSS 1.0
-		setTime(&e.LastMod, date.Any, value)
 	case "changefreq":
 		for _, f := range frequencies {
 			if bytes.EqualFold(value, []byte(f)) {
@@ -29,6 +32,11 @@ func (e *Entry) set(field string, value []byte) {
 		p, err := strconv.ParseFloat(strings.Replace(string(value), ",", ".", 1), 64)
 		if err == nil && p >= 0 && p <= 1 {
 			e.Priority = p
+		}
+	default:
+		rank := slices.Index(feedDates, field)
+		if when, err := date.Any(string(value)); err == nil && rank >= x.dateRank {
+			e.LastMod, x.dateRank = when, rank
 		}
 	}
 }

@@ -3,10 +3,8 @@ package sitemap
 // This file is what Google's extensions add to an entry.
 
 import (
-	"bytes"
 	"math"
 	"strconv"
-	"strings"
 	"time"
 	"unicode/utf8"
 
@@ -62,9 +60,9 @@ func (x *xmlReader) startExtension(outer, name string, depth int, tag []byte) (i
 	p := &x.page
 	switch {
 	case depth == 0 && name == "link":
-		lang, href := attribute(tag, "hreflang"), attribute(tag, "href")
+		lang, href := x.attribute(tag, "hreflang"), x.attribute(tag, "href")
 		loc, err := x.location(href)
-		if isAlternate(tag) && err == nil && utf8.Valid(lang) {
+		if x.isAlternate(tag) && err == nil && utf8.Valid(lang) {
 			p.Alternates = append(p.Alternates, Alternate{string(lang), loc})
 			x.extensionBytes += len(lang) + len(href) + itemBytes
 		}
@@ -107,9 +105,9 @@ func (x *xmlReader) setExtension(outer, name string, value []byte) {
 	v := &p.Videos[len(p.Videos)-1]
 	switch name {
 	case "title":
-		v.Title = prose(value)
+		v.Title = string(value)
 	case "description":
-		v.Description = prose(value)
+		v.Description = string(value)
 	case "thumbnail_loc":
 		v.Thumbnail = loc()
 	case "content_loc":
@@ -129,22 +127,12 @@ func (x *xmlReader) setExtension(outer, name string, value []byte) {
 func (n *News) set(name string, value []byte) {
 	switch name {
 	case "title":
-		n.Title = prose(value)
+		n.Title = string(value)
 	case "name":
-		n.Publication = prose(value)
+		n.Publication = string(value)
 	case "language":
 		n.Language = string(value)
 	case "publication_date":
 		setTime(&n.Published, date.W3C, value)
 	}
-}
-
-var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
-
-// prose gives text the same line ends however the file was saved, as XML asks.
-func prose(value []byte) string { return lineEnds.Replace(string(value)) }
-
-func isAlternate(link []byte) bool {
-	rel := attribute(link, "rel")
-	return len(rel) == 0 || bytes.EqualFold(rel, []byte("alternate"))
 }

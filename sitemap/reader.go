@@ -6,14 +6,11 @@ import (
 	"bufio"
 	"bytes"
 	"cmp"
-	"errors"
 	"fmt"
 	"io"
-	"math"
 	"net/url"
 	"regexp"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/robots/robots/internal/input"
 	"github.com/robots/robots/internal/normal"
@@ -78,8 +75,7 @@ func (r *reader) readFormat(file io.Reader) error {
 			if c != '<' && !isNotice(content) {
 				return r.readList(content, line)
 			}
-			rest := &input.Limited{R: content, Left: math.MaxInt - 1} // to keep an error for a tokenizer that starts anew
-			return (&xmlReader{reader: r, tokenizer: tokenizer{input: rest, decoded: marked, line: line}}).readAll()
+			return (&xmlReader{reader: r, tokenizer: tokenizer{src: content, decoded: marked, line: line}}).readAll()
 		}
 	}
 }
@@ -124,31 +120,4 @@ func (r *reader) readList(content io.Reader, firstLine int) error {
 		return fmt.Errorf("not a sitemap: neither XML nor a list of http(s) URLs, it starts with %.40q", firstBad.Text)
 	}
 	return fmt.Errorf("line %d, %.40q, is not an http(s) URL (lines skipped: %d)", firstLine-1+firstBad.Number, firstBad.Text, bad)
-}
-
-// location returns the URL that value stands for.
-func (r *reader) location(value []byte) (string, error) { return r.entryLocation(value, false) }
-
-// entryLocation lets a sitemap's URL have any scheme, so that a walk can report it by name.
-func (r *reader) entryLocation(value []byte, isSitemap bool) (string, error) {
-	if len(value) == 0 {
-		return "", errNoURL
-	}
-	if !utf8.Valid(value) {
-		return "", errors.New("the text is not UTF-8, and the file declares no other encoding")
-	}
-	for _, c := range value {
-		if c < ' ' && c != '\t' && c != '\n' && c != '\r' {
-			return "", errors.New("a URL holds a control character")
-		}
-	}
-	loc := string(value)
-	if r.base == nil || normal.IsHTTP(loc) {
-		return loc, nil
-	}
-	resolved, err := r.base.Parse(loc)
-	if err != nil || !isSitemap && !normal.IsHTTP(resolved.String()) {
-		return "", fmt.Errorf("%.40q is not an http(s) URL", loc)
-	}
-	return resolved.String(), nil
 }

@@ -207,8 +207,8 @@ func TestOutsideSamples(t *testing.T) {
 		count int
 		last  string
 	}{
-		"atom.xml":             {1, "http://example.org/2003/12/13/atom03"},
-		"feed.rss":             {4, "https://www.example.com/foo?q=a&l=fr"},
+		"atom.xml":             {1, "http://example.org/2003/12/13/atom03.html"},
+		"feed.rss":             {3, "https://www.example.com/foo?q=a&l=fr"},
 		"sitemap-images.xml":   {1, com + "images/some_image_landing_page.html"},
 		"sitemap-links.xml":    {3, com + "schweiz-deutsch/"},
 		"sitemap-with-bom.txt": {2, "http://www.domain.com/page2.html"},
@@ -225,7 +225,8 @@ func TestOutsideSamples(t *testing.T) {
 	for _, f := range files {
 		entries, err := readAll(t, strings.NewReader(fixture.Read(t, filepath.Join(dir, f.Name()))))
 		want, known := samples[f.Name()]
-		if err != nil || len(entries) == 0 || known && (len(entries) != want.count || entries[len(entries)-1].Loc != want.last) {
+		skips := f.Name() == "feed.rss" // one item has only a guid that is no permalink
+		if (err != nil) != skips || len(entries) == 0 || known && (len(entries) != want.count || entries[len(entries)-1].Loc != want.last) {
 			t.Errorf("%s: %q, %v", f.Name(), locs(entries), err)
 		}
 		for _, e := range entries {

@@ -1,163 +1,211 @@
 package sitemap
 
-// This file cuts XML into tags and text. An XML decoder stops at the first fault,
-// so the tokenizer is HTML's, which never does. But a fault can make it run on:
-//
-//	<xhtml:link href="https://example.com/de/></url><url><loc>…
-//
-// lacks a quote, so the tag would swallow entries up to the next one. A token that
-// shows signs of this is cut short, and its rest is read again.
+// This file cuts XML into tags, text and the sections between "<!" or "<?" and
+// their ends. Package encoding/xml will not do, since it stops at the first fault
+// and cannot look ahead. Well-formed XML is cut exactly as XML 1.0 says.
 
 import (
 	"bytes"
-	"errors"
 	"fmt"
 	"io"
-	"regexp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
-	"golang.org/x/net/html"
 	"golang.org/x/net/html/charset"
 )
 
 type tokenKind int
 
 const (
-	ignored tokenKind = iota // a comment, say
-	text
-	cdata
-	startTag
-	emptyTag
-	endTag
-	brokenTag     // a start tag that lacks its '>', or text after a bare '<'
-	brokenSection // a comment or CDATA section that lacks its end
+	text        tokenKind = iota
+	startTag              // <a>
+	emptyTag              // <a/>
+	endTag                // </a>
+	brokenTag             // a start tag that runs into the next '<'
+	cdata                 // <![CDATA[ ]]>
+	comment               // <!-- -->
+	instruction           // <? ?>
+	declaration           // <?xml ?>
+	doctype               // <!DOCTYPE >
 )
+
+// A token's bytes are valid until the tokenizer advances.
+type token struct {
+	kind tokenKind
+	raw  []byte
+
+	// The file ended, or maxToken bytes went by, before the token did.
+	// Then raw is all of those bytes.
+	unclosed bool
+}
 
 const (
-	cdataStart = "<![CDATA["
-	maxToken   = maxValue + 16<<10 // so that a value at the limit fits
+	cdataStart, cdataEnd = "<![CDATA[", "]]>"
+
+	maxToken = maxValue + 16<<10 // so that a value at the limit fits
+	readSize = 8 << 10
 )
 
-var errDamage = errors.New("the file is too damaged to read on")
+// sections have the marks that open and close a kind of token.
+var sections = [...][2]string{cdata: {cdataStart, cdataEnd}, comment: {"<!--", "-->"}, instruction: {"<?", "?>"}}
 
-// A tokenizer yields tokens, each valid until the next.
+// A tokenizer holds the part of a file that is being looked at.
 type tokenizer struct {
-	*html.Tokenizer
-	input   io.Reader
-	again   bytes.Reader // what comes before the rest of input
-	decoded bool         // so a declared charset no longer counts
+	src     io.Reader
+	err     error // why src has no more
+	decoded bool  // so a declared charset no longer counts
 
-	line, lines  int // of the current token, and the line ends within it
-	read, reread int // bytes
+	buf  []byte
+	pos  int // of the current token in buf
+	line int // of the current token
+	read int // bytes before it
 }
 
-// restart goes on from the start of rest, which is the end of the current token.
-func (z *tokenizer) restart(rest []byte) {
-	if z.Tokenizer != nil {
-		waiting, _ := io.ReadAll(&z.again) // it cannot fail
-		rest = slices.Concat(rest, z.Buffered(), waiting)
-	}
-	z.again.Reset(rest)
-	z.reread += len(rest)
-	z.start(io.MultiReader(&z.again, z.input))
-}
-
-func (z *tokenizer) start(r io.Reader) {
-	z.Tokenizer = html.NewTokenizer(r)
-	z.AllowCDATA(true)
-	z.SetMaxBuf(maxToken)
-}
-
-// next returns a token.
-func (z *tokenizer) next() (tokenKind, []byte, error) {
-	z.line, z.lines = z.line+z.lines, 0
-	kind := z.Next()
-	z.NextIsNotRawText() // a title is not HTML's
-	raw, result := z.Raw(), ignored
-	end := len(raw)
-	switch {
-	case len(raw) == 0 && kind == html.ErrorToken:
-		return ignored, nil, z.failure()
-	case raw[0] != '<' || kind == html.TextToken && !bytes.HasPrefix(raw, []byte(cdataStart)):
-		result = text
-	case kind == html.TextToken:
-		result, end = cdata, sectionEnd(raw, cdataStart, "]]>")
-	case bytes.HasPrefix(raw, []byte("<!--")):
-		end = sectionEnd(raw, "<!--", "-->")
-	default:
-		result = tagKinds[kind]
-		if i := bytes.IndexByte(raw[1:], '<'); i >= 0 && ranOn(raw, kind) {
-			result, end = brokenTag, 1+i
-			if raw[1] == '/' {
-				result = endTag
+// peek returns the token that starts offset bytes after the current one does.
+// It has no bytes if the file ends there.
+func (z *tokenizer) peek(offset int) token {
+	for {
+		data := z.buf[z.pos+offset:]
+		data = data[:min(len(data), maxToken)]
+		if len(data) >= len(cdataStart) || z.err != nil {
+			kind, n := cutToken(data)
+			if n > 0 {
+				return token{kind: kind, raw: data[:n]}
+			}
+			if len(data) == maxToken || z.err != nil {
+				return token{kind, data, true}
 			}
 		}
+		z.fill(len(data) + 1) // doubling keeps the time for a long token linear
 	}
-	z.read += end
-	z.lines = bytes.Count(raw[:end], []byte("\n"))
-	switch {
-	case end < len(raw) && z.reread > 64*z.read+16*maxToken: // or the time would be quadratic
-		return ignored, nil, errDamage
-	case end < len(raw):
-		z.restart(raw[end:])
-	case z.Err() == html.ErrBufferExceeded || len(raw) >= maxToken || result == text && len(raw) > maxValue:
-		return ignored, nil, errValue
-	case kind == html.CommentToken && !z.decoded && bytes.HasPrefix(raw, []byte("<?xml ")):
-		return ignored, nil, z.decode(string(attribute(raw, "encoding")))
-	}
-	if end < len(raw) && (result == cdata || result == ignored) {
-		result = brokenSection
-	}
-	if result == cdata {
-		return cdata, bytes.TrimSuffix(raw[len(cdataStart):end], []byte("]]>")), nil
-	}
-	return result, raw[:end], nil
 }
 
-var tagKinds = [html.DoctypeToken + 1]tokenKind{html.StartTagToken: startTag, html.SelfClosingTagToken: emptyTag, html.EndTagToken: endTag}
-
-func (z *tokenizer) failure() error {
-	if z.Err() == html.ErrBufferExceeded {
-		return errValue
+// fill reads at least n more bytes, if there are so many. It moves none, so tokens stay valid.
+func (z *tokenizer) fill(n int) {
+	z.buf = slices.Grow(z.buf, max(n, readSize))
+	for end := len(z.buf) + n; len(z.buf) < end && z.err == nil; {
+		n, z.err = z.src.Read(z.buf[len(z.buf):cap(z.buf)])
+		z.buf = z.buf[:len(z.buf)+n]
 	}
-	return z.Err()
 }
 
-// ranOn reports whether a tag that holds a '<' has run into the next. XML allows
-// none there, but a lone one in a value, as in title="a < b", does no harm.
-func ranOn(tag []byte, kind html.TokenType) bool {
-	before, after, _ := bytes.Cut(tag[1:], []byte("<"))
-	inValue := bytes.Count(before, []byte(`"`))%2 == 1
-	return !inValue || kind == html.ErrorToken || bytes.Count(after, []byte(">")) > 1
+// advance moves past t, the current token.
+func (z *tokenizer) advance(t token) {
+	z.line += bytes.Count(t.raw, []byte("\n"))
+	z.pos += len(t.raw)
+	z.read += len(t.raw)
+	if z.pos > len(z.buf)/2 {
+		z.buf, z.pos = z.buf[:copy(z.buf, z.buf[z.pos:])], 0
+	}
 }
 
-var entryTag = regexp.MustCompile(`(?i)</?(\w+:)?(url|sitemap|item|entry)[\s>]`)
-
-// sectionEnd returns where a comment or CDATA section ends. If it is never closed, or
-// only by the end of a later one, that is where the next entry starts or ends.
-func sectionEnd(token []byte, open, shut string) int {
-	if bytes.HasSuffix(token, []byte(shut)) && !bytes.Contains(token[len(open):], []byte(open)) {
-		return len(token)
-	}
-	if at := entryTag.FindIndex(token); at != nil {
-		return at[0]
-	}
-	return len(token)
-}
-
-// decode reads the rest of the file in a declared charset.
-func (z *tokenizer) decode(label string) error {
+// decode reads what follows t, the current token, in a declared charset.
+func (z *tokenizer) decode(t token, label string) error {
 	encoding, name := charset.Lookup(label)
 	switch {
-	case label == "" || strings.HasPrefix(name, "utf-"): // text that could be read this far is not UTF-16
+	case z.decoded || label == "" || strings.HasPrefix(name, "utf-"): // text that could be read this far is not UTF-16
 		return nil
 	case encoding == nil:
 		return fmt.Errorf("unsupported charset %.40q", label)
 	}
-	z.restart(nil)
-	rest, _ := io.ReadAll(&z.again) // it cannot fail
-	z.input, z.decoded = encoding.NewDecoder().Reader(io.MultiReader(bytes.NewReader(rest), z.input)), true
-	z.start(z.input)
+	end := z.pos + len(t.raw)
+	z.src = encoding.NewDecoder().Reader(io.MultiReader(bytes.NewReader(bytes.Clone(z.buf[end:])), z.src))
+	z.buf, z.err, z.decoded = z.buf[:end], nil, true // src gives any error again
 	return nil
+}
+
+// cutToken returns the kind of token that data starts with, and its length,
+// or 0 if data does not hold its end.
+func cutToken(data []byte) (kind tokenKind, n int) {
+	starts := func(s string) bool { return len(data) >= len(s) && string(data[:len(s)]) == s }
+	switch {
+	case len(data) < len("<a>"):
+		return text, 0
+	case data[0] != '<':
+	case startsName(data[1]):
+		return cutTag(data)
+	case data[1] == '/' && startsName(data[2]):
+		_, n = cutTag(data)
+		return endTag, n
+	case starts("<?xml") && len(data) > 5 && data[5] <= ' ': // it can hold no '>', so a lost '?' does no harm
+		return declaration, bytes.IndexByte(data, '>') + 1
+	case data[1] == '!' && startsName(data[2]):
+		return doctype, doctypeLength(data)
+	default:
+		for kind, marks := range sections {
+			if marks[0] != "" && starts(marks[0]) {
+				return tokenKind(kind), lengthTo(data, len(marks[0]), marks[1])
+			}
+		}
+	}
+	return text, bytes.IndexByte(data[1:], '<') + 1 // a '<' that starts nothing, as in "1 < 2", is text
+}
+
+func startsName(c byte) bool { return (c|0x20)-'a' < 26 || c == '_' || c == ':' || c >= utf8.RuneSelf }
+
+// lengthTo returns the length of data up to and with the first mark from offset on, or 0.
+func lengthTo(data []byte, offset int, mark string) int {
+	i := bytes.Index(data[offset:], []byte(mark))
+	if i < 0 {
+		return 0
+	}
+	return offset + i + len(mark)
+}
+
+// cutTag ends a tag at the first '>' outside quotes. XML allows no '<' within a
+// tag, so one shows that a quote or the '>' was lost, and the tag ends before it.
+// Only a '<' that its value closes on before any '>', as in title="a < b", is let pass.
+func cutTag(data []byte) (kind tokenKind, n int) {
+	var quote, last byte // last is the byte before, blanks aside
+	bracket := 0         // the first '<' in this value
+	for i := 1; i < len(data); i++ {
+		switch c := data[i]; {
+		case quote != 0 && c == quote:
+			quote, bracket, last = 0, 0, c
+		case quote != 0 && c == '<' && bracket == 0:
+			bracket = i
+		case quote != 0 && c == '>' && bracket != 0:
+			return brokenTag, bracket
+		case quote != 0 || c <= ' ':
+		case c == '<':
+			return brokenTag, i
+		case c == '>' && data[i-1] == '/':
+			return emptyTag, i + 1
+		case c == '>':
+			return startTag, i + 1
+		case (c == '"' || c == '\'') && last == '=':
+			quote = c
+		default:
+			last = c
+		}
+	}
+	return brokenTag, 0
+}
+
+// doctypeLength finds the '>' that ends a DOCTYPE, past those of the declarations,
+// comments and quoted text within it. It returns 0 if data does not hold it.
+func doctypeLength(data []byte) int {
+	for i, depth := 0, 0; i < len(data); {
+		next := i + 1
+		switch c := data[i]; {
+		case c == '"' || c == '\'':
+			next = lengthTo(data, i+1, string(c))
+		case bytes.HasPrefix(data[i:], []byte("<!--")):
+			next = lengthTo(data, i+4, "-->")
+		case bytes.HasPrefix(data[i:], []byte("<?")):
+			next = lengthTo(data, i+2, "?>")
+		case c == '[':
+			depth++
+		case c == ']':
+			depth--
+		case c == '>' && depth <= 0:
+			return next
+		}
+		if next == 0 {
+			return 0
+		}
+		i = next
+	}
+	return 0
 }

@@ -8,9 +8,10 @@ package sitemap
 //	rss, or RDF         item      link, or else guid
 //	feed                entry     the href of link
 //
-// Names say what an element is, and not depth, so that a tag which is missing or
-// extra spoils one entry at most. Namespaces are too often wrong to go by, and
-// only prefixes are compared. What is within an entry is for entry.go.
+// An element is the format's own if it is in the root's namespace, in the format's
+// proper one or in none, since many files get that wrong. Any other belongs to
+// another vocabulary. What is within an entry is for entry.go, and what to make of
+// a broken file for repair.go.
 
 import (
 	"bytes"
@@ -18,64 +19,35 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"slices"
 	"strings"
 )
-
-// maxName keeps the open elements small. No name that matters is near it.
-const maxName = 256
 
 type xmlReader struct {
 	*reader
 	tokenizer
+	entities
+	stack
+	entryState
 
-	isFeed  bool
-	hasRoot bool
-	roots   int   // that are open
-	notRoot error // what the first element was, if not a root
+	root    string    // the name of the last root, or "" before the first
+	space   namespace // that of its elements
+	notRoot error     // what the first element was, if not a root
 
 	// A URL outside any entry may be a feed's own, or belong to an entry whose start tag is lost.
 	strayURL      bool
 	skippedBefore int // that URL
 
-	open []element // within the entry, or else within the root
-	entryState
-}
-
-// An element is one that is open.
-type element struct {
-	name string // without its prefix, in lower case
-	own  bool   // it belongs to the format, and not to an extension
+	lookedAhead, readAgain int // bytes that faults have cost
 }
 
 func (x *xmlReader) readAll() error {
-	x.restart(nil)
+	x.spaces = map[string]namespace{}
 	for !x.stopped {
-		kind, token, err := x.next()
-		if x.roots > 0 && !x.inEntry && !x.strayURL && bytes.Contains(token, []byte("://")) {
-			x.strayURL, x.skippedBefore = true, x.skipped
-		}
-		switch {
-		case err != nil:
-		case kind == brokenTag && x.field > 0:
-			err = x.addText(text, token)
-		case kind == text || kind == cdata:
-			err = x.addText(kind, token)
-		case kind == brokenSection && x.inEntry:
-			x.pop(0)
-		case kind == brokenSection:
-			if x.roots > 0 && bytes.Contains(token, []byte("://")) {
-				x.skip(x.line, errors.New("a comment or CDATA section is not closed"))
-			}
-		case kind == endTag:
-			x.end(token)
-		case kind != ignored:
-			err = x.begin(token, kind)
-		}
+		err := x.readToken()
 		if x.extensionBytes > maxValue {
 			err = errExtensions
 		}
-		if err == nil && !x.hasRoot && x.read > maxToken && x.notRoot != nil {
+		if err == nil && x.root == "" && x.read > maxToken && x.notRoot != nil {
 			return x.notRoot
 		}
 		if err != nil {
@@ -85,17 +57,65 @@ func (x *xmlReader) readAll() error {
 	return nil
 }
 
-// conclude turns what ended the reading into its result.
-func (x *xmlReader) conclude(err error) error {
-	if x.inEntry {
-		err = cutShort(err)
-		x.endEntry()
-	}
-	if x.roots > 0 {
-		err = cutShort(err)
+func (x *xmlReader) readToken() (err error) {
+	t := x.peek(0)
+	end := x.lostEnd(t)
+	if t.kind == doctype && t.unclosed { // it has lost a quote or a bracket
+		end = bytes.IndexByte(t.raw, '>') + 1
 	}
 	switch {
-	case !x.hasRoot && (err == io.EOF || err == errValue && x.notRoot != nil):
+	case end > 0:
+		x.readAgain += len(t.raw) - end
+		if !x.isAffordable(x.readAgain) {
+			return errDamage
+		}
+		t.raw = t.raw[:end]
+		x.skipUnclosed(t.raw)
+	case len(t.raw) == 0:
+		return x.err
+	case len(t.raw) == maxToken || t.kind == text && len(t.raw) > maxValue:
+		return errValue
+	case !t.unclosed:
+		err = x.take(t)
+	}
+	if err == nil {
+		x.advance(t)
+	}
+	return err
+}
+
+func (x *xmlReader) take(t token) error {
+	if len(x.open) > 0 && !x.inEntry && !x.strayURL && bytes.Contains(t.raw, []byte("://")) {
+		x.strayURL, x.skippedBefore = true, x.skipped
+	}
+	switch t.kind {
+	case text, cdata:
+		return x.addText(t)
+	case brokenTag:
+		if x.fieldLevel > 0 { // as in "a <b"
+			return x.addText(t)
+		}
+		return x.begin(t)
+	case startTag, emptyTag:
+		return x.begin(t)
+	case endTag:
+		x.end(tagName(t.raw))
+	case doctype:
+		x.declare(t.raw)
+	case declaration:
+		return x.decode(t, string(x.attribute(t.raw, "encoding")))
+	}
+	return nil
+}
+
+// conclude turns what ended the reading into its result.
+func (x *xmlReader) conclude(err error) error {
+	if len(x.open) > 0 && err == io.EOF {
+		err = fmt.Errorf("the file is cut short: %w", io.ErrUnexpectedEOF)
+	}
+	x.abandon(0)
+	switch {
+	case x.root == "" && (err == io.EOF || err == errValue && x.notRoot != nil):
 		return cmp.Or(x.notRoot, errors.New("not a sitemap: the XML has no element"))
 	case err == io.EOF:
 		return nil
@@ -103,98 +123,92 @@ func (x *xmlReader) conclude(err error) error {
 	return fmt.Errorf("line %d: %w", x.line, err)
 }
 
-func cutShort(err error) error {
-	if err == io.EOF {
-		return fmt.Errorf("the file is cut short: %w", io.ErrUnexpectedEOF)
-	}
-	return err
-}
+// formats has the format of each root.
+var formats = map[string]string{"urlset": "urlset", "sitemapindex": "urlset", "rss": "rss", "rdf": "rss", "feed": "feed"}
 
-// names holds those that matter, so that a known name costs no allocation.
-var names = func() map[string]string {
-	m := map[string]string{}
-	for name := range strings.FieldsSeq(`urlset sitemapindex rss rdf feed url sitemap item entry loc lastmod changefreq priority
-		link guid pubdate updated date image video news title description thumbnail_loc content_loc player_loc duration
-		publication publication_date name language caption`) {
-		m[name] = name
-	}
-	return m
-}()
+func isRoot(name string) bool { return formats[name] != "" }
 
-func lowerName(local []byte) string {
-	if name, ok := names[string(local)]; ok {
-		return name
-	}
-	return strings.ToLower(string(local))
-}
-
-func isRoot(name string) bool {
-	return name == "urlset" || name == "sitemapindex" || name == "rss" || name == "rdf" || name == "feed"
-}
+func (x *xmlReader) isFeed() bool { return x.space.format != "urlset" }
 
 func (x *xmlReader) isEntry(name string) bool {
-	if x.isFeed {
-		return name == "item" || name == "entry"
+	if x.isFeed() {
+		return x.root != "" && (name == "item" || name == "entry")
 	}
-	return x.hasRoot && (name == "url" || name == "sitemap")
+	return name == "url" || name == "sitemap"
 }
 
-// isNeverClosed reports whether name is one of those that HTML may leave open.
-// Kept open, those of a long description would pass for deep nesting.
-func isNeverClosed(name string) bool {
-	return name == "br" || name == "hr" || name == "img" || name == "p" || name == "li"
+func (x *xmlReader) isOwn(space namespace) bool {
+	return space.uri == "" || space.uri == x.space.uri || space.format == x.space.format
 }
 
-func (x *xmlReader) begin(tag []byte, kind tokenKind) error {
-	prefix, local := tagName(tag)
-	if len(prefix)+len(local) > maxName {
-		if kind == brokenTag || !x.hasRoot {
+func (x *xmlReader) newElement(tag []byte) element {
+	prefix, local := splitName(tagName(tag))
+	space := x.spaceOf(prefix, tag)
+	return element{name: knownName(local), space: space, own: x.isOwn(space)}
+}
+
+func (x *xmlReader) begin(t token) error {
+	name := tagName(t.raw)
+	if len(name) > maxName {
+		if t.kind == brokenTag || x.root == "" {
 			return nil
 		}
 		return fmt.Errorf("an element's name is longer than the limit of %d bytes", maxName)
 	}
-	name := lowerName(local)
+	e, depth := x.newElement(t.raw), len(x.open)
+	if x.isEntry(e.name) && t.kind == emptyTag { // it stands for nothing
+		return nil
+	}
+	x.closeBefore(e, bytes.Contains(name, []byte(":")))
+	if len(x.open) < depth {
+		e = x.newElement(t.raw)
+	}
+	var err error
 	switch {
-	case isRoot(name) && !x.inEntry, !x.isFeed && (name == "urlset" || name == "sitemapindex"):
-		x.endEntry()
-		if x.roots == 0 {
-			x.hasRoot, x.isFeed = true, name != "urlset" && name != "sitemapindex"
-		}
-		x.roots++
-	case !x.hasRoot: // a PHP notice may come before the root
-		if x.notRoot == nil {
-			x.notRoot = fmt.Errorf("line %d: %w", x.line, notASitemap(string(local)))
-		}
-	case x.isEntry(name) && kind == emptyTag: // it stands for nothing
+	case isNeverClosed(e.name) && len(x.open) > maxNesting/2:
 		return nil
 	case x.inEntry:
-		x.beginInEntry(element{name, x.isOwn(prefix, tag)}, prefix, tag)
-	case x.isEntry(name):
-		x.beginEntry(name, prefix)
-	case x.roots == 0: // servers append all sorts of things
-	case name == "loc" && !x.isFeed && len(x.open) == 0 && len(prefix) == 0: // its entry's start tag is lost
-		x.beginEntry("url", nil)
-		x.beginInEntry(element{name, true}, prefix, tag)
-	case name == "loc" && !x.isFeed && len(prefix) == 0:
-		x.skip(x.line, errors.New("a loc stands in no url or sitemap element"))
-		x.open = append(x.open, element{name: name})
-	case !isNeverClosed(name):
-		x.open = append(x.open, element{name: name})
+		err = x.beginInEntry(e, t.raw)
+	case len(x.open) == 0 && isRoot(e.name):
+		err = x.beginRoot(e, t.raw)
+	case len(x.open) == 0 && !(e.own && x.isEntry(e.name)): // servers put all sorts of things before and after
+		if x.root == "" && x.notRoot == nil {
+			x.notRoot = fmt.Errorf("line %d: %w", x.line, notASitemap(string(name)))
+		}
+		return nil
+	default:
+		err = x.beginInRoot(e, t.raw)
 	}
-	if x.depth() > maxNesting {
-		return errNesting
+	if t.kind == emptyTag {
+		x.close()
 	}
-	if kind == emptyTag {
-		x.end(tag)
-	}
-	return nil
+	return err
 }
 
-func (x *xmlReader) depth() int {
-	if x.inEntry {
-		return x.roots + 1 + len(x.open)
+func (x *xmlReader) beginRoot(e element, tag []byte) error {
+	x.root, x.space = e.name, e.space
+	if e.name == "rdf" { // the root of RSS 1.0 is not in the namespace of its items
+		x.space = x.spaceOf(nil, tag)
 	}
-	return x.roots + len(x.open)
+	x.space.format = formats[e.name]
+	return x.push(e, tag)
+}
+
+// beginInRoot opens an element that is within no entry.
+func (x *xmlReader) beginInRoot(e element, tag []byte) error {
+	e.hidden = !e.own || len(x.open) > 0 && x.top().hidden
+	switch {
+	case e.hidden:
+	case x.isEntry(e.name):
+		x.dropNotices()
+		return x.beginEntry(e, tag)
+	case e.name == "loc" && !x.isFeed() && isRoot(x.top().name): // its entry's start tag is lost
+		name := map[string]string{"urlset": "url", "sitemapindex": "sitemap"}[x.root]
+		return errors.Join(x.beginEntry(element{name: name, own: true}, []byte("<"+name+">")), x.beginInEntry(e, tag))
+	case e.name == "loc" && !x.isFeed():
+		x.skip(x.line, errors.New("a loc stands in no url or sitemap element"))
+	}
+	return x.push(e, tag)
 }
 
 func notASitemap(element string) error {
@@ -205,28 +219,50 @@ func notASitemap(element string) error {
 	return fmt.Errorf("not a sitemap: the root element is %q, not urlset, sitemapindex or that of a feed", element)
 }
 
-// end closes the innermost element with the name of tag. One that closes nothing is ignored.
-func (x *xmlReader) end(tag []byte) {
-	prefix, local := tagName(tag)
-	name := lowerName(local)
-	own := x.inEntry && x.isOwn(prefix, nil)
-	for i, e := range slices.Backward(x.open) {
-		if e.name == name && (own || !e.own) {
-			x.pop(i + 1)
-			x.closeInnermost()
+// end closes the innermost element of that name, and gives up those within it.
+func (x *xmlReader) end(name []byte) {
+	for level := len(x.open) - 1; level >= 0; level-- {
+		if x.isNamed(level, name) {
+			x.abandon(level + 1)
+			x.close()
 			return
 		}
 	}
+	prefix, local := splitName(name)
 	switch {
-	case own && x.isEntry(name):
-		x.endEntry()
-	case x.strayURL && x.isEntry(name) && !x.inEntry:
+	case !x.isEntry(knownName(local)) || !x.isOwn(x.spaceOf(prefix, nil)):
+		x.isBroken = true
+	case x.inEntry:
+		x.abandon(x.entryLevel)
+	case x.strayURL:
 		if x.skipped == x.skippedBefore { // or else it is counted already
 			x.skip(x.line, errors.New("an entry has no start tag"))
 		}
 		x.strayURL = false
-	case isRoot(name) && x.roots > 0:
+	}
+}
+
+// close takes in the innermost element, which is whole.
+func (x *xmlReader) close() {
+	switch level := len(x.open) - 1; {
+	case !x.inEntry:
+	case level == x.entryLevel:
 		x.endEntry()
-		x.roots--
+	case level == x.fieldLevel:
+		x.endField()
+	}
+	x.pop()
+}
+
+// abandon closes the elements from level up, whose end tags are lost.
+func (x *xmlReader) abandon(level int) {
+	for len(x.open) > level {
+		if x.inURLField() && x.top().name != "url" {
+			x.fault, x.fieldLevel = errUnclosed, 0
+		}
+		if len(x.open)-1 == x.fieldLevel {
+			x.fieldLevel = 0
+		}
+		x.close()
 	}
 }

@@ -37,36 +37,71 @@ func W3C(s string) (time.Time, error) {
 	return time.ParseInLocation(layout, s+zone, time.UTC)
 }
 
-// mailDate matches the day, month, year, time and zone of RFC 822, 850 and 1123.
-var mailDate = regexp.MustCompile(`^(?:[A-Z]+,? *)?(\d\d?)[ -]+([A-Z]{3})[A-Z]*[ -]+(\d{4}|\d\d)(?:,? +(\d\d?:\d\d)(:\d\d)? *(?:GMT|UTC?|Z)?([A-Z]*|[+-][\d:]+))?$`)
+const (
+	clock = `(?P<clock>\d\d?:\d\d)(?P<seconds>:\d\d(?:\.\d+)?)?`
+	zone  = ` *(?:GMT|UTC?|Z)?(?P<zone>[A-Z]{0,5}|[+-][\d:]+)(?: [A-Z]{3,5})?`
+	month = `(?P<month>[A-Z]{3})[A-Z]*`
+)
 
-// zones has the names of RFC 822 section 5.1. Package time would take them all for UTC.
-var zones = map[string]string{
-	"EST": "-05", "EDT": "-04", "CST": "-06", "CDT": "-05", "MST": "-07", "MDT": "-06", "PST": "-08", "PDT": "-07",
+// spellings match a date in upper case, less any comment.
+var spellings = []*regexp.Regexp{
+	// RFC 822, 850 and 1123: "Fri, 25 Jun 2010 15:00:00 GMT"
+	regexp.MustCompile(`^(?:[A-Z]+,? *)?(?P<day>\d\d?)[ -]+` + month + `[ -]+(?P<year>\d{4}|\d\d)(?:,? +` + clock + zone + `)?$`),
+	// C's asctime, and JavaScript: "Fri Jun 25 15:00:00 2010" and "Fri Jun 25 2010 15:00:00 GMT+0200"
+	regexp.MustCompile(`^[A-Z]+,? ` + month + ` (?P<day>\d\d?) ` + clock + zone + ` (?P<year>\d{4})$`),
+	regexp.MustCompile(`^[A-Z]+,? ` + month + ` (?P<day>\d\d?),? (?P<year>\d{4}),? ` + clock + zone + `$`),
+	// ISO 8601 with a zone's name: "2010-06-25 15:00:00 UTC"
+	regexp.MustCompile(`^(?P<year>\d{4})-(?P<month>\d\d)-(?P<day>\d\d)[T ]` + clock + zone + `$`),
+	// ISO 8601 without separators: "20100625T150000Z"
+	regexp.MustCompile(`^(?P<year>\d{4})(?P<month>\d\d)(?P<day>\d\d)(?:T(?P<clock>\d{4})(?P<seconds>\d\d)?` + zone + `)?$`),
 }
 
-// Any reads a date as in mail and HTTP, in any letter case, or else a W3C Datetime.
-// A zone whose name it does not know counts as UTC (RFC 5322 section 4.3).
+// zones has the names of RFC 822 section 5.1, and others that have one meaning.
+// Package time would take them all for UTC.
+var zones = map[string]string{
+	"EST": "-05", "EDT": "-04", "CST": "-06", "CDT": "-05", "MST": "-07", "MDT": "-06", "PST": "-08", "PDT": "-07",
+	"AKST": "-09", "AKDT": "-08", "HST": "-10", "BRT": "-03", "ART": "-03", "NDT": "-0230",
+	"WEST": "+01", "CET": "+01", "CEST": "+02", "MET": "+01", "MEST": "+02", "MEZ": "+01", "MESZ": "+02", "EET": "+02", "EEST": "+03",
+	"WAT": "+01", "CAT": "+02", "SAST": "+02", "EAT": "+03", "MSK": "+03", "TRT": "+03", "IDT": "+03", "PKT": "+05",
+	"ICT": "+07", "WIB": "+07", "HKT": "+08", "SGT": "+08", "PHT": "+08", "JST": "+09", "KST": "+09",
+	"AWST": "+08", "ACST": "+0930", "ACDT": "+1030", "AEST": "+10", "AEDT": "+11", "NZST": "+12", "NZDT": "+13",
+}
+
+// Any reads a date as in mail, HTTP or ISO 8601, in any letter case. A comment
+// after it, as in "+0100 (CET)", is dropped. A zone whose name is unknown or has
+// several meanings counts as UTC (RFC 5322 section 4.3).
 func Any(s string) (time.Time, error) {
-	s = strings.Join(strings.Fields(s), " ") // no-break spaces too
-	m := mailDate.FindStringSubmatch(strings.ToUpper(s))
-	if m == nil {
-		return W3C(s)
+	if t, err := W3C(s); err == nil {
+		return t, nil
 	}
-	layout := "2 Jan 2006"
-	if len(m[3]) == 2 {
-		layout = "2 Jan 06"
+	if before, _, ok := strings.Cut(s, "("); ok && strings.HasSuffix(s, ")") {
+		s = before
 	}
-	day, err := time.Parse(layout, m[1]+" "+m[2]+" "+m[3])
+	s = strings.ToUpper(strings.Join(strings.Fields(s), " ")) // no-break spaces too
+	for _, spelling := range spellings {
+		if m := spelling.FindStringSubmatch(s); m != nil {
+			return fromParts(func(name string) string { return m[spelling.SubexpIndex(name)] })
+		}
+	}
+	return W3C(s)
+}
+
+// fromParts puts the named parts of a spelling together as a W3C Datetime.
+func fromParts(part func(name string) string) (time.Time, error) {
+	layout := "2 Jan "
+	if len(part("month")) == 2 {
+		layout = "2 01 "
+	}
+	layout += "2006"[4-len(part("year")):]
+	day, err := time.Parse(layout, part("day")+" "+part("month")+" "+part("year"))
 	if err != nil {
 		return time.Time{}, err
 	}
-	clock, zone := cmp.Or(m[4], "00:00"), m[6]
-	if len(clock) < len("00:00") {
-		clock = "0" + clock
-	}
+	digits := "0000" + strings.ReplaceAll(part("clock"), ":", "")
+	hours, minutes := digits[len(digits)-4:len(digits)-2], digits[len(digits)-2:]
+	seconds, zone := cmp.Or(strings.TrimPrefix(part("seconds"), ":"), "00"), part("zone")
 	if !strings.ContainsAny(zone, "+-") {
 		zone = zones[zone]
 	}
-	return W3C(day.Format(time.DateOnly) + "T" + clock + m[5] + zone)
+	return W3C(day.Format(time.DateOnly) + "T" + hours + ":" + minutes + ":" + seconds + zone)
 }
