@@ -45,7 +45,7 @@ type Cache struct {
 
 	// MaxBytes bounds the memory of policies, their indexes and pacing state;
 	// 0 means 64 MiB. The least recently used origins go first; the newest stays
-	// whatever its size.
+	// whatever its size. Pacing may take 300 KiB however low the bound.
 	MaxBytes int64
 
 	// Observe, if not nil, is told of fetches and of the Store's failures. Nil
@@ -53,22 +53,46 @@ type Cache struct {
 	// under no lock, and those who asked wait for it.
 	Observe func(Event)
 
+	once  sync.Once
 	hosts hostTable
-	seats seatTable
 
-	mu        sync.Mutex
-	entries   *simplelru.LRU[key, *entry]
-	bytes     int64 // of entries
-	forgets   int   // calls of Forget, so far
+	mu      sync.Mutex
+	entries *simplelru.LRU[key, *entry]
+	bytes   int64 // of entries
+
+	// These outlive the entries that they are about.
+	forgotten  timeTable // by location: when Forget was last called
+	lastForget instant   // the latest of those
+	retries    timeTable // by key: the end of a Retry-After on robots.txt
+
 	flights   map[key]*flight
 	abandoned int // flights that no caller waits for
 }
 
 // A key includes the agent, since a site may serve each a different file.
-type key struct{ location, userAgent string }
+type key struct {
+	location, userAgent string
+	address             string // the URL to ask, if that is not location; see Transport on Host
+}
 
 // String is the key in a Store, and so part of the stored format.
-func (k key) String() string { return k.location + "#" + url.QueryEscape(k.userAgent) }
+func (k key) String() string {
+	s := k.location + "#" + url.QueryEscape(k.userAgent)
+	if k.address != "" {
+		s += "#" + hostOf(k.address)
+	}
+	return s
+}
+
+// setUp must be called before any other method.
+func (c *Cache) setUp() {
+	c.once.Do(func() {
+		c.hosts.init(c.maxBytes())
+		c.flights = map[key]*flight{}
+		// It fails only for a size below 1.
+		c.entries, _ = simplelru.NewLRU(math.MaxInt, func(_ key, e *entry) { c.bytes -= e.bytes })
+	})
+}
 
 // Get returns the policy for the site of rawURL, which may be any of its pages.
 //
@@ -93,7 +117,8 @@ func (c *Cache) policy(ctx context.Context, rawURL, userAgent string, from asker
 	if err != nil {
 		return robots.Unreachable("", 0, err), err
 	}
-	e, err := c.entry(ctx, key{location, userAgent}, from)
+	c.setUp()
+	e, err := c.entry(ctx, key{location: location, userAgent: userAgent}, from)
 	if err != nil {
 		return robots.Unreachable(location, 0, err), err
 	}
@@ -105,7 +130,7 @@ func (c *Cache) entry(ctx context.Context, k key, from asker) (*entry, error) {
 	for {
 		c.mu.Lock()
 		e, forgotten := c.lookup(k)
-		if e.forgets >= forgotten && time.Now().Before(e.until) {
+		if e.lastForget >= forgotten && time.Now().Before(e.until) {
 			c.mu.Unlock()
 			return e, nil
 		}
@@ -113,10 +138,10 @@ func (c *Cache) entry(ctx context.Context, k key, from asker) (*entry, error) {
 			c.mu.Unlock()
 			return nil, request.ContextError(ctx)
 		}
-		f := c.join(ctx, k, e, e.forgets < forgotten, from)
+		f := c.join(ctx, k, e, forgotten, from)
 		c.mu.Unlock()
 		e, err := c.await(ctx, k, f)
-		if err != nil || e.forgets >= forgotten { // or else the fetch began before Forget was called
+		if err != nil || e.lastForget >= forgotten { // or else the fetch began before Forget was called
 			return e, err
 		}
 	}
@@ -130,28 +155,23 @@ func (c *Cache) Forget(rawURL string) {
 	if err != nil {
 		return // nothing is known of it
 	}
+	c.setUp()
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.forgets++
-	c.add(key{location, everyAgent}, &entry{forgets: c.forgets})
+	c.lastForget = max(c.hosts.now(), c.lastForget+1) // so that calls within one tick of the clock keep their order
+	c.forgotten.set(hashOf(location), c.lastForget, c.markBytes())
+	c.trim()
 }
-
-// everyAgent keys the entry that records an origin's last Forget. It is no valid header.
-const everyAgent = "\x00"
 
 var noEntry = new(entry)
 
-// lookup returns the entry for k, and the number of its origin's last Forget.
-// The caller holds c.mu.
-func (c *Cache) lookup(k key) (e *entry, forgotten int) {
-	if c.entries == nil {
-		return noEntry, 0
-	}
+// lookup returns the entry for k, and when its origin was last forgotten. The caller holds c.mu.
+func (c *Cache) lookup(k key) (e *entry, forgotten instant) {
 	e, _ = c.entries.Get(k)
-	if c.forgets > 0 {
-		if mark, ok := c.entries.Get(key{k.location, everyAgent}); ok {
-			forgotten = mark.forgets
-		}
+	if c.lastForget != 0 {
+		byName, _ := c.forgotten.get(hashOf(k.location))
+		byAddress, _ := c.forgotten.get(hashOf(cmp.Or(k.address, k.location)))
+		forgotten = max(byName, byAddress)
 	}
 	return cmp.Or(e, noEntry), forgotten
 }
@@ -159,16 +179,23 @@ func (c *Cache) lookup(k key) (e *entry, forgotten int) {
 // add replaces the entry for k. The caller holds c.mu.
 func (c *Cache) add(k key, e *entry) {
 	e.bytes = e.footprint(k)
-	if c.entries == nil {
-		// It fails only for a size below 1.
-		c.entries, _ = simplelru.NewLRU(math.MaxInt, func(_ key, e *entry) { c.bytes -= e.bytes })
-	}
 	c.entries.Remove(k)
 	c.entries.Add(k, e)
 	c.bytes += e.bytes
-	for c.entries.Len() > 1 && c.bytes+c.hosts.bytes.Load() > c.maxBytes() {
-		c.entries.RemoveOldest()
+	c.trim()
+}
+
+// trim evicts entries until all fits in MaxBytes. The caller holds c.mu.
+func (c *Cache) trim() {
+	for c.entries.Len() > 1 && c.bytes+c.hosts.bytes()+c.forgotten.bytes.Load()+c.retries.bytes.Load() > c.maxBytes() {
+		k, e, _ := c.entries.RemoveOldest()
+		if left := time.Until(e.until); e.hasRetryAfter && left > 0 {
+			c.retries.set(hashOf(k.String()), c.hosts.now().add(left), c.markBytes())
+		}
 	}
 }
 
 func (c *Cache) maxBytes() int64 { return cmp.Or(max(c.MaxBytes, 0), defaultMaxBytes) }
+
+// markBytes is the room for each of forgotten and retries.
+func (c *Cache) markBytes() int64 { return max(c.maxBytes()/32, 16<<10) }

@@ -92,6 +92,8 @@ func TestFreshness(t *testing.T) {
 		"too long":            {[]string{cc, "max-age=99999999999999999999"}, 0, day},
 		"malformed":           {[]string{cc, "max-age=soon"}, 0, day},
 		"Expires":             {[]string{"Expires", httpDate(time.Hour)}, 0, time.Hour},
+		"Date":                {[]string{cc, "max-age=600", "Date", httpDate(-4 * time.Minute), "Age", "60"}, 0, 6 * time.Minute},
+		"Date and Expires":    {[]string{"Expires", httpDate(time.Hour), "Date", httpDate(-time.Hour)}, 0, time.Hour},
 		"server's clock":      {[]string{"Expires", httpDate(5 * time.Hour), "Date", httpDate(3 * time.Hour)}, 0, 2 * time.Hour},
 		"Expires is far":      {[]string{"Expires", httpDate(99 * day)}, 0, day},
 		"Expires is 0":        {[]string{"Expires", "0"}, 0, time.Minute},

@@ -4,20 +4,24 @@ package polite
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
+	"maps"
 	"net/http"
 	"time"
 
 	"github.com/robots/robots"
+	"github.com/robots/robots/internal/date"
 	"github.com/robots/robots/internal/request"
 )
 
 // An entry is what is known of one origin. It never changes once cached.
 type entry struct {
-	until   time.Time // when to ask the site again
-	forgets int       // the Cache's, when the renewal began
-	bytes   int64
+	until         time.Time // when to ask the site again
+	hasRetryAfter bool      // the site chose that time
+	lastForget    instant   // the Cache's, when the renewal began
+	bytes         int64
 
 	good     goodCopy
 	outage   *robots.Policy // why the last fetch failed, if it did
@@ -30,14 +34,24 @@ type goodCopy struct {
 	size   int
 	metadata
 
-	// Earlier releases stored some answers that say nothing of the file, such as
-	// 408. One of those serves while it is fresh, but never replaces a real copy.
+	// A doubtful answer may say nothing of the file. It serves while it is fresh, but
+	// never replaces a real copy. A 403 is one, as is a 408 that an earlier release stored.
 	doubtful bool
 }
 
 func newCopy(k key, m metadata, body []byte) goodCopy {
 	p := robots.ParseResponse(k.location, m.Status, bytes.NewReader(body))
-	return goodCopy{policy: p, size: p.Size(), metadata: m, doubtful: !request.IsAnswer(m.Status, body)}
+	return goodCopy{policy: p, size: p.Size(), metadata: m, doubtful: !request.IsAnswer(m.Status, body) || isDenial(m.Status)}
+}
+
+// isDenial reports whether status often comes from a firewall or a proxy, and not from the site.
+func isDenial(status int) bool {
+	return status == http.StatusUnauthorized || status == http.StatusForbidden
+}
+
+// hasFile reports whether g is a copy of a file, and young enough to serve.
+func (g *goodCopy) hasFile() bool {
+	return g.policy != nil && request.HasFile(g.Status) && time.Since(g.Fetched) < maxStale
 }
 
 func (e *entry) serve() *robots.Policy {
@@ -49,11 +63,13 @@ func (e *entry) serve() *robots.Policy {
 
 // A renewal gets the successor of an entry, from the Store or else from the site.
 type renewal struct {
-	cache   *Cache
-	key     key
-	client  *http.Client
-	mustAsk bool // Forget was called, so a fresh copy in the Store will not do
-	forgets int
+	cache  *Cache
+	key    key
+	client *http.Client
+
+	lastForget instant   // the Cache's
+	forgotten  time.Time // when Forget was called, if the old entry is from before that
+	notBefore  time.Time // the end of a Retry-After whose entry was evicted
 
 	observe func(Event)
 	events  []Event // for observe, once the renewal is over
@@ -67,21 +83,24 @@ func (r *renewal) note(e Event) {
 }
 
 func (r *renewal) renew(ctx context.Context, old *entry) *entry {
-	e := &entry{good: old.good, forgets: r.forgets}
+	e := &entry{good: old.good, lastForget: r.lastForget}
 	if e.good.doubtful {
 		e.good = goodCopy{}
 	}
 	stored, body, storeWorks := r.load(ctx)
 	inStore := stored.policy != nil && !stored.Fetched.Before(e.good.Fetched) && (!stored.doubtful || e.good.policy == nil)
-	// After Forget, a failed fetch is tried again although the stored copy is still fresh.
-	isNews := !r.mustAsk && (old.outage == nil || stored.Fetched.After(e.good.Fetched))
-	if inStore && isNews && time.Now().Before(stored.expiry(r.cache.MaxAge)) {
+	if inStore && r.isNews(stored, old) && time.Now().Before(stored.expiry(r.cache.MaxAge)) {
 		e.good, e.until = stored, stored.expiry(r.cache.MaxAge)
 		r.note(Event{Kind: KindLoaded, Status: stored.Status, Duration: max(time.Since(stored.Fetched), 0)})
 		return e
 	}
 	if inStore && !stored.doubtful {
 		e.good = stored
+	}
+
+	if time.Now().Before(r.notBefore) {
+		e.outage, e.until, e.hasRetryAfter = robots.Unreachable(r.key.location, 0, errRetryAfter), r.notBefore, true
+		return e
 	}
 
 	// No body is kept in memory, so a Store that lacks it needs a whole response.
@@ -91,6 +110,9 @@ func (r *renewal) renew(ctx context.Context, old *entry) *entry {
 	}
 	start := time.Now()
 	resp, unchanged, err := r.fetch(ctx, conditions, e.good.Source)
+	if err == nil && isDenial(resp.Status) && e.good.hasFile() {
+		err = request.StatusError(resp.Status)
+	}
 	if err == nil && unchanged {
 		e.good.confirm(resp.Header)
 		r.note(Event{Kind: KindRevalidated, Status: resp.Status, Duration: time.Since(start)})
@@ -107,15 +129,32 @@ func (r *renewal) renew(ctx context.Context, old *entry) *entry {
 		return e
 	}
 	e.until = e.good.expiry(r.cache.MaxAge)
-	if inStore || !unchanged {
+	if (inStore || !unchanged) && (storeWorks || !e.good.doubtful) { // a Store that did not answer may hold a real copy
 		r.save(ctx, e.good.metadata, body)
 	}
 	return e
 }
 
+var errRetryAfter = errors.New("the site asked for it to be left alone for now")
+
+// isNews reports whether a stored copy that is fresh spares asking the site.
+func (r *renewal) isNews(stored goodCopy, old *entry) bool {
+	if !r.forgotten.IsZero() {
+		// Without the old entry, only the date shows whether the copy came after Forget.
+		return old == noEntry && stored.Fetched.After(r.forgotten.Add(maxSkew))
+	}
+	// After Forget, a failed fetch is tried again although the stored copy is still fresh.
+	return old.outage == nil || stored.Fetched.After(old.good.Fetched)
+}
+
 // fetch asks the site. Any conditions are for the file at source.
 func (r *renewal) fetch(ctx context.Context, conditions http.Header, source string) (resp request.Response, unchanged bool, err error) {
-	resp, err = request.Get(ctx, r.client, r.key.userAgent, r.key.location, conditions)
+	header := http.Header{}
+	maps.Copy(header, conditions)
+	if r.key.address != "" {
+		header.Set("Host", hostOf(r.key.location))
+	}
+	resp, err = request.Get(ctx, r.client, r.key.userAgent, cmp.Or(r.key.address, r.key.location), header)
 	switch {
 	case err != nil || request.IsAnswer(resp.Status, resp.Body):
 		return resp, false, err
@@ -130,6 +169,7 @@ func (r *renewal) fetch(ctx context.Context, conditions http.Header, source stri
 func (r *renewal) fail(e *entry, failures int, resp request.Response, err error) {
 	delay := retryDelay(resp.Header, failures)
 	e.outage, e.failures, e.until = robots.Unreachable(r.key.location, resp.Status, err), failures, time.Now().Add(delay)
+	e.hasRetryAfter = date.RetryAfter(resp.Header) > 0
 	r.note(Event{Kind: KindUnreachable, Status: resp.Status, Duration: delay, Err: err})
 	if e.serve() != e.outage {
 		r.note(Event{Kind: KindStale, Status: resp.Status, Duration: time.Since(e.good.Fetched), Err: err})

@@ -33,7 +33,7 @@ const (
 	KindDisallowed = "disallowed" // Err is the [Error]
 	KindDeferred   = "deferred"   // Err is the [Error]; Duration is the time until its RetryAt
 	KindWaited     = "waited"     // the request is sent after waiting for Duration
-	KindHeld       = "held"       // the response made the host be left alone for Duration
+	KindHeld       = "held"       // the outcome, or a call of Hold, made the host be left alone for Duration
 )
 
 // LogValue returns the fields that are set.

@@ -1,6 +1,8 @@
 package polite
 
-// This file is the first stage of a visit where a Pacer gives out the turns.
+// This file adds what other machines know to what this process does. It can only
+// make a request wait longer, so a Pacer that is slow or has lost its data cannot
+// break a delay or a hold that is known here.
 
 import (
 	"context"
@@ -10,53 +12,95 @@ import (
 	"github.com/robots/robots/internal/request"
 )
 
-// lapse is how long a request may be kept after its turn came. Other machines
-// count their delay from the turn, so past that it must take another.
-const lapse = time.Millisecond
+const (
+	pacerRetry = 5 * time.Second // after a Pacer failed
 
-func (v *visit) takeSharedTurn(gap time.Duration) (ready bool, err error) {
-	ctx := v.req.Context()
-	hasTurn := gap <= v.gap && time.Since(v.turn) <= lapse
-	held, err := v.shareHold(ctx, 0)
-	if err != nil && gap > 0 {
-		return false, v.pacerFailed(err)
+	// holdSlack is how far apart two readings of the same hold may be, for the
+	// time that messages take.
+	holdSlack = 100 * time.Millisecond
+
+	// minLead is how long before its turn a request wakes, at least, for its last checks.
+	minLead = 20 * time.Millisecond
+)
+
+// A fleetTurn is the time at which the Pacer lets a request start. Other machines
+// count their delay from it, so the request must start then and no later.
+type fleetTurn struct {
+	at    instant       // 0 if there is none
+	delay time.Duration // that it was taken with
+
+	holderTook time.Duration // for its last answer
+	missedBy   time.Duration // the turns that passed during checks, in all
+}
+
+// awaitFleetTurn takes a turn if the request has none, and waits for it. If the
+// turn is far off, it returns a little early and isDue is false, so that the
+// rules and holds can be checked again in time. Should those checks make it miss
+// the turn, it takes another and allows longer for them.
+func (v *visit) awaitFleetTurn() (isDue bool, err error) {
+	turn, now := &v.turn, v.now()
+	if turn.at >= now && turn.delay >= v.need.delay {
+		err = v.sleep(turn.at.since(now), nil)
+		return err == nil, err
 	}
-	held = max(held, v.cache.hosts.reserve(v.host, 0, 0))
-	if held > 0 {
-		v.turn = time.Time{}
-		return false, v.sleep(held, v.patience())
-	}
-	if hasTurn || gap == 0 {
-		return true, nil
+	if turn.at != 0 {
+		turn.missedBy += max(now.since(turn.at), 0)
 	}
 
-	most := v.patience()
-	brief, cancel := context.WithTimeout(ctx, backendTimeout)
-	wait, ok, err := v.t.Pacer.Reserve(brief, v.host.name, gap, most)
+	ctx, cancel := context.WithTimeout(v.req.Context(), backendTimeout)
+	length, ok, err := v.t.Pacer.Reserve(ctx, v.name, v.need.delay, v.timeLeft(now))
 	cancel()
 	switch {
 	case err != nil:
-		v.observeFailure(ctx, err)
+		v.observeFailure(v.req.Context(), err)
 		return false, v.pacerFailed(err)
 	case !ok:
-		return false, &deferral{wait: wait}
-	case wait <= 0:
-		return true, nil
+		return false, v.deferBy(wait{length: max(length, 0), reason: forDelay})
 	}
-	err = v.sleep(wait, wait)
-	v.turn, v.gap = time.Now(), gap
-	return false, err
+	turn.at, turn.delay = v.now().add(max(length, 0)), v.need.delay
+	if lead := minLead + 2*(turn.holderTook+turn.missedBy); length > lead {
+		return false, v.sleep(length-lead, nil)
+	}
+	err = v.sleep(length, nil)
+	return err == nil, err
 }
 
-// shareHold holds the host for d across the fleet, and returns how long it is held there.
-func (v *visit) shareHold(ctx context.Context, d time.Duration) (left time.Duration, err error) {
+// syncHold leaves the longer of the fleet's hold and this process's in both places.
+// That is how the fleet learns of one that began while it was down, or that it has lost.
+func (v *visit) syncHold(ctx context.Context) error {
+	if _, ok := v.t.Pacer.(Holder); !ok {
+		return nil
+	}
+	// A Holder that hangs is not asked again for a while, or it would slow every request.
+	asked := v.now()
+	if asked < instant(v.t.holderHangs.Load()) {
+		return context.DeadlineExceeded
+	}
+	theirs, err := v.callHolder(ctx, 0)
+	if err != nil {
+		return err
+	}
+	var ours time.Duration
+	v.update(func(s *slot, now instant) {
+		v.turn.holderTook = now.since(asked)
+		if !s.holdIsGuess {
+			ours = s.heldUntil.since(now)
+		}
+		if theirs > 0 {
+			s.setHost(s.hold(now, theirs))
+		}
+	})
+	if ours-holdSlack > theirs {
+		_, err = v.callHolder(ctx, ours)
+	}
+	return err
+}
+
+// callHolder holds the host for d across the fleet, and returns how long it is held there.
+func (v *visit) callHolder(ctx context.Context, d time.Duration) (left time.Duration, err error) {
 	holder, ok := v.t.Pacer.(Holder)
 	if !ok {
 		return 0, nil
-	}
-	// A Holder that hangs is not asked again for a while, or it would slow every request.
-	if until := v.t.holderHangs.Load(); until != nil && d == 0 && time.Now().Before(*until) {
-		return 0, context.DeadlineExceeded
 	}
 	timeout := backendTimeout
 	if deadline, ok := ctx.Deadline(); ok {
@@ -64,13 +108,12 @@ func (v *visit) shareHold(ctx context.Context, d time.Duration) (left time.Durat
 	}
 	brief, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
-	left, err = holder.Hold(brief, v.host.name, d)
+	left, err = holder.Hold(brief, v.name, d)
 	if err == nil {
-		return left, nil
+		return max(left, 0), nil
 	}
 	if timeout == backendTimeout && brief.Err() != nil && ctx.Err() == nil {
-		until := time.Now().Add(pacerRetry)
-		v.t.holderHangs.Store(&until)
+		v.t.holderHangs.Store(int64(v.now().add(pacerRetry)))
 	}
 	v.observeFailure(ctx, err)
 	return 0, err
@@ -78,13 +121,18 @@ func (v *visit) shareHold(ctx context.Context, d time.Duration) (left time.Durat
 
 func (v *visit) observeFailure(ctx context.Context, err error) {
 	if ctx.Err() == nil { // or else the Pacer is not to blame
-		v.t.observe(v.req, Event{Kind: KindStoreFailed, Err: err})
+		v.observe(Event{Kind: KindStoreFailed, Err: err})
 	}
 }
 
+// pacerFailed defers the request for pacerRetry, or for as long as it would wait here anyway.
 func (v *visit) pacerFailed(err error) error {
-	if v.req.Context().Err() != nil {
-		return request.ContextError(v.req.Context())
+	if ctx := v.req.Context(); ctx.Err() != nil {
+		return request.ContextError(ctx)
 	}
-	return &deferral{pacerRetry, fmt.Errorf("the pacer is unreachable: %w", err)}
+	var w wait
+	v.update(func(s *slot, now instant) { w = s.waitFor(now, v.need, 0) })
+	w.length = max(w.length, pacerRetry)
+	v.decision.Err = fmt.Errorf("the pacer is unreachable: %w", err)
+	return v.deferBy(w)
 }

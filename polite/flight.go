@@ -32,7 +32,7 @@ type flight struct {
 
 // join adds a caller to the flight for k, which it starts if there is none.
 // The caller holds c.mu.
-func (c *Cache) join(ctx context.Context, k key, old *entry, mustAsk bool, from asker) *flight {
+func (c *Cache) join(ctx context.Context, k key, old *entry, forgotten instant, from asker) *flight {
 	if f := c.flights[k]; f != nil {
 		if f.callers == 0 {
 			c.abandoned--
@@ -42,11 +42,14 @@ func (c *Cache) join(ctx context.Context, k key, old *entry, mustAsk bool, from 
 	}
 	ctx, cancel := context.WithCancel(untraced{context.WithoutCancel(ctx)})
 	f := &flight{callers: 1, cancel: cancel, done: make(chan struct{})}
-	if c.flights == nil {
-		c.flights = map[key]*flight{}
-	}
 	c.flights[k] = f
-	r := &renewal{cache: c, key: k, client: c.Client, observe: c.Observe, mustAsk: mustAsk, forgets: c.forgets}
+	r := &renewal{cache: c, key: k, client: c.Client, observe: c.Observe, lastForget: c.lastForget}
+	if old.lastForget < forgotten {
+		r.forgotten = c.hosts.timeOf(forgotten)
+	}
+	if retry, _ := c.retries.get(hashOf(k.String())); old == noEntry && retry > c.hosts.now() {
+		r.notBefore = c.hosts.timeOf(retry)
+	}
 	if r.client == nil && from.base != nil {
 		r.client = &http.Client{Transport: from.base}
 	}

@@ -9,14 +9,14 @@ import (
 
 // Bytes of heap besides text and policies. TestFootprint holds them to the real figures.
 const (
-	entryBytes       = 480 // with its place in the list
+	entryBytes       = 528 // with its place in the list
 	errorBytes       = 256
 	certificateBytes = 2048
 )
 
 func (e *entry) footprint(k key) int64 {
 	g := &e.good
-	n := entryBytes + len(k.location) + len(k.userAgent) + g.size + len(g.Source) + len(g.ETag) + len(g.LastModified)
+	n := entryBytes + len(k.location) + len(k.userAgent) + len(k.address) + g.size + len(g.Source) + len(g.ETag) + len(g.LastModified)
 	if e.outage == nil {
 		return int64(n)
 	}

@@ -3,20 +3,20 @@ package polite
 // This file reads what a response's headers say about when to ask again.
 
 import (
-	"errors"
 	"net/http"
-	"strconv"
 	"strings"
 	"time"
 
 	"golang.org/x/net/http/httpguts"
 
+	"github.com/robots/robots/internal/date"
 	"github.com/robots/robots/internal/request"
 )
 
 const (
 	minFresh     = time.Minute
 	noCacheFresh = time.Hour           // for a site that asks for no caching, which no crawler can grant
+	denialFresh  = time.Hour           // for a 401 or 403
 	maxFresh     = 24 * time.Hour      // RFC 9309 section 2.4
 	maxStale     = 30 * 24 * time.Hour // RFC 9309 section 2.3.1.4
 	minBackoff   = time.Minute
@@ -79,6 +79,9 @@ func (m *metadata) conditions() http.Header {
 // expiry returns when the response stops being fresh under a Cache's MaxAge.
 func (m *metadata) expiry(maxAge time.Duration) time.Time {
 	d := min(m.Expires.Sub(m.Fetched), maxFresh)
+	if isDenial(m.Status) {
+		d = min(d, denialFresh)
+	}
 	if maxAge > 0 {
 		d = min(d, maxAge)
 	}
@@ -87,13 +90,13 @@ func (m *metadata) expiry(maxAge time.Duration) time.Time {
 
 // lifetime returns how long a response is fresh (RFC 9111 section 4.2.1).
 func lifetime(h http.Header, unstated time.Duration) time.Duration {
-	d, stated := until(h.Get("Expires"), h), h.Get("Expires") != ""
+	d, stated := date.Until(h.Get("Expires"), h), h.Get("Expires") != ""
 	hasMaxAge, most := false, maxFresh
 	for directive := range strings.SplitSeq(strings.Join(h.Values("Cache-Control"), ","), ",") {
 		name, value, _ := strings.Cut(directive, "=")
 		switch strings.ToLower(strings.TrimSpace(name)) {
 		case "max-age":
-			maxAge, ok := seconds(strings.Trim(value, "\" \t"))
+			maxAge, ok := date.Seconds(strings.Trim(value, "\" \t"))
 			if ok && !hasMaxAge {
 				d, stated, hasMaxAge = maxAge, true, true
 			}
@@ -106,48 +109,17 @@ func lifetime(h http.Header, unstated time.Duration) time.Duration {
 	if !stated {
 		return unstated
 	}
-	age, _ := seconds(h.Get("Age"))
-	return min(max(max(d, 0)-max(age, 0), minFresh), most)
-}
-
-// retryAfter returns the wait that a response asks for, up to a day, or 0.
-func retryAfter(h http.Header) time.Duration {
-	value := strings.TrimSpace(h.Get("Retry-After"))
-	d, ok := seconds(value)
-	if !ok {
-		d = until(value, h)
+	age, _ := date.Seconds(h.Get("Age"))
+	if sent, err := date.Any(h.Get("Date")); err == nil { // RFC 9111 section 4.2.3
+		age = max(age, time.Since(sent))
 	}
-	return min(max(d, 0), maxRetry)
+	return min(max(max(d, 0)-max(age, 0), minFresh), most)
 }
 
 // retryDelay returns how long to leave a robots.txt alone after some failures in a row.
 func retryDelay(h http.Header, failures int) time.Duration {
-	if d := retryAfter(h); d > 0 {
-		return max(d, minBackoff)
+	if d := date.RetryAfter(h); d > 0 {
+		return min(max(d, minBackoff), maxRetry)
 	}
 	return min(minBackoff<<min(failures-1, 10), maxBackoff)
-}
-
-// seconds reads a count of seconds. A huge one saturates, and some servers add a fraction.
-func seconds(text string) (d time.Duration, ok bool) {
-	whole, fraction, _ := strings.Cut(text, ".")
-	n, err := strconv.ParseInt(whole, 10, 32)
-	if err != nil && !errors.Is(err, strconv.ErrRange) {
-		return 0, false
-	}
-	if strings.Trim(fraction, "0") != "" {
-		n++
-	}
-	return time.Duration(n) * time.Second, true
-}
-
-// until returns how far off a date is by the server's own clock.
-// An invalid date is long past (RFC 9111 section 5.3).
-func until(date string, h http.Header) time.Duration {
-	now, err := http.ParseTime(h.Get("Date"))
-	if err != nil {
-		now = time.Now()
-	}
-	then, _ := http.ParseTime(date)
-	return then.Sub(now)
 }

@@ -39,7 +39,7 @@ func wantHeap(t *testing.T, before, maxBytes int64, least float64) {
 	}
 }
 
-var million = flag.Bool("million", false, "give TestManyOrigins a million origins")
+var million = flag.Bool("million", false, "give TestManyOrigins a million origins, and TestManyHosts two million hosts")
 
 // The bubble also proves that no goroutine stays behind: it would never end.
 func TestManyOrigins(t *testing.T) {

@@ -9,8 +9,8 @@
 //
 // A [Transport] checks and paces requests, and a [Cache] holds the files. Both
 // work within one process. To span machines, give them a [Store] and a [Pacer],
-// such as package redisstore's. Nothing runs in the background, so there is
-// nothing to close.
+// such as package redisstore's. There is nothing to close: the only goroutines
+// are fetches of robots.txt, which may outlive their callers and end by themselves.
 package polite
 
 import (
@@ -30,6 +30,14 @@ func NewClient(userAgent string) *http.Client {
 	return &http.Client{Transport: &Transport{UserAgent: userAgent}}
 }
 
+type maxWaitKey struct{}
+
+// WithMaxWait returns a context whose requests have d in place of their
+// [Transport]'s MaxWait. As there, 0 means 1 minute and a negative value never.
+func WithMaxWait(ctx context.Context, d time.Duration) context.Context {
+	return context.WithValue(ctx, maxWaitKey{}, d)
+}
+
 var (
 	// ErrDisallowed means that the site's rules forbid the URL: drop it.
 	ErrDisallowed = errors.New("polite: disallowed by robots.txt")
@@ -45,12 +53,13 @@ type Error struct {
 	RetryAt  time.Time       // at most 24 hours off; zero if the URL is disallowed
 }
 
-// Error names the URL and the reason, with the site's text escaped.
+// Error names the URL and the reason, with the site's text escaped. For a deferral
+// that is a delay, a hold, requests in flight, memory, or what was unreachable.
 func (e *Error) Error() string {
 	if e.RetryAt.IsZero() {
 		return display.Safe(fmt.Sprintf("polite: robots.txt: %s is %v", e.URL, e.Decision))
 	}
-	reason := "the host's next turn is too far off"
+	reason := reasonOf(e).String()
 	if e.Decision.Err != nil {
 		reason = e.Decision.Err.Error()
 	}

@@ -1,13 +1,13 @@
 package polite
 
-// This file holds each request to the rules. When it may start is for schedule.go.
+// This file is the ways into the Transport. What happens to each request is in visit.go.
 
 import (
 	"cmp"
 	"context"
 	"maps"
 	"net/http"
-	"net/url"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -23,7 +23,11 @@ const defaultAgent = "Go-http-client" // what net/http sends unasked
 //
 // A response of 429 or 503 goes to the caller, and nothing is retried. Its host is
 // then held: left alone for the Retry-After, up to 24 hours, or else for 2 seconds,
-// doubling up to 10 minutes until another status comes.
+// doubling up to 10 minutes until another status comes. A host that has to be held
+// again soon gets a delay of its own, which shrinks while requests succeed.
+//
+// A request whose Host differs from its URL's meets the file that this address
+// serves for that Host, and is paced as that Host.
 //
 // The zero value works. A Transport is safe for concurrent use, and must not
 // be copied or changed after its first request.
@@ -40,8 +44,8 @@ type Transport struct {
 	// Client or UserAgent, files are fetched with Base and the Transport's agent.
 	Cache *Cache
 
-	// Pacer spaces the requests to a host; nil means in memory, together with
-	// any other Transport that uses the same Cache. If it is a [Holder], it shares holds too.
+	// Pacer, if not nil, keeps the delays across machines, and the holds too if it is
+	// a [Holder]. Within this process, Transports with the same Cache keep them together.
 	Pacer Pacer
 
 	// MinDelay is the least time between the starts of two requests to a host.
@@ -60,7 +64,7 @@ type Transport struct {
 
 	// MaxPerHost, if positive, bounds the requests in flight to one host. Each
 	// counts until its body is closed or read to the end. Transports that have the
-	// same Cache and limit count together.
+	// same Cache, and any limit, count together.
 	MaxPerHost int
 
 	// Exempt, if not nil, picks requests to send unchecked and unpaced, such as
@@ -71,8 +75,17 @@ type Transport struct {
 	// goroutines, under no lock, and the request waits for it.
 	Observe func(Event)
 
+	// BackOff, if not nil, says which outcomes hold the host; nil means 429 and 503.
+	// It is given the response or else the error, and must leave the body alone.
+	BackOff func(*http.Response, error) bool
+
+	// HostKey, if not nil, says who is paced together, such as all of a domain or
+	// of an address; "" means the request's host. Hosts with one key count as one for
+	// delays, holds and MaxPerHost, and each keeps its own rules.
+	HostKey func(*http.Request) string
+
 	own         Cache
-	holderHangs atomic.Pointer[time.Time] // until when not to ask it
+	holderHangs atomic.Int64 // the instant until which not to ask it
 }
 
 func (t *Transport) cache() *Cache { return cmp.Or(t.Cache, &t.own) }
@@ -86,18 +99,24 @@ func (t *Transport) base() http.RoundTripper {
 	return t.Base
 }
 
-func (t *Transport) observe(req *http.Request, e Event) {
-	if t.Observe != nil {
-		e.URL = req.URL.Redacted()
-		t.Observe(e)
+func (t *Transport) asker() asker { return asker{t.base(), t.Observe} }
+
+func (t *Transport) backsOff(resp *http.Response, err error) bool {
+	if t.BackOff != nil {
+		return (resp != nil || err != nil) && t.BackOff(resp, err)
 	}
+	return resp != nil && request.SaysSlowDown(resp.StatusCode)
+}
+
+func (t *Transport) isExempt(req *http.Request) bool {
+	return fetchesRobotsTxt(req) || t.Exempt != nil && t.Exempt(req)
 }
 
 // Policy returns the policy that a request for rawURL would meet, fetched as for
 // that request: through the same Base, and as the same agent. Its results are as
 // those of [Cache.Get].
 func (t *Transport) Policy(ctx context.Context, rawURL string) (*robots.Policy, error) {
-	return t.cache().policy(ctx, rawURL, cmp.Or(t.cache().UserAgent, t.UserAgent), asker{t.base(), t.Observe})
+	return t.cache().policy(ctx, rawURL, cmp.Or(t.cache().UserAgent, t.UserAgent), t.asker())
 }
 
 // CloseIdleConnections passes the call on to Base, if that has such a method.
@@ -107,34 +126,75 @@ func (t *Transport) CloseIdleConnections() {
 
 // RoundTrip implements [http.RoundTripper].
 func (t *Transport) RoundTrip(req *http.Request) (*http.Response, error) {
-	if fetchesRobotsTxt(req) || t.Exempt != nil && t.Exempt(req) {
+	if t.isExempt(req) {
 		return t.send(req)
 	}
-	v := &visit{t: t, cache: t.cache(), req: req}
-	defer func() {
-		if v.leave != nil { // no response took the seat over
-			v.leave()
-		}
-	}()
-	if err := t.admit(v); err != nil {
+	v := visit{t: t, req: req}
+	if err := v.admit(); err != nil {
 		if req.Body != nil {
 			req.Body.Close()
 		}
 		return nil, err
 	}
-	if v.waited {
-		t.observe(req, Event{Kind: KindWaited, Duration: time.Since(v.began)})
-	}
+	bodyEndsIt := false
+	defer func() {
+		if !bodyEndsIt {
+			v.end()
+		}
+	}()
+	v.observeWait()
 	resp, err := t.send(req)
-	if err != nil || resp == nil {
-		return resp, err
+	v.learn(resp, err)
+	if err == nil && resp != nil && t.MaxPerHost > 0 {
+		bodyEndsIt = true
+		kept := v // so that only these requests put their visit on the heap
+		atEnd(resp, sync.OnceFunc(kept.end))
 	}
-	v.finish(resp)
-	if v.leave != nil {
-		leaveAtEnd(resp, v.leave)
-		v.leave = nil
+	return resp, err
+}
+
+// Admit checks and waits as RoundTrip would for a GET of rawURL, and sends nothing.
+// It is for a crawler that gets its pages another way, such as with a browser.
+//
+// Unless Admit fails, call done once, when the page has come or failed. Only the
+// response's status and header are read, and either argument may be nil.
+func (t *Transport) Admit(ctx context.Context, rawURL string) (done func(*http.Response, error), err error) {
+	req, rest, err := standIn(ctx, rawURL)
+	if err != nil {
+		return nil, err
 	}
-	return resp, nil
+	if t.isExempt(req) {
+		return func(*http.Response, error) {}, nil
+	}
+	v := visit{t: t, req: req, rest: rest}
+	if err := v.admit(); err != nil {
+		return nil, err
+	}
+	v.observeWait()
+	var once sync.Once
+	return func(resp *http.Response, err error) {
+		once.Do(func() {
+			defer v.end()
+			v.learn(resp, err)
+		})
+	}, nil
+}
+
+// Hold leaves the host of rawURL alone for d, up to 24 hours, as a Retry-After
+// would. It never shortens a hold, and does nothing unless d is positive.
+//
+// It fails for an unusable URL, or if the [Holder] does. The hold then still binds
+// this process, which tells the Holder when it next asks about that host.
+func (t *Transport) Hold(ctx context.Context, rawURL string, d time.Duration) error {
+	req, rest, err := standIn(ctx, rawURL)
+	if err != nil {
+		return err
+	}
+	v := visit{t: t, req: req, rest: rest}
+	if err := v.aim(); err != nil || d <= 0 {
+		return err
+	}
+	return v.hold(ctx, 0, func(h host, now instant) host { return h.refuse(now, now, min(d, maxRetry)) })
 }
 
 func (t *Transport) send(req *http.Request) (*http.Response, error) {
@@ -159,51 +219,4 @@ func fetchesRobotsTxt(req *http.Request) bool {
 	}
 	return req.URL != nil && req.URL.Path == "/robots.txt" && req.URL.RawQuery == "" && req.URL.Opaque == "" &&
 		(req.Method == "" || req.Method == http.MethodGet || req.Method == http.MethodHead)
-}
-
-// admit returns nil once the request may start.
-func (t *Transport) admit(v *visit) error {
-	req, u := v.req, cmp.Or(v.req.URL, &url.URL{})
-	location, err := robots.Location((&url.URL{Scheme: u.Scheme, Host: u.Host}).String())
-	if err != nil {
-		return err
-	}
-	v.host = v.cache.hostOf(location)
-	own := req.UserAgent()
-	for {
-		e, err := v.cache.entry(req.Context(), key{location, cmp.Or(v.cache.UserAgent, t.UserAgent, own)}, asker{t.base(), t.Observe})
-		if err != nil {
-			return err
-		}
-		policy := e.serve()
-		group := policy.Group(cmp.Or(own, t.agent(), defaultAgent), t.agent())
-		decision := group.Explain(u.RequestURI())
-		if !decision.Allowed && policy.Err() != nil {
-			return t.refuse(req, decision, e.until)
-		} else if !decision.Allowed {
-			return t.refuse(req, decision, time.Time{})
-		}
-		delay := group.CrawlDelay()
-		if t.MaxDelay > 0 {
-			delay = min(delay, t.MaxDelay)
-		}
-		ready, err := v.advance(max(delay, t.MinDelay))
-		if d, ok := err.(*deferral); ok { //nolint:errorlint // it is never wrapped
-			decision.Err = d.cause
-			return t.refuse(req, decision, time.Now().Add(min(d.wait, maxRetry)))
-		}
-		if ready || err != nil {
-			return err
-		}
-	}
-}
-
-func (t *Transport) refuse(req *http.Request, decision robots.Decision, retryAt time.Time) error {
-	err := &Error{URL: req.URL.Redacted(), Decision: decision, RetryAt: retryAt}
-	if retryAt.IsZero() {
-		t.observe(req, Event{Kind: KindDisallowed, Err: err})
-	} else {
-		t.observe(req, Event{Kind: KindDeferred, Duration: time.Until(retryAt), Err: err})
-	}
-	return err
 }

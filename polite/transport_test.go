@@ -242,7 +242,7 @@ func TestCancelWhileWaiting(t *testing.T) {
 		}
 		equal(t, time.Since(s.start), time.Second)
 		wantSent(t, get(client, home))
-		s.wantStarts(t, 0, 20)
+		s.wantStarts(t, 0, 10)
 	})
 }
 
@@ -265,6 +265,7 @@ func TestPacer(t *testing.T) {
 		})})
 		wantSent(t, get(client, "http://bücher.test:81/"))
 		down = true
+		time.Sleep(2 * time.Second)
 		e := refusal(t, get(client, "http://bücher.test:81/"), polite.ErrDeferred)
 		if !e.RetryAt.After(time.Now()) || !strings.HasSuffix(e.Error(), "the pacer is unreachable: context deadline exceeded") {
 			t.Errorf("got %v", e)

@@ -47,6 +47,8 @@ func Get(ctx context.Context, client *http.Client, userAgent, robotsURL string, 
 	}
 	// No Range or Accept-Encoding: either would switch off net/http's gunzip.
 	maps.Copy(req.Header, extra)
+	req.Host = cmp.Or(extra.Get("Host"), req.Host) // net/http takes it only from this field
+	req.Header.Del("Host")
 	if userAgent != "" {
 		req.Header.Set("User-Agent", userAgent)
 	}
@@ -94,6 +96,11 @@ func IsAnswer(code int, body []byte) bool {
 		return len(body) > 0
 	}
 	return HasFile(code) || NoFile(code)
+}
+
+// SaysSlowDown reports whether code asks a crawler to come back later.
+func SaysSlowDown(code int) bool {
+	return code == http.StatusTooManyRequests || code == http.StatusServiceUnavailable
 }
 
 // StatusText returns code in words: "HTTP 404 Not Found".

@@ -31,7 +31,10 @@ func together(n int, f func(i int)) (wait func()) {
 
 func TestRetryAfterHoldsTheHost(t *testing.T) {
 	for _, status := range []int{429, 503} {
-		for value, want := range map[string]time.Duration{"600": 10 * time.Minute, httpDate(time.Hour): time.Hour, "9999999": day, "soon": 2 * time.Second} {
+		for value, want := range map[string]time.Duration{"600": 10 * time.Minute, httpDate(time.Hour): time.Hour, "9999999": day, "soon": 2 * time.Second,
+			"Sat, 01 Jan 2000 01:00:00 +0000": time.Hour, "Sat, 1 Jan 2000 01:00:00 UTC": time.Hour, "2000-01-01T03:00:00+02:00": time.Hour,
+			"Saturday, 01-Jan-00 01:00:00 GMT": time.Hour, "Sat Jan  1 01:00:00 2000": time.Hour,
+		} {
 			inBubble(t, fmt.Sprint(status, value), func(t *testing.T) {
 				s := newSite(answer(200, rules))
 				s.page = answer(status, "", "Retry-After", value)
@@ -52,19 +55,22 @@ func TestHoldDoubles(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		s, status := newSite(answer(200, rules)), 429
 		s.page = func(w http.ResponseWriter, _ *http.Request) { time.Sleep(time.Second); w.WriteHeader(status) }
-		client := s.client(&polite.Transport{MaxWait: -1})
-		round := func(seconds time.Duration) {
-			together(5, func(int) { wantSent(t, get(client, home)) })()
-			wantDeferred(t, get(client, home), seconds*time.Second)
-			time.Sleep(seconds * time.Second)
+		var mu sync.Mutex
+		var holds []time.Duration
+		client := s.client(&polite.Transport{MaxWait: time.Hour, Observe: func(e polite.Event) {
+			mu.Lock()
+			defer mu.Unlock()
+			if e.Kind == polite.KindHeld {
+				holds = append(holds, e.Duration/time.Second)
+			}
+		}})
+		together(5, func(int) { wantSent(t, get(client, home)) })()
+		equal(t, holds, []time.Duration{2, 2, 2, 2, 2}) // those in flight do not double it
+		holds = nil
+		for _, status = range []int{429, 429, 503, 429, 429, 429, 429, 429, 429, 429, 500, 503} {
+			wantSent(t, get(client, home))
 		}
-		for _, seconds := range []time.Duration{2, 4, 8, 16, 32, 64, 128, 256, 512, 600, 600} {
-			round(seconds)
-		}
-		status = 500
-		wantSent(t, get(client, home))
-		status = 503
-		round(2)
+		equal(t, holds, []time.Duration{4, 8, 16, 32, 64, 128, 256, 512, 600, 600, 2})
 	})
 }
 
@@ -142,20 +148,12 @@ func TestMaxDelay(t *testing.T) {
 }
 
 func TestLongerDelayThatComesNext(t *testing.T) {
-	for _, maxBytes := range []int64{0, 8 << 10} {
-		inBubble(t, fmt.Sprint(maxBytes), func(t *testing.T) {
-			s, cache := newSite(answer(200, rules)), &polite.Cache{MaxBytes: maxBytes}
-			quick := s.client(&polite.Transport{Cache: cache, MinDelay: time.Second})
-			for i := range 100 {
-				wantSent(t, get(quick, origin(i)))
-				time.Sleep(2 * time.Second)
-			}
-			e := refusal(t, get(s.client(&polite.Transport{Cache: cache, MinDelay: time.Hour}), origin(0)), polite.ErrDeferred)
-			if got := e.RetryAt.Sub(s.start); got < time.Hour || maxBytes == 0 && got != time.Hour {
-				t.Errorf("the next turn is %v after the first", got)
-			}
-		})
-	}
+	synctest.Test(t, func(t *testing.T) {
+		s, cache := newSite(answer(200, rules)), new(polite.Cache)
+		wantSent(t, get(s.client(&polite.Transport{Cache: cache, MinDelay: time.Second}), home))
+		time.Sleep(time.Minute)
+		wantDeferred(t, get(s.client(&polite.Transport{Cache: cache, MinDelay: time.Hour}), home), 59*time.Minute)
+	})
 }
 
 func TestHoldsOutliveAFullTable(t *testing.T) {
@@ -167,8 +165,8 @@ func TestHoldsOutliveAFullTable(t *testing.T) {
 			if i == 0 || i >= 100 {
 				s.page = answer(429, "", "Retry-After", "3600")
 			}
-			if err := get(client, origin(i)); i < 100 {
-				wantSent(t, err) // hosts with nothing to remember crowd out no one
+			if err := get(client, origin(i)); err != nil {
+				t.Error(err)
 			}
 		}
 		for _, i := range []int{0, 100, 110} {
@@ -301,7 +299,7 @@ func TestHolder(t *testing.T) {
 		shared.fail = nil
 		wantDeferred(t, get(client, home), time.Hour)
 	})
-	inBubble(t, "a turn that lapses is taken anew", func(t *testing.T) {
+	inBubble(t, "a slow renewal of the rules costs no turn", func(t *testing.T) {
 		s, shared := newSite(answer(200, rules+"Crawl-delay: 100", "Cache-Control", "max-age=60")), new(fleetPacer)
 		client := s.client(&polite.Transport{Pacer: shared, MaxWait: time.Hour})
 		wantSent(t, get(client, home))
@@ -310,6 +308,6 @@ func TestHolder(t *testing.T) {
 			answer(200, rules+"Crawl-delay: 100")(w, r)
 		}
 		wantSent(t, get(client, home))
-		s.wantStarts(t, 0, 200)
+		s.wantStarts(t, 0, 101)
 	})
 }

@@ -1,0 +1,96 @@
+package polite
+
+// This file reads from a request which robots.txt governs it, and which host it is paced as.
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"strings"
+
+	"github.com/robots/robots"
+	"github.com/robots/robots/internal/normal"
+)
+
+// aim sets the visit's file and host. It fails only for an unusable URL.
+func (v *visit) aim() (err error) {
+	t, req := v.t, v.req
+	v.cache = t.cache()
+	v.cache.setUp()
+	u := cmp.Or(req.URL, &url.URL{})
+	v.file.userAgent = cmp.Or(v.cache.UserAgent, t.UserAgent, req.UserAgent())
+	v.file.location, err = locationOf(u.Scheme, u.Host)
+	if err == nil && req.Host != "" && req.Host != u.Host { // the crawler resolves names itself
+		address := v.file.location
+		v.file.location, err = locationOf(u.Scheme, req.Host)
+		if address != v.file.location {
+			v.file.address = address
+		}
+	}
+	if err != nil {
+		return err
+	}
+	if t.HostKey != nil {
+		v.name = t.HostKey(req)
+	}
+	if v.name == "" { // all spellings of a host have one name, with a final dot or without
+		v.name = strings.Replace(strings.TrimSuffix(hostOf(v.file.location), "."), ".:", ":", 1)
+	}
+	v.hash = hashOf(v.name)
+	return nil
+}
+
+func locationOf(scheme, host string) (string, error) {
+	// Most are in their one spelling already, and then this is the only string that is made.
+	location := scheme + "://" + host + "/robots.txt"
+	if origin, err := normal.Origin(location); err == nil && origin == strings.TrimSuffix(location, "/robots.txt") {
+		return location, nil
+	}
+	return robots.Location((&url.URL{Scheme: scheme, Host: host}).String())
+}
+
+// hostOf returns the host and any port in the URL of a robots.txt.
+func hostOf(location string) string {
+	_, host, _ := strings.Cut(strings.TrimSuffix(location, "/robots.txt"), "://")
+	return host
+}
+
+// standIn returns a GET of rawURL, for a page that is not sent through the Transport.
+// Package url refuses some paths that a browser takes, such as "/100%". Then rest is
+// the path and query as they were given.
+func standIn(ctx context.Context, rawURL string) (req *http.Request, rest string, err error) {
+	req, err = http.NewRequestWithContext(ctx, http.MethodGet, rawURL, nil)
+	if err == nil {
+		return req, "", nil
+	}
+	site, rest, ok := normal.SplitURL(rawURL)
+	if ok {
+		req, err = http.NewRequestWithContext(ctx, http.MethodGet, site, nil)
+	}
+	if err != nil {
+		return nil, "", fmt.Errorf("polite: unusable URL: %w", cmp.Or(errors.Unwrap(err), err)) // the wrapper would repeat any password
+	}
+	path, _, _ := strings.Cut(rest, "#")
+	req.URL.Path, req.URL.RawQuery, _ = strings.Cut(path, "?")
+	return req, rest, nil
+}
+
+// target returns the path and query that the rules are asked about.
+func (v *visit) target() string {
+	if v.rest != "" {
+		return "/" + strings.TrimPrefix(v.rest, "/")
+	}
+	return v.req.URL.RequestURI()
+}
+
+// url returns the request's URL, less any password.
+func (v *visit) url() string {
+	if v.rest != "" {
+		site, _, _ := normal.SplitURL(v.req.URL.Redacted())
+		return site + v.rest
+	}
+	return v.req.URL.Redacted()
+}

@@ -1,0 +1,148 @@
+package polite
+
+// These tests hold a host, and the table of times, to slow and plain models.
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+	"testing"
+	"time"
+)
+
+// A model keeps what the documentation promises, and knows nothing of easing back
+// but that it needs two refusals and adds a minute at most.
+type model struct {
+	lastStart, heldAt, heldUntil instant
+	lastDelay, backOff           time.Duration
+	inFlight, refusals           int
+}
+
+func (m model) earliest(now instant, delay time.Duration) instant {
+	if m.lastStart == 0 {
+		return max(now, m.heldUntil)
+	}
+	return max(now, m.heldUntil, m.lastStart+instant(max(delay, min(m.lastDelay, 24*time.Hour))))
+}
+
+func (m *model) refuse(now, started instant, retryAfter time.Duration) {
+	m.refusals++
+	if retryAfter == 0 && started > m.heldAt && now >= m.heldUntil {
+		m.backOff = min(max(2*m.backOff, 2*time.Second), 10*time.Minute)
+	}
+	if retryAfter == 0 {
+		retryAfter = max(m.backOff, 2*time.Second)
+	}
+	if now >= m.heldUntil {
+		m.heldAt = now
+	}
+	m.heldUntil = max(m.heldUntil, now+instant(retryAfter))
+}
+
+func TestHostAgainstAModel(t *testing.T) {
+	spans := []time.Duration{0, 0, 1, time.Millisecond, time.Second, 2 * time.Second, 7 * time.Second, time.Minute, time.Hour, 48 * time.Hour}
+	for seed := range uint64(2000) {
+		rng := rand.New(rand.NewPCG(seed, 17))
+		span := func() time.Duration { return spans[rng.IntN(len(spans))] }
+		var h host
+		var m model
+		var sent []instant // the starts of the requests that have no answer yet
+		now, n := instant(1), need{span(), rng.IntN(4)}
+		for step := range 100 {
+			fail := func(what string) {
+				t.Fatalf("seed %d, step %d, at %d: %s\nneed %+v\nhost %+v\nmodel %+v", seed, step, now, what, n, h, m)
+			}
+			switch event := rng.IntN(10); {
+			case event < 2:
+				now += instant(span())
+			case event == 2:
+				n.delay = span()
+			case event < 6 && len(sent) > 0:
+				i := rng.IntN(len(sent))
+				if retryAfter := min(span(), maxRetry); event == 3 {
+					h = h.refuse(now, sent[i], retryAfter)
+					m.refuse(now, sent[i], retryAfter)
+				} else if h = h.succeed(now, sent[i]); sent[i] > m.heldAt {
+					m.backOff = 0
+				}
+				if n.maxInFlight > 0 {
+					h, m.inFlight = h.end(now, sent[i]), m.inFlight-1
+				}
+				sent = slices.Delete(sent, i, i+1)
+			default:
+				w, isEased := h.waitFor(now, n, 0), m.refusals > 1 && now < m.heldUntil+instant(time.Hour)
+				due, earliest := now.add(w.length), m.earliest(now, n.delay)
+				switch {
+				case due < earliest:
+					fail("it would start early")
+				case due > earliest && !isEased, due > m.earliest(now, max(n.delay, time.Minute)):
+					fail("it would wait for nothing")
+				case w.isFull != (n.maxInFlight > 0 && m.inFlight >= n.maxInFlight):
+					fail("it miscounts the requests in flight")
+				case w.length > 0 && (w.reason == forHold) != (due == m.heldUntil):
+					fail("it gives the wrong reason")
+				case !isEased && n.delay <= time.Hour && h.waitFor(now, n, 3).length != w.length+3*n.delay:
+					fail("the fourth in the queue is not due three delays later")
+				case max(now, h.heldUntil, h.delayEnd(now)).since(now) < h.waitFor(now, need{delay: h.delay}, 0).length:
+					fail("forgetting it would shorten a wait")
+				case w.isFull || rng.IntN(3) == 0:
+					continue
+				}
+				if now = due; !h.waitFor(now, n, 0).isOver() {
+					fail("it is not served at its RetryAt")
+				}
+				h, sent = h.start(now, n), append(sent, now)
+				m.lastStart, m.lastDelay, m.inFlight = now, n.delay, m.inFlight+min(n.maxInFlight, 1)
+			}
+		}
+	}
+}
+
+func TestLongQueueForAnAbsurdDelayDoesNotOverflow(t *testing.T) {
+	for _, ahead := range []int{1, 2, 200_000} {
+		if w := (host{}).waitFor(1, need{delay: math.MaxInt64}, ahead); w.length < maxRetry {
+			t.Errorf("with %d ahead, the wait is %v", ahead, w.length)
+		}
+	}
+}
+
+func TestForgottenDelayIsBoundedByTheRequestsOwn(t *testing.T) {
+	for _, c := range []struct {
+		isGuess     bool
+		delay, want time.Duration
+		reason      reason
+	}{{true, time.Second, time.Second, forMemory}, {true, 0, 0, forDelay}, {false, time.Second, maxOldDelay, forDelay}, {false, 99 * time.Hour, 99 * time.Hour, forDelay}} {
+		h, n := host{notBefore: math.MaxInt64, delayIsGuess: c.isGuess}, need{delay: c.delay}
+		h = h.meet(1, n)
+		if w := h.waitFor(1, n, 0); w.length != c.want || w.reason != c.reason || h.delayEnd(1) != 1+instant(c.want) {
+			t.Errorf("%+v: %+v", c, w)
+		}
+	}
+}
+
+func TestTimeTableIsNeverEarlyAndSeldomLate(t *testing.T) {
+	const buckets = 64
+	for keys, mostLate := range map[int]float64{4 * buckets: 0, 20 * buckets: 0.2, 200 * buckets: 1} {
+		rng := rand.New(rand.NewPCG(uint64(keys), 17))
+		var table timeTable
+		want, late := map[uint64]instant{}, 0
+		for range keys {
+			hash := rng.Uint64()
+			for range 2 {
+				want[hash] = instant(1 + rng.IntN(1000))
+				table.set(hash, want[hash], buckets*bucketBytes)
+			}
+		}
+		for hash, at := range want {
+			if got, isGuess := table.get(hash); got < at || got > at && !isGuess {
+				t.Fatalf("%d keys: got %d for %d", keys, got, at)
+			}
+			if got, _ := table.get(rng.Uint64()); got != 0 {
+				late++
+			}
+		}
+		if float64(late) > mostLate*float64(keys) || table.bytes.Load() > buckets*bucketBytes {
+			t.Errorf("%d keys: %d other keys have a time, in %d bytes", keys, late, table.bytes.Load())
+		}
+	}
+}

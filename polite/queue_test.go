@@ -1,0 +1,253 @@
+package polite_test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"math/rand/v2"
+	"net/http"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/robots/robots/polite"
+)
+
+func wantReason(t *testing.T, err error, part string) {
+	t.Helper()
+	if e := refusal(t, err, polite.ErrDeferred); !strings.Contains(e.Error(), part) || e.Decision.Err != nil {
+		t.Errorf("got %v, want %q", e, part)
+	}
+}
+
+func TestDeferralSaysWhy(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s := newSite(answer(200, rules))
+		client := s.client(&polite.Transport{MaxWait: -1, MinDelay: time.Second, MaxPerHost: 1})
+		resp, err := client.Get(home)
+		wantSent(t, err)
+		time.Sleep(time.Second)
+		wantReason(t, get(client, home), "in flight")
+		resp.Body.Close()
+		wantSent(t, get(client, home))
+		wantReason(t, get(client, home), "delay")
+		time.Sleep(time.Second)
+		s.page = answer(429, "")
+		wantSent(t, get(client, home))
+		wantReason(t, get(client, home), "hold")
+	})
+}
+
+func TestCancelledWaitersGiveTheirTurnsBack(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s := newSite(answer(200, rules+"Crawl-delay: 10"))
+		client := s.client(&polite.Transport{})
+		ctx, cancel := context.WithCancel(t.Context())
+		time.AfterFunc(time.Second, cancel)
+		together(7, func(i int) {
+			req := newRequest(t, http.MethodGet, home, nil)
+			if i != 0 && i != 4 {
+				req = req.WithContext(ctx)
+			}
+			equal(t, do(client, req) == nil, i == 0 || i == 4)
+		})()
+		wantSent(t, get(client, home))
+		s.wantStarts(t, 0, 10, 20)
+	})
+}
+
+func TestHoldDefersAtOnceThoseWhoCannotWait(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s, transport := newSite(answer(200, rules+"Crawl-delay: 10")), new(polite.Transport)
+		client := s.client(transport)
+		wait := together(6, func(i int) {
+			ctx := polite.WithMaxWait(t.Context(), []time.Duration{0, time.Hour, 0, 0, time.Hour, 0}[i])
+			if err := do(client, newRequest(t, http.MethodGet, home, nil).WithContext(ctx)); err != nil {
+				equal(t, time.Since(s.start), 0)
+			}
+		})
+		wantSent(t, transport.Hold(t.Context(), home, 100*time.Second))
+		wait()
+		s.wantStarts(t, 0, 100, 110)
+	})
+}
+
+// With a real clock every start is a little late, and that adds up along a queue.
+func TestLastInTheQueueIsNotTurnedAwayForAMoment(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s, transport := newSite(answer(200, rules+"Crawl-delay: 30")), new(polite.Transport)
+		client := s.client(transport)
+		wait := together(3, func(int) { wantSent(t, get(client, home)) })
+		wantSent(t, transport.Hold(t.Context(), home, 30*time.Second+50*time.Millisecond))
+		wait()
+		s.wantStarts(t, 0, 30.05, 60.05)
+	})
+}
+
+func TestRequeueingOnMaxPerHostKeepsPace(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s := newSite(answer(200, rules))
+		s.page = func(http.ResponseWriter, *http.Request) { time.Sleep(20 * time.Millisecond) }
+		client := s.client(&polite.Transport{MaxPerHost: 2, MaxWait: -1})
+		var deferrals atomic.Int32
+		var wg sync.WaitGroup
+		for range 500 {
+			wg.Go(func() {
+				for e := new(polite.Error); errors.As(get(client, home), &e); time.Sleep(time.Until(e.RetryAt)) {
+					deferrals.Add(1)
+				}
+			})
+		}
+		wg.Wait()
+		t.Logf("500 pages that need 5s took %v and %d deferrals", time.Since(s.start), deferrals.Load())
+		if time.Since(s.start) > 8*time.Second || deferrals.Load() > 2000 {
+			t.Fail()
+		}
+	})
+}
+
+// Requests with random limits come, wait, give up and are refused. The site judges.
+func TestRandomVisitors(t *testing.T) {
+	for seed := range uint64(100) {
+		inBubble(t, fmt.Sprint(seed), func(t *testing.T) {
+			rng := rand.New(rand.NewPCG(seed, 17))
+			span := func(most int) time.Duration { return time.Duration(rng.Int64N(int64(most) * int64(time.Second))) }
+			delay, limit := time.Duration(rng.IntN(3))*time.Second, 1+rng.IntN(3)
+			transport := &polite.Transport{MinDelay: delay, MaxPerHost: limit}
+			if seed%2 == 0 {
+				transport.Pacer = new(fleetPacer)
+			}
+			newSite(answer(200, rules)).client(transport)
+			var mu sync.Mutex
+			var last, heldUntil time.Time
+			var inFlight int
+			var wg sync.WaitGroup
+			for range 30 {
+				arrives, givesUp, takes, maxWait, isRefused := span(60), span(100), span(4), span(40)-5*time.Second, rng.IntN(8) == 0
+				wg.Go(func() {
+					time.Sleep(arrives)
+					ctx, cancel := context.WithCancel(polite.WithMaxWait(t.Context(), maxWait))
+					defer time.AfterFunc(givesUp, cancel).Stop()
+					came := time.Now()
+					done, err := transport.Admit(ctx, home)
+					if time.Since(came) > max(maxWait, 0)*101/100 {
+						t.Errorf("it waited %v of %v", time.Since(came), maxWait)
+					}
+					if err != nil {
+						return
+					}
+					mu.Lock()
+					if inFlight++; inFlight > limit || time.Since(last) < delay || time.Now().Before(heldUntil) {
+						t.Errorf("%d in flight, %v after the last, held for %v", inFlight, time.Since(last), time.Until(heldUntil))
+					}
+					last = time.Now()
+					mu.Unlock()
+					time.Sleep(takes)
+					mu.Lock()
+					defer mu.Unlock()
+					resp := &http.Response{StatusCode: 200, Header: http.Header{"Retry-After": {"5"}}}
+					if inFlight--; isRefused {
+						resp.StatusCode, heldUntil = 429, time.Now().Add(5*time.Second)
+					}
+					done(resp, nil)
+				})
+			}
+			wg.Wait()
+			time.Sleep(time.Minute) // no one is left in the queue or counted as in flight
+			_, err := transport.Admit(polite.WithMaxWait(t.Context(), -1), home)
+			wantSent(t, err)
+		})
+	}
+}
+
+func TestAdmit(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s := newSite(answer(200, rules+"Disallow: /100%$\nCrawl-delay: 2"))
+		transport := &polite.Transport{MaxPerHost: 1, Exempt: func(r *http.Request) bool { return r.URL.Host == "own.test" }}
+		s.client(transport)
+		admit := func(url string) error {
+			done, err := transport.Admit(t.Context(), url)
+			if err == nil {
+				done(nil, nil)
+			}
+			return err
+		}
+		refusal(t, admit(home+"private"), polite.ErrDisallowed)
+		equal(t, refusal(t, admit("http://u:p@a.test/100%#x"), polite.ErrDisallowed).URL, "http://u:xxxxx@a.test/100%#x")
+		wantSent(t, errors.Join(admit("http://own.test/private"), admit(home+"50%"), admit(home)))
+		equal(t, time.Since(s.start), 2*time.Second)
+		for _, url := range []string{"a.test/", "http://u:secret@a b/", "mailto:a@b"} {
+			if err := admit(url); err == nil || strings.Contains(err.Error(), "secret") || transport.Hold(t.Context(), url, time.Hour) == nil {
+				t.Errorf("%s: %v", url, err)
+			}
+		}
+
+		done, err := transport.Admit(t.Context(), home)
+		wantSent(t, err)
+		wantReason(t, admit(home), "in flight")
+		done(&http.Response{StatusCode: 429, Header: http.Header{"Retry-After": {"600"}}}, nil)
+		done(&http.Response{StatusCode: 429, Header: http.Header{"Retry-After": {"900"}}}, nil)
+		wantDeferred(t, admit(home), 10*time.Minute)
+		s.wantStarts(t)
+	})
+}
+
+func TestHold(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		shared := new(fleetPacer)
+		s, transport := newSite(answer(200, rules)), &polite.Transport{Pacer: shared}
+		client := s.client(transport)
+		wantSent(t, errors.Join(transport.Hold(t.Context(), home, 0), get(client, home)))
+		for _, c := range [][2]time.Duration{{time.Hour, time.Hour}, {time.Minute, time.Hour}, {9 * day, day}} {
+			wantSent(t, transport.Hold(t.Context(), "https://A.test/x", c[0]))
+			wantDeferred(t, get(client, home), c[1])
+			wantDeferred(t, get(s.client(&polite.Transport{Pacer: shared}), home), c[1])
+		}
+		s.wantStarts(t, 0)
+	})
+}
+
+func TestBackOffChoosesOutcomes(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s := newSite(answer(200, rules))
+		transport := &polite.Transport{MaxWait: -1, BackOff: func(resp *http.Response, err error) bool {
+			return errors.Is(err, io.ErrUnexpectedEOF) || err == nil && resp.StatusCode == 502
+		}}
+		client := s.client(transport)
+		s.page = answer(429, "")
+		wantSent(t, errors.Join(get(client, home), get(client, home)))
+		s.page = answer(502, "")
+		wantSent(t, get(client, home))
+		wantDeferred(t, get(client, home), 2*time.Second)
+		time.Sleep(2 * time.Second)
+		done, _ := transport.Admit(t.Context(), home)
+		done(nil, io.ErrUnexpectedEOF)
+		wantDeferred(t, get(client, home), 4*time.Second)
+	})
+}
+
+func TestHostKey(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s := newSite(func(w http.ResponseWriter, r *http.Request) {
+			fmt.Fprintf(w, "User-agent: *\nDisallow: /%s\nCrawl-delay: %d", r.URL.Host, len(r.URL.Host)-7)
+		})
+		transport := &polite.Transport{HostKey: func(r *http.Request) string {
+			if strings.HasSuffix(r.URL.Host, ".b.test") {
+				return "b.test"
+			}
+			return ""
+		}}
+		client := s.client(transport)
+		for _, url := range []string{"http://xxxxx.b.test/", "http://y.b.test/xxxxx.b.test", "http://z.b.test/", home, "http://c.test/"} {
+			wantSent(t, get(client, url))
+		}
+		refusal(t, get(client, "http://y.b.test/y.b.test"), polite.ErrDisallowed)
+		s.wantStarts(t, 0, 5, 6, 6, 6)
+		wantSent(t, transport.Hold(t.Context(), "http://new.b.test/", time.Hour))
+		wantDeferred(t, get(client, "http://y.b.test/"), time.Hour)
+	})
+}
