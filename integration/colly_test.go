@@ -22,15 +22,25 @@ import (
 // checks redirects too, and fetches each file once. A nil base is the default one.
 func newCollector(base http.RoundTripper) *colly.Collector {
 	c := colly.NewCollector(colly.UserAgent("FooBot/1.0"), colly.IgnoreRobotsTxt(), colly.Async())
-	c.WithTransport(&polite.Transport{UserAgent: c.UserAgent, Base: base})
+	c.WithTransport(&polite.Transport{UserAgent: c.UserAgent, Base: base, MaxPerHost: 4})
 	c.OnHTML("a[href]", func(e *colly.HTMLElement) {
 		_ = e.Request.Visit(e.Attr("href")) // OnError reports
 	})
 	// Colly gives a request 10 seconds, so one whose turn is further off than 5 is
-	// deferred. Colly does not try again unless it is told to.
+	// deferred. Colly does not try that again, nor a 429, unless it is told to.
+	var mu sync.Mutex
+	tries := map[string]int{}
+	mayRetry := func(url string) bool {
+		mu.Lock()
+		defer mu.Unlock()
+		tries[url]++
+		return tries[url] < 10
+	}
 	c.OnError(func(r *colly.Response, err error) {
 		var refused *polite.Error
 		switch {
+		case (r.StatusCode == http.StatusTooManyRequests || r.StatusCode == http.StatusServiceUnavailable) && mayRetry(r.Request.URL.String()):
+			_ = r.Request.Retry() // the host is held now, so this waits or is deferred
 		case !errors.As(err, &refused):
 			fmt.Println(r.Request.URL.Path, "failed:", err)
 		case errors.Is(err, polite.ErrDisallowed):
@@ -105,4 +115,24 @@ func TestCollyFetchesEveryPage(t *testing.T) {
 			t.Errorf("%d of 41 pages", len(fetched))
 		}
 	})
+}
+
+func TestCollyFetchesEveryPageOfARateLimitedSite(t *testing.T) {
+	for _, retryAfter := range []string{"", "1"} {
+		synctest.Test(t, func(t *testing.T) {
+			limit := &fixture.RateLimit{Rate: 2, Burst: 5, Latency: 50 * time.Millisecond, RetryAfter: retryAfter}
+			c := newCollector(fixture.Fake(limit.Around(func(w http.ResponseWriter, _ *http.Request) {
+				for i := range 111 {
+					fmt.Fprintf(w, `<html><a href="/%d">link</a>`, i)
+				}
+			})))
+			if err := c.Visit("http://a.test/"); err != nil {
+				t.Fatal(err)
+			}
+			c.Wait()
+			if limit.Served != 112 || limit.RefusedShare() > 0.2 {
+				t.Errorf("%d of 112 pages, and %d refusals", limit.Served, limit.Refused)
+			}
+		})
+	}
 }

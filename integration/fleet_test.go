@@ -6,6 +6,7 @@ package integration
 import (
 	"context"
 	"errors"
+	"flag"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
@@ -29,12 +30,12 @@ const crawlDelay = 50 * time.Millisecond
 
 // A fleet is three crawlers, one Redis and one site.
 type fleet struct {
-	t        *testing.T
-	addr     string
-	clients  []*http.Client
-	fetches  atomic.Int32 // of robots.txt
-	pages    atomic.Int32
-	deferred atomic.Int32
+	t         *testing.T
+	addr, dir string // of Redis
+	clients   []*http.Client
+	fetches   atomic.Int32 // of robots.txt
+	pages     atomic.Int32
+	deferred  atomic.Int32
 
 	mu    sync.Mutex
 	turns []*turn
@@ -45,12 +46,14 @@ type turn struct{ from, to, arrived time.Time }
 
 type turnKey struct{}
 
-// A witness notes what the Pacer said in the request's turn.
-type witness struct{ polite.Pacer }
+// A witness notes what the Pacer said in the request's turn. It is a Holder too.
+type witness struct{ *redisstore.Store }
+
+var _ polite.Holder = witness{}
 
 func (w witness) Reserve(ctx context.Context, key string, gap, maxWait time.Duration) (time.Duration, bool, error) {
 	asked := time.Now()
-	wait, ok, err := w.Pacer.Reserve(ctx, key, gap, maxWait)
+	wait, ok, err := w.Store.Reserve(ctx, key, gap, maxWait)
 	if ok {
 		*ctx.Value(turnKey{}).(*turn) = turn{from: asked.Add(wait), to: time.Now().Add(wait)}
 	}
@@ -63,7 +66,7 @@ func newFleet(t *testing.T) *fleet {
 	}
 	free := httptest.NewServer(nil)
 	free.Close()
-	f := &fleet{t: t, addr: free.Listener.Addr().String()}
+	f := &fleet{t: t, addr: free.Listener.Addr().String(), dir: t.TempDir()}
 	for range 3 {
 		shared := redisstore.New(f.redisClient())
 		f.clients = append(f.clients, &http.Client{Transport: &polite.Transport{
@@ -79,10 +82,10 @@ func (f *fleet) redisClient() *redis.Client {
 	return client
 }
 
-// startRedis starts a server that keeps nothing when it is stopped.
+// startRedis starts a server that keeps nothing when it is stopped, unless it was told to save.
 func (f *fleet) startRedis() (stop func()) {
 	host, port, _ := strings.Cut(f.addr, ":")
-	cmd := exec.Command("redis-server", "--bind", host, "--port", port, "--save", "", "--dir", f.t.TempDir())
+	cmd := exec.Command("redis-server", "--bind", host, "--port", port, "--save", "", "--dir", f.dir)
 	if err := cmd.Start(); err != nil {
 		f.t.Fatal(err)
 	}
@@ -104,7 +107,13 @@ func (f *fleet) site(w http.ResponseWriter, r *http.Request) {
 	switch r.URL.Path {
 	case "/robots.txt":
 		f.fetches.Add(1)
+		if r.URL.Host == "free.test" {
+			return
+		}
 		fmt.Fprintln(w, "User-agent: *\nDisallow: /private\nCrawl-delay:", crawlDelay.Seconds())
+	case "/busy":
+		w.Header().Set("Retry-After", "7200")
+		w.WriteHeader(http.StatusTooManyRequests)
 	case "/private":
 		f.t.Error("a disallowed request reached the site")
 	default:
@@ -182,28 +191,76 @@ func TestFleetSharesFilesAndDelay(t *testing.T) {
 	}
 }
 
-func TestFleetSurvivesRedisStopping(t *testing.T) {
+// more waits for the crawl to get on.
+func (f *fleet) more() {
+	want := f.pages.Load() + 12
+	f.await("pages", func() bool { return f.pages.Load() >= want })
+}
+
+func TestFleetSurvivesARestartAndARollback(t *testing.T) {
 	f := newFleet(t)
 	stopRedis, stop := f.startRedis(), f.crawl()
 	defer f.checkDelay()
 	defer stop()
-	more := func() {
-		want := f.pages.Load() + 12
-		f.await("pages", func() bool { return f.pages.Load() >= want })
-	}
 
 	// It is back at once, while requests still wait for slots that it has lost.
-	more()
+	f.more()
 	stopRedis()
 	stopRedis = f.startRedis()
-	more()
+	f.more()
 
+	if err := f.redisClient().Save(t.Context()).Err(); err != nil {
+		t.Fatal(err)
+	}
+	f.more()
+	stopRedis()
+	f.startRedis()
+	f.more()
+}
+
+func TestFleetGoesOnWhenRedisIsFull(t *testing.T) {
+	f := newFleet(t)
+	f.startRedis()
+	client := f.redisClient()
+	client.ConfigSet(t.Context(), "maxmemory", "1") // under noeviction, its default
+	if client.Set(t.Context(), "a", "b", 0).Err() == nil {
+		t.Fatal("Redis is not full")
+	}
+	stop := f.crawl()
+	f.more()
+	stop()
+	f.checkDelay()
+}
+
+var outage = flag.Duration("outage", 0, "keep Redis down for so long in TestFleetSurvivesAnOutage")
+
+func TestFleetSurvivesAnOutage(t *testing.T) {
+	f := newFleet(t)
+	stopRedis, stop := f.startRedis(), f.crawl()
+	defer f.checkDelay()
+	defer stop()
+	f.more()
 	stopRedis()
 	want := f.deferred.Load() + 12
 	f.await("deferrals", func() bool { return f.deferred.Load() >= want })
 	if err := f.get(f.clients[0], "http://new.test/private"); !errors.Is(err, polite.ErrDisallowed) {
 		t.Errorf("a new host without Redis: %v", err)
 	}
+	if err := f.get(f.clients[0], "http://free.test/busy"); err != nil {
+		t.Errorf("a host with no delay, without Redis: %v", err)
+	}
+	time.Sleep(*outage)
 	f.startRedis()
-	more()
+	f.more()
+
+	// The hold began while Redis was down. The machine that knows of it tells the rest.
+	f.await("the hold to be shared", func() bool {
+		_ = f.get(f.clients[0], "http://free.test/")
+		left, _ := redisstore.New(f.redisClient()).Hold(t.Context(), "free.test", 0)
+		return left > time.Hour
+	})
+	newcomer := &http.Client{Transport: &polite.Transport{Base: fixture.Fake(f.site), Pacer: redisstore.New(f.redisClient())}}
+	if err := f.get(newcomer, "http://free.test/busy"); !errors.Is(err, polite.ErrDeferred) {
+		t.Errorf("the hold was not kept: %v", err)
+	}
 }

@@ -98,7 +98,8 @@ func TestProcessesKeepDelaysAndHolds(t *testing.T) {
 				f.await("eviction", func() bool { return client.DBSize(t.Context()).Val() == 0 })
 				client.ConfigSet(t.Context(), "maxmemory", "0")
 			}
-			for _, fetch := range []func(url, want string){third, second, first} {
+			// The second knows of the hold, and brings it back for the third.
+			for _, fetch := range []func(url, want string){second, third, first} {
 				fetch(busy, "deferred by 2h0m0s")
 				fetch(slow, "deferred by 1h0m0s")
 				fetch(free, "200")

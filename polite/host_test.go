@@ -121,8 +121,8 @@ func TestForgottenDelayIsBoundedByTheRequestsOwn(t *testing.T) {
 }
 
 func TestTimeTableIsNeverEarlyAndSeldomLate(t *testing.T) {
-	const buckets = 64
-	for keys, mostLate := range map[int]float64{4 * buckets: 0, 20 * buckets: 0.2, 200 * buckets: 1} {
+	const buckets = 16
+	for keys, mostLate := range map[int]float64{32 * buckets: 0, 80 * buckets: 0.2, 800 * buckets: 1} {
 		rng := rand.New(rand.NewPCG(uint64(keys), 17))
 		var table timeTable
 		want, late := map[uint64]instant{}, 0

@@ -33,7 +33,7 @@ func TestManyHosts(t *testing.T) {
 	if *million {
 		hosts, maxBytes = 2_000_000, 64<<20
 	} else if testing.Short() {
-		hosts, maxBytes = hosts/2, maxBytes/2
+		hosts, maxBytes = 31_200, maxBytes/2
 	}
 	synctest.Test(t, func(t *testing.T) {
 		rng, slow := rand.New(rand.NewPCG(1, 17)), make([]slowHost, hosts/100*7)

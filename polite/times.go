@@ -3,7 +3,7 @@ package polite
 // This file keeps one time for each of any number of keys, in bounded memory. It is
 // for what must not be lost when a host or a file is dropped, such as the end of a hold.
 //
-// A key's hash picks a bucket, which has room for a few keys. When there are more,
+// A key's hash picks a bucket, which has room for 64 keys. When there are more,
 // the earliest time moves to one of the bucket's shared cells, which keeps the
 // latest time that it was given. A key that the bucket lacks reads its cell. So an
 // answer is never too early, and is too late only for the few keys that share a cell.
@@ -27,9 +27,9 @@ type timeTable struct {
 }
 
 type bucket struct {
-	hashes [16]uint64
-	times  [16]instant
-	shared [32]instant
+	hashes [64]uint64
+	times  [64]instant
+	shared [128]instant
 }
 
 const bucketBytes = int64(unsafe.Sizeof(bucket{}) + unsafe.Sizeof(&bucket{}))
@@ -73,4 +73,4 @@ func (t *timeTable) set(hash uint64, at instant, maxBytes int64) {
 }
 
 // maxBuckets keeps a MaxBytes that is meant as "no limit" from being taken at its word.
-const maxBuckets = 1 << 20
+const maxBuckets = 1 << 18

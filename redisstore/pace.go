@@ -1,14 +1,12 @@
 package redisstore
 
-// This file calls reserve.lua, which says how turns and holds survive a loss of data.
+// This file calls reserve.lua, which says how turns are kept, and what happens after a loss of data.
 
 import (
 	"context"
 	_ "embed"
-	"maps"
 	"math"
 	"strconv"
-	"strings"
 	"sync"
 	"time"
 
@@ -21,22 +19,16 @@ const (
 	fleetKey   = "robots:{pace}:fleet"
 )
 
-// maxHolds bounds the holds that a Store remembers.
-const maxHolds = 100_000
-
 //go:embed reserve.lua
 var source string
 
 var script = redis.NewScript(source)
 
-// A memory is what a Store has heard from the server. Times are microseconds on its clock.
+// A memory is what a Store has heard from the server, by which a loss of data shows.
 type memory struct {
-	mu          sync.Mutex
-	heard       int64
-	longestWait int64
-	holds       int64            // the number of the last one
-	heldUntil   map[string]int64 // by host
-	prunedAt    int64
+	mu    sync.Mutex
+	heard int64 // when, in microseconds on the server's clock
+	lead  int64 // the furthest ahead that a turn had been given
 }
 
 // Reserve finds key's next slot, at least gap after the last one that any
@@ -60,35 +52,20 @@ func (s *Store) run(ctx context.Context, key, action string, length, maxWait tim
 	}
 	m := s.memory
 	m.mu.Lock()
-	heard, longestWait, holds, heldUntil := m.heard, m.longestWait, m.holds, m.heldUntil[key]
+	heard, lead := m.heard, m.lead
 	m.mu.Unlock()
 	reply, err := script.Run(ctx, s.client, []string{hostPrefix + key, fleetKey},
-		key, action, micros, max(maxWait, 0).Microseconds(), heard, longestWait, holds, heldUntil).StringSlice()
+		key, action, micros, max(maxWait, 0).Microseconds(), heard, lead).StringSlice()
 	if err != nil {
 		return 0, false, err
 	}
-	m.learn(number(reply[2]), number(reply[3]), number(reply[4]), reply[5:])
+	m.mu.Lock()
+	m.heard, m.lead = max(m.heard, number(reply[2])), max(m.lead, number(reply[3]))
+	m.mu.Unlock()
 	return time.Duration(min(number(reply[0]), math.MaxInt64/1000)) * time.Microsecond, reply[1] == "1", nil
 }
 
 func number(text string) int64 {
-	n, _ := strconv.ParseInt(text, 10, 64) // the script wrote it
+	n, _ := strconv.ParseInt(text, 10, 64) // the server wrote it
 	return n
-}
-
-// learn takes in a reply. Each of log is the end of a hold, a blank and its host.
-func (m *memory) learn(now, longestWait, holds int64, log []string) {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	m.heard, m.longestWait, m.holds = max(m.heard, now), max(m.longestWait, longestWait), max(m.holds, holds)
-	if now-m.prunedAt > time.Minute.Microseconds() {
-		m.prunedAt = now
-		maps.DeleteFunc(m.heldUntil, func(_ string, until int64) bool { return until < now })
-	}
-	for _, line := range log {
-		until, host, _ := strings.Cut(line, " ")
-		if number(until) > max(now, m.heldUntil[host]) && len(m.heldUntil) < maxHolds {
-			m.heldUntil[host] = number(until)
-		}
-	}
 }

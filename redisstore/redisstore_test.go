@@ -8,6 +8,7 @@ import (
 	"net"
 	"os"
 	"os/exec"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -126,27 +127,36 @@ func TestReserveIsAtomic(t *testing.T) {
 	}
 }
 
-func TestLostSlotsAreNotGivenAgain(t *testing.T) {
-	for _, loss := range []string{"everything", "since a snapshot", "with a newcomer first"} {
-		t.Run(loss, func(t *testing.T) {
-			client, ctx := server(t), t.Context()
-			s := redisstore.New(client)
-			wantTurn(t, s, "a", hour, always, 0, true)
-			snapshot := client.Dump(ctx, "robots:{pace}:fleet").Val()
-			wantTurn(t, s, "a", hour, always, 1, true)
-			wantTurn(t, s, "a", hour, always, 2, true)
+// wantWait checks a wait to the nearest 10 seconds.
+func wantWait(t *testing.T, s *redisstore.Store, key string, gap, want time.Duration) {
+	t.Helper()
+	if wait, _, err := s.Reserve(t.Context(), key, gap, 0); wait.Round(10*time.Second) != want || err != nil {
+		t.Errorf("Reserve(%q) = %v, %v; want %v", key, wait, err, want)
+	}
+}
 
-			must(t, client.FlushAll(ctx).Err())
-			switch loss {
-			case "since a snapshot":
-				must(t, client.Restore(ctx, "robots:{pace}:fleet", 0, snapshot).Err())
-			case "with a newcomer first":
-				wantTurn(t, redisstore.New(client), "b", hour, always, 0, true)
-			}
-			wantTurn(t, s, "a", hour, 0, 3, false)
-			wantTurn(t, redisstore.New(client), "a", hour, always, 3, true)
-			wantTurn(t, s, "a", hour, always, 4, true)
-		})
+func TestAfterALossHostsWaitTheirDelayAndAMinuteAtMost(t *testing.T) {
+	for _, loss := range []string{"everything", "since a snapshot", "with a newcomer first"} {
+		for lead, extra := range map[time.Duration]time.Duration{30 * time.Second: 30 * time.Second, 20 * hour: time.Minute} {
+			t.Run(fmt.Sprint(loss, ", ", lead), func(t *testing.T) {
+				client, ctx := server(t), t.Context()
+				s := redisstore.New(client)
+				wantTurn(t, s, "a", lead, always, 0, true)
+				snapshot := client.Dump(ctx, "robots:{pace}:fleet").Val()
+				wantTurn(t, s, "a", lead, always, math.Round(lead.Hours()), true)
+
+				must(t, client.FlushAll(ctx).Err())
+				switch loss {
+				case "since a snapshot":
+					must(t, client.Restore(ctx, "robots:{pace}:fleet", 0, snapshot).Err())
+				case "with a newcomer first":
+					wantTurn(t, redisstore.New(client), "b", hour, always, 0, true)
+				}
+				wantWait(t, s, "c", 10*time.Minute, 10*time.Minute+extra)
+				wantWait(t, redisstore.New(client), "d", hour, hour+extra)
+				wantHold(t, s, "c", 0, 0)
+			})
+		}
 	}
 }
 
@@ -167,37 +177,96 @@ func TestHold(t *testing.T) {
 	wantHold(t, second, "a", 3*hour, 3)
 	wantHold(t, first, "b c", 5*hour, 5)
 	wantTurn(t, second, "d", hour, 0, 0, true)
-
-	// Each brings back holds that it never asked about, and no other host is held.
-	must(t, client.FlushAll(t.Context()).Err())
-	wantHold(t, first, "a", 0, 3)
 	wantHold(t, second, "b c", 0, 5)
 	wantHold(t, second, "d", 0, 0)
-	wantHold(t, redisstore.New(client), "a", 0, 3)
 }
 
-func TestEvictionShortensNothing(t *testing.T) {
-	for _, policy := range []string{"allkeys-lru", "volatile-ttl", "allkeys-random"} {
+func TestFullServerLosesOnlyFiles(t *testing.T) {
+	for policy := range strings.FieldsSeq("noeviction allkeys-lru allkeys-lfu allkeys-random volatile-lru volatile-lfu volatile-random volatile-ttl") {
 		t.Run(policy, func(t *testing.T) {
 			client, ctx := server(t), t.Context()
-			must(t, client.ConfigSet(ctx, "maxmemory", "3mb").Err())
+			must(t, client.ConfigSet(ctx, "maxmemory", "4mb").Err())
 			must(t, client.ConfigSet(ctx, "maxmemory-policy", policy).Err())
 			s := redisstore.New(client)
-			for i := range 50 {
-				wantTurn(t, s, fmt.Sprint(i), hour, 0, 0, true)
-			}
 			wantHold(t, s, "held", 2*hour, 2)
 			for i := range 600 {
-				must(t, s.Set(ctx, fmt.Sprint(i), make([]byte, 20_000), 720*hour))
+				wantTurn(t, s, fmt.Sprint(i), hour, 0, 0, true)
+				if err := s.Set(ctx, fmt.Sprint(i), make([]byte, 20_000), 720*hour); policy != "noeviction" {
+					must(t, err)
+				}
 			}
-			if client.Exists(ctx, "robots:{pace}:host:0", "robots:{pace}:host:1", "robots:{pace}:host:2").Val() == 3 {
-				t.Fatal("no turn was evicted")
+			if files := len(client.Keys(ctx, "robots:file:*").Val()); files > 200 || files == 0 {
+				t.Fatalf("%d files are kept", files)
 			}
-			for i := range 50 {
-				wantTurn(t, s, fmt.Sprint(i), hour, 0, 1, false)
+			newcomer := redisstore.New(client)
+			for i := range 600 {
+				wantTurn(t, newcomer, fmt.Sprint(i), hour, 0, 1, false)
 			}
-			wantHold(t, s, "held", 0, 2)
+			wantHold(t, newcomer, "held", 0, 2)
+			wantHold(t, newcomer, "held too", hour, 1)
 		})
+	}
+}
+
+// The commands are those that docs/crawling.md lists.
+func TestACL(t *testing.T) {
+	docs, err := os.ReadFile("../docs/crawling.md")
+	if err != nil {
+		t.Skip("the module is by itself")
+	}
+	admin, ctx := server(t), t.Context()
+	rule := regexp.MustCompile(`(?m)^ACL SETUSER crawler (.*)$`).FindSubmatch(docs)
+	must(t, admin.ACLSetUser(ctx, "crawler", strings.Fields(string(rule[1]))...).Err())
+	must(t, admin.ConfigSet(ctx, "maxmemory", "2mb").Err())
+	must(t, admin.ConfigSet(ctx, "maxmemory-policy", "allkeys-random").Err())
+	must(t, admin.HSet(ctx, "robots:{pace}:fleet", "host idle", "1 1 0").Err())
+	client := redis.NewClient(&redis.Options{Addr: admin.Options().Addr, Username: "crawler", Password: "PASSWORD"})
+	defer client.Close()
+	s := redisstore.New(client)
+	wantTurn(t, s, "a", hour, 0, 0, true)
+	wantHold(t, s, "a", hour, 1)
+	for i := range 100 {
+		must(t, s.Set(ctx, fmt.Sprint(i), make([]byte, 20_000), hour))
+	}
+	_, err = s.Get(ctx, "0")
+	must(t, err)
+	for _, denied := range admin.ACLLog(ctx, 10).Val() {
+		if !strings.HasPrefix(denied.Object, "client") { // go-redis names itself, and does not mind failing
+			t.Errorf("%s is not allowed", denied.Object)
+		}
+	}
+}
+
+// testdata/v2.lua is the script of the second release, which may still run on other machines.
+func TestSharesAFleetWithVersion2(t *testing.T) {
+	source, err := os.ReadFile("testdata/v2.lua")
+	must(t, err)
+	for _, oldIsFirst := range []bool{true, false} {
+		client := server(t)
+		s, heard, holds := redisstore.New(client), "0", "0"
+		old := func(action string, length time.Duration, hours float64) {
+			t.Helper()
+			reply, err := client.Eval(t.Context(), string(source), []string{"robots:{pace}:host:a", "robots:{pace}:fleet"},
+				"a", action, length.Microseconds(), always.Microseconds(), heard, 0, holds, 0).StringSlice()
+			must(t, err)
+			heard, holds = reply[2], reply[4]
+			if wait, _ := time.ParseDuration(reply[0] + "us"); math.Round(wait.Hours()) != hours {
+				t.Errorf("version 2 waits %v to %s, want %vh", wait, action, hours)
+			}
+		}
+		if oldIsFirst {
+			old("reserve", hour, 0)
+		} else {
+			wantTurn(t, s, "a", hour, always, 0, true)
+		}
+		old("hold", 5*hour, 5)
+		old("reserve", hour, 1)
+		must(t, client.Del(t.Context(), "robots:{pace}:host:a").Err()) // the hash alone is enough
+		wantTurn(t, s, "a", hour, always, 2, true)
+		wantHold(t, s, "a", 0, 5)
+		wantHold(t, s, "a", 7*hour, 7)
+		old("hold", 0, 7)
+		old("reserve", hour, 3)
 	}
 }
 
@@ -235,9 +304,7 @@ func TestIdleHostsAreDropped(t *testing.T) {
 	if n := client.HLen(ctx, "robots:{pace}:fleet").Val(); n > 250 || n < 200 {
 		t.Errorf("%d fields", n)
 	}
-	for i := range 100 { // a longer delay still counts from the last turn
-		wantTurn(t, s, fmt.Sprint("old", i), 5*hour, 0, 3, false)
-	}
+	wantTurn(t, s, "new", 5*hour, 0, 0, true) // no host waits for one that was dropped
 }
 
 // BenchmarkTurns reports how many turns one server can give for each second of its

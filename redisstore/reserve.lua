@@ -1,28 +1,28 @@
 -- Takes a host's next turn, or holds the host. It runs atomically, and all its
 -- times are microseconds on the server's clock.
 --
--- Redis can lose data: it restarts, fails over, or evicts keys when it is full. A
--- lost turn would let the next request go early, so a loss must show. All turns
--- are therefore fields of one hash, which is lost whole or not at all, and which
--- says what span of time it covers. Each caller says when it last heard from the
--- server, and the longest wait for a turn that it knows of. For example:
+-- All turns and holds are fields of one hash, which every call touches. So a full
+-- server evicts it last, and it is lost whole or not at all. Each caller says when
+-- it last heard from the server, and how far ahead turns were being given then:
 --
 --   10:00:00  a caller is told that some turn was given 30 s ahead
 --   10:00:05  Redis restarts, and the hash is gone
---   10:00:06  the caller asks again; the hash begins after its last call
+--   10:00:06  the caller asks again, and the new hash was born after its last call
 --
--- Any host may have had a turn as late as 10:00:36, so all are taken to have.
---
--- A hold can last a day, which is too long to assume of every host. Instead each
--- caller is told of every hold, and brings it back when it asks about that host.
+-- Any host may have had a turn as late as 10:00:36, so all are taken to have had
+-- one. That is cut to a minute ahead: one early request is a smaller harm than a
+-- stalled crawl. Holds come back from the machines that know of them.
 local ownKey, fleet = KEYS[1], KEYS[2]
-local host, action = ARGV[1], ARGV[2]
-local length, maxWait = tonumber(ARGV[3]), tonumber(ARGV[4]) -- of the gap or the hold
-local callerHeard, callerLongestWait = tonumber(ARGV[5]), tonumber(ARGV[6])
-local callerHolds, callerHeldUntil = tonumber(ARGV[7]), tonumber(ARGV[8])
+local field, action = 'host ' .. ARGV[1], ARGV[2]
+local length, maxWait = tonumber(ARGV[3]), tonumber(ARGV[4]) -- length is of the gap or the hold
+local callerHeard, callerLead = tonumber(ARGV[5]), tonumber(ARGV[6])
 
-local hour, day = 3600e6, 86400e6
-local logSize = 1024
+local minute, hour, day = 60e6, 3600e6, 86400e6
+local lifetime = 60 * 86400 -- in seconds; longer than a file's, so volatile-ttl evicts those first
+
+-- A full server refuses a script whose first write needs memory. This one needs
+-- none, and so lets the rest through.
+redis.call('EXPIRE', fleet, lifetime)
 
 local function readNumbers(key, ...)
   local values = redis.call('HMGET', key, ...)
@@ -34,40 +34,46 @@ end
 
 local function whole(number) return string.format('%.0f', number) end
 
+-- A host's field holds its last turn, that turn's gap, and the end of its hold.
 local function splitHost(value)
-  local start, gap, heldUntil = string.match(value, '^(%d+) (%d+) (%d+)$')
+  local start, gap, heldUntil = string.match(value or '0 0 0', '^(%d+) (%d+) (%d+)$')
   return tonumber(start), tonumber(gap), tonumber(heldUntil)
+end
+
+-- For each host that is added, a few are picked at random, and dropped if they
+-- have had nothing to wait for in an hour.
+local function dropIdleHosts(now)
+  local sample = redis.call('HRANDFIELD', fleet, 4, 'WITHVALUES')
+  for i = 1, #sample, 2 do
+    if string.sub(sample[i], 1, 5) == 'host ' then
+      local start, gap, heldUntil = splitHost(sample[i + 1])
+      if math.max(start + math.min(gap, day), heldUntil) + hour < now then
+        redis.call('HDEL', fleet, sample[i])
+      end
+    end
+  end
 end
 
 local time = redis.call('TIME')
 local now = time[1] * 1e6 + time[2]
 
 -- The hash covers the time from born to last. No host is taken to have had its
--- last turn before floor, nor an unknown host before dropped.
-local born, last, floor, longestWait, dropped, holds =
-  readNumbers(fleet, 'born', 'last', 'floor', 'lead', 'dropped', 'holds')
+-- last turn before floor.
+local born, last, floor, lead = readNumbers(fleet, 'born', 'last', 'floor', 'lead')
 if born == 0 or last < callerHeard then
   born = math.max(now, callerHeard + 1)
-  holds = born -- past any number that was given before the loss
 end
 if callerHeard > 0 and callerHeard < born then
-  floor = math.max(floor, born + callerLongestWait)
+  floor = math.max(floor, born + callerLead)
 end
-last = math.max(last, now, born)
+floor, last = math.min(floor, born + minute), math.max(last, now, born)
 
-local known = redis.call('HGET', fleet, 'host ' .. host)
-local start, lastGap, heldUntil = dropped, 0, 0
-if known then
-  start, lastGap, heldUntil = splitHost(known)
-end
-
-local wait, taken, changed = 0, 0, false
+local known = redis.call('HGET', fleet, field)
+local start, lastGap, heldUntil = splitHost(known)
+local wait, changed = 0, false
 if action == 'hold' then
-  local wanted = math.max(length > 0 and now + length or 0, callerHeldUntil)
-  if wanted > math.max(heldUntil, now) then
-    heldUntil, changed = wanted, true
-    holds = math.max(holds, callerHolds) + 1
-    redis.call('HSET', fleet, 'log ' .. holds % logSize, whole(heldUntil) .. ' ' .. host)
+  if length > 0 and now + length > heldUntil then
+    heldUntil, changed = now + length, true
   end
   wait = math.max(heldUntil - now, 0)
 else
@@ -84,35 +90,18 @@ else
     wait = math.max(previous + math.max(length, math.min(lastGap, day)) - now, 0)
   end
   if wait <= maxWait then
-    start, lastGap, taken = now + wait, length, 1
-    longestWait = math.max(longestWait, wait)
+    start, lastGap, lead, changed = now + wait, length, math.max(lead, wait), true
     redis.call('HSET', ownKey, 'start', start, 'gap', length)
     redis.call('PEXPIRE', ownKey, whole(math.ceil((wait + length) / 1000) + 60000))
-  elseif not known then
-    lastGap = math.max(lastGap, length) -- or it could be dropped again while it waits
   end
-  changed = true
 end
 
 if changed then
-  -- For each host that is added, a few are picked at random and dropped if they
-  -- have been idle for an hour.
-  local sample = known and {} or redis.call('HRANDFIELD', fleet, 4, 'WITHVALUES')
-  for i = 1, #sample, 2 do
-    local otherStart, otherGap, otherHeldUntil = splitHost(sample[i + 1])
-    local isHost = string.sub(sample[i], 1, 5) == 'host '
-    if isHost and math.max(otherStart + math.min(otherGap, day), otherHeldUntil) + hour < now then
-      redis.call('HDEL', fleet, sample[i])
-      dropped = math.max(dropped, otherStart)
-    end
+  if not known then
+    dropIdleHosts(now)
   end
-  redis.call('HSET', fleet, 'host ' .. host, whole(start) .. ' ' .. whole(lastGap) .. ' ' .. whole(heldUntil))
+  redis.call('HSET', fleet, field, whole(start) .. ' ' .. whole(lastGap) .. ' ' .. whole(heldUntil))
 end
-redis.call('HSET', fleet, 'born', born, 'last', last, 'floor', floor, 'lead', longestWait, 'dropped', dropped, 'holds', holds)
-redis.call('EXPIRE', fleet, 30 * 86400)
-
-local reply = {whole(wait), whole(taken), whole(last), whole(longestWait), whole(holds)}
-for number = math.max(callerHolds, holds - logSize) + 1, holds do
-  reply[#reply + 1] = redis.call('HGET', fleet, 'log ' .. number % logSize) or nil
-end
-return reply
+redis.call('HSET', fleet, 'born', born, 'last', last, 'floor', floor, 'lead', lead)
+redis.call('EXPIRE', fleet, lifetime)
+return {whole(wait), changed and '1' or '0', whole(last), whole(lead)}

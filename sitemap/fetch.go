@@ -13,36 +13,66 @@ import (
 	"net/url"
 	"time"
 
+	"github.com/robots/robots/internal/date"
 	"github.com/robots/robots/internal/normal"
 	"github.com/robots/robots/internal/request"
 	"github.com/robots/robots/polite"
 )
 
 const (
-	// maxStall leaves room for a polite.Transport to wait its default minute.
+	defaultMaxWait = 2 * time.Minute
+
+	// A polite client may keep a request in its queue for maxQueued, which leaves
+	// the server the rest of maxStall.
+	maxQueued   = time.Minute
 	maxStall    = 2 * time.Minute
 	minProgress = 1 << 10 // bytes in that time
 
-	maxDeferral  = 2 * time.Minute
-	maxDeferrals = 30 // for one sitemap, whose turn others may keep taking
+	firstPause   = 2 * time.Second // after a refusal without Retry-After; it doubles
+	maxRedirects = 10
 )
 
 var errStall = errors.New("sitemap: the server sent next to nothing for 2 minutes: less than 1 KiB")
 
-// open returns the body at u, and its URL after redirects.
-func open(ctx context.Context, client *http.Client, u string) (io.ReadCloser, *url.URL, error) {
-	for tries := 0; ; tries++ {
-		body, final, err := get(ctx, client, u)
-		var refused *polite.Error
-		if !errors.As(err, &refused) || refused.RetryAt.IsZero() || time.Until(refused.RetryAt) > maxDeferral || tries == maxDeferrals {
+// A slowDown is an answer of 429 or 503.
+type slowDown struct {
+	error
+	retryAfter time.Duration
+}
+
+// open returns the body at u, and its URL after redirects. It tries again when
+// it is told to, for as long as MaxWait allows.
+func (w *Walker) open(ctx context.Context, u string) (io.ReadCloser, *url.URL, error) {
+	maxWait := cmp.Or(w.MaxWait, defaultMaxWait)
+	end, pause, redirects := time.Now().Add(maxWait), firstPause, 0
+	for {
+		// With a place in the host's queue, the request cannot lose its turn to the pages of the caller's loop.
+		queued := cmp.Or(min(time.Until(end), maxQueued), -1)
+		body, final, err := get(polite.WithMaxWait(ctx, queued), cmp.Or(w.Client, http.DefaultClient), u)
+		var due, sleep time.Duration
+		var refused *slowDown
+		var deferred *polite.Error
+		switch {
+		case errors.As(err, &refused):
+			due, pause = cmp.Or(refused.retryAfter, pause), 2*pause
+			sleep = due
+		case errors.As(err, &deferred) && !deferred.RetryAt.IsZero():
+			// Come back before the turn, to queue for it.
+			due = time.Until(deferred.RetryAt)
+			sleep = max(due-min(due, maxQueued)/2, min(due, time.Second), time.Millisecond)
+			// A redirect may be what was deferred, which is progress. If not, u still has any password.
+			if asked, err := url.Parse(u); err == nil && asked.Redacted() != deferred.URL && redirects < maxRedirects {
+				u, end = deferred.URL, time.Now().Add(maxWait)
+				redirects++
+			}
+		default:
 			return body, final, err
 		}
-		// A redirect may be what was deferred. If not, u still has any password.
-		if asked, err := url.Parse(u); err == nil && asked.Redacted() != refused.URL {
-			u = refused.URL
+		if max(due, sleep) > time.Until(end) {
+			return nil, nil, fmt.Errorf("%w; trying again would go past Walker.MaxWait (%v)", err, maxWait)
 		}
 		select {
-		case <-time.After(time.Until(refused.RetryAt)):
+		case <-time.After(sleep):
 		case <-ctx.Done():
 			return nil, nil, request.ContextError(ctx)
 		}
@@ -68,14 +98,17 @@ func get(ctx context.Context, client *http.Client, u string) (io.ReadCloser, *ur
 		return nil, nil, errors.Join(cmp.Or(errors.Unwrap(err), err), body.Close()) // the caller adds the URL
 	}
 	body.body = resp.Body
-	if !request.HasFile(resp.StatusCode) {
-		return nil, nil, errors.Join(fmt.Errorf("sitemap: %w", request.StatusError(resp.StatusCode)), body.Close())
+	if request.HasFile(resp.StatusCode) {
+		return download(body), cmp.Or(resp.Request, req).URL, nil
 	}
-	return body, cmp.Or(resp.Request, req).URL, nil
+	err = errors.Join(fmt.Errorf("sitemap: %w", request.StatusError(resp.StatusCode)), body.Close())
+	if request.SaysSlowDown(resp.StatusCode) {
+		err = &slowDown{err, date.RetryAfter(resp.Header)}
+	}
+	return nil, nil, err
 }
 
-// A watched body cancels its request if it is waited for too long without
-// progress. The time between reads is the caller's, and does not count.
+// A watched body cancels its request if it is waited for too long without progress.
 type watched struct {
 	body   io.ReadCloser
 	cancel context.CancelCauseFunc

@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
+	"time"
 
 	"github.com/robots/robots/internal/normal"
 	"github.com/robots/robots/internal/request"
@@ -31,13 +32,15 @@ var (
 // that is then no http(s) URL counts as skipped.
 //
 // A sitemap that fails yields a [*url.Error] with its URL, and the walk goes on.
-// One that a polite client defers by up to 2 minutes is tried again then.
-// If ctx ends, the walk yields that error and stops. Breaking out of the loop
-// closes what is open.
+// One that a polite client defers, or that answers 429 or 503, is tried again for
+// up to 2 minutes. If ctx ends, the walk yields that error and stops.
 //
-// A nil client means [http.DefaultClient]. Its Timeout includes the time that
-// the loop spends on a sitemap's pages; without one, a server that sends less
-// than 1 KiB in 2 minutes of waiting is given up.
+// Each sitemap is fetched whole before its first page is yielded, so the loop may
+// use the same client meanwhile. Past 1 MiB it is kept in a temporary file, which
+// is removed when the walk moves on or the loop is left.
+//
+// A nil client means [http.DefaultClient]. If it has no Timeout, a server that
+// sends less than 1 KiB in 2 minutes is given up.
 func Walk(ctx context.Context, client *http.Client, urls ...string) iter.Seq2[Entry, error] {
 	return func(yield func(Entry, error) bool) {
 		w := walker{Walker: Walker{Client: client}, known: map[string]bool{}}
@@ -57,6 +60,10 @@ type Walker struct {
 	// that it refuses is yielded. It can so skip other hosts or old sitemaps, and
 	// follow the sitemaps that some sites list as pages.
 	Follow func(Page) bool
+
+	// MaxWait is how long to wait for one sitemap that a polite client defers, or that
+	// answers 429 or 503. 0 means 2 minutes, and a negative value never.
+	MaxWait time.Duration
 }
 
 // Pages is like [Walk]. Each page has its extensions and its Source.
@@ -119,9 +126,9 @@ func identity(u string) string {
 }
 
 // visit yields a sitemap's pages and returns the new sitemaps that it lists.
-// They wait so that one response is open at a time.
+// They wait so that one file is kept at a time.
 func (w *walker) visit(ctx context.Context, u string) (children []string, err error) {
-	body, final, err := open(ctx, cmp.Or(w.Client, http.DefaultClient), u)
+	body, final, err := w.open(ctx, u)
 	if err != nil {
 		return nil, err
 	}

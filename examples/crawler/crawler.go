@@ -1,7 +1,10 @@
 package main
 
+// This file keeps a queue of URLs for each host. A host that must wait pauses only
+// its own queue and holds no worker, and only the first few URLs of a queue are
+// ever tried, so the crawler does not spin on deferrals.
+
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -13,149 +16,125 @@ import (
 	"sync"
 	"time"
 
-	"golang.org/x/net/html"
-
 	"github.com/robots/robots/polite"
-	"github.com/robots/robots/robotstag"
 )
 
 const (
-	workers  = 8
-	maxPages = 50
-	maxBody  = 2 << 20
-	maxTries = 3 // for a page that answers 429 or 503
+	workers = 64 // requests at once, in all
+	perHost = 4  // and to one host
 
+	maxTries     = 10 // for a page that answers 429 or 503
 	maxRedirects = 10
-	maxPutOff    = time.Minute // a crawler that runs for days would have no such limit
+	maxPause     = 10 * time.Minute // a crawler that runs for days would have no such limit
 )
 
-// A job is a URL to fetch.
-type job struct {
-	url              string
-	tries, redirects int
+type crawler struct {
+	client   *http.Client
+	out      *log.Logger
+	maxPages int
+	workers  chan struct{} // holds a value for each that is busy
+	running  sync.WaitGroup
+
+	mu     sync.Mutex
+	seen   map[string]bool
+	queues map[string]*queue // by host
 }
 
-type crawler struct {
-	client  *http.Client
-	out     *log.Logger
-	queue   chan job
-	pending sync.WaitGroup // jobs that are queued, put off or being worked on
-
-	mu   sync.Mutex
-	seen map[string]bool
+// A queue is the URLs of one host, and how many goroutines are taking from it.
+type queue struct {
+	urls   []string
+	takers int
 }
 
 // crawl returns when every page is done, or ctx ends.
-func crawl(ctx context.Context, client *http.Client, w io.Writer, starts ...string) {
-	c := &crawler{client: client, out: log.New(w, "", 0), queue: make(chan job), seen: map[string]bool{}}
+func crawl(ctx context.Context, client *http.Client, w io.Writer, maxPages int, starts ...string) {
+	c := &crawler{
+		client: client, out: log.New(w, "", 0), maxPages: maxPages,
+		workers: make(chan struct{}, workers), seen: map[string]bool{}, queues: map[string]*queue{},
+	}
 	for _, start := range starts {
-		c.add(ctx, start)
+		if u, err := url.Parse(start); err != nil {
+			c.report("failed", start, strconv.Quote(err.Error()))
+		} else {
+			c.add(ctx, u)
+		}
 	}
-	for range workers {
-		go func() {
-			for j := range c.queue {
-				c.work(ctx, j)
-				c.pending.Done()
-			}
-		}()
-	}
-	c.pending.Wait()
-	close(c.queue)
+	c.running.Wait()
 }
 
-func (c *crawler) add(ctx context.Context, link string) {
+func (c *crawler) add(ctx context.Context, u *url.URL) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if !c.seen[link] && len(c.seen) < maxPages {
-		c.seen[link] = true
-		c.enqueue(ctx, job{url: link}, time.Now())
+	link := u.String()
+	if c.seen[link] || len(c.seen) == c.maxPages {
+		return
+	}
+	c.seen[link] = true
+	if c.queues[u.Host] == nil {
+		c.queues[u.Host] = new(queue)
+	}
+	q := c.queues[u.Host]
+	q.urls = append(q.urls, link)
+	if q.takers < perHost {
+		q.takers++
+		c.running.Go(func() {
+			for link, ok := c.take(q); ok && ctx.Err() == nil; link, ok = c.take(q) {
+				c.visit(ctx, link)
+			}
+		})
 	}
 }
 
-// enqueue hands j to a worker once its time has come.
-func (c *crawler) enqueue(ctx context.Context, j job, at time.Time) {
-	c.pending.Add(1)
-	go func() {
-		select {
-		case <-time.After(time.Until(at)):
-			c.queue <- j
-		case <-ctx.Done():
-			c.pending.Done()
-		}
-	}()
+// take returns the next URL of q. If there is none, the caller is a taker no more.
+func (c *crawler) take(q *queue) (link string, ok bool) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if len(q.urls) == 0 {
+		q.takers--
+		return "", false
+	}
+	link, q.urls = q.urls[0], q.urls[1:]
+	return link, true
 }
 
-func (c *crawler) work(ctx context.Context, j job) {
-	status, note, err := c.fetch(ctx, j.url)
-	var refused *polite.Error
-	switch {
-	case (status == http.StatusTooManyRequests || status == http.StatusServiceUnavailable) && j.tries+1 < maxTries:
-		j.tries++
-		c.enqueue(ctx, j, time.Now()) // the host is held now, so this is deferred until it is free
-	case err == nil:
-		c.report("fetched", j, fmt.Sprint(status, note))
-	case !errors.As(err, &refused):
-		c.report("failed", j, strconv.Quote(err.Error()))
-	case errors.Is(err, polite.ErrDisallowed):
-		c.report("skipped", j, refused.Decision.String())
-	case time.Until(refused.RetryAt) > maxPutOff || j.redirects == maxRedirects:
-		c.report("left", j, refused.Error())
-	default:
-		if refused.URL != j.url { // it was a redirect that had to wait
-			j.url = refused.URL
-			j.redirects++
-		}
-		c.enqueue(ctx, j, refused.RetryAt)
-	}
-}
+// visit tries link until it is fetched or given up.
+func (c *crawler) visit(ctx context.Context, link string) {
+	for tries, redirects := 1, 0; ; {
+		c.workers <- struct{}{}
+		status, note, err := c.fetch(ctx, link)
+		<-c.workers
 
-func (c *crawler) report(what string, j job, detail string) {
-	shown := j.url
-	if u, err := url.Parse(j.url); err == nil && u.Host != "" {
-		shown = u.RequestURI()
-	}
-	c.out.Printf("%-8s %-20q %s", what, shown, detail)
-}
-
-// fetch gets a page and, if the page lets it, adds its links to the same host.
-func (c *crawler) fetch(ctx context.Context, link string) (status int, note string, err error) {
-	req, err := http.NewRequestWithContext(ctx, http.MethodGet, link, nil)
-	if err != nil {
-		return 0, "", err
-	}
-	resp, err := c.client.Do(req)
-	if err != nil {
-		return 0, "", err
-	}
-	defer resp.Body.Close() // which also frees its place under MaxPerHost
-	body, err := io.ReadAll(io.LimitReader(resp.Body, maxBody))
-	if err != nil || resp.StatusCode != http.StatusOK {
-		return resp.StatusCode, "", err
-	}
-	directives, err := robotstag.Read(userAgent, resp.Header, bytes.NewReader(body))
-	if !directives.Index() {
-		note += ", not to be indexed"
-	}
-	if err != nil || !directives.Follow() {
-		return resp.StatusCode, note + ", links not followed", err
-	}
-	page, err := html.Parse(bytes.NewReader(body))
-	if err == nil {
-		c.addLinks(ctx, resp.Request.URL, page)
-	}
-	return resp.StatusCode, note, err
-}
-
-func (c *crawler) addLinks(ctx context.Context, base *url.URL, page *html.Node) {
-	for node := range page.Descendants() {
-		for _, attr := range node.Attr {
-			if node.Data != "a" || attr.Key != "href" {
+		var refused *polite.Error
+		switch {
+		case (status == http.StatusTooManyRequests || status == http.StatusServiceUnavailable) && tries < maxTries:
+			tries++ // the host is held now, so the next try is deferred until it is free
+			continue
+		case err == nil:
+			c.report("fetched", link, fmt.Sprint(status, note))
+		case !errors.As(err, &refused):
+			c.report("failed", link, strconv.Quote(err.Error()))
+		case errors.Is(err, polite.ErrDisallowed):
+			c.report("skipped", link, refused.Decision.String())
+		case refused.Decision.Err != nil || time.Until(refused.RetryAt) > maxPause || redirects == maxRedirects:
+			c.report("left", link, refused.Error()) // for another run: the site is unreachable, or very slow
+		default:
+			if refused.URL != link { // it was a redirect that had to wait
+				link = refused.URL
+				redirects++
+			}
+			select {
+			case <-time.After(time.Until(refused.RetryAt)):
 				continue
-			}
-			if link, err := base.Parse(attr.Val); err == nil && link.Host == base.Host {
-				link.Fragment = ""
-				c.add(ctx, link.String())
+			case <-ctx.Done():
 			}
 		}
+		return
 	}
+}
+
+func (c *crawler) report(what, link, detail string) {
+	if u, err := url.Parse(link); err == nil && u.Host != "" {
+		link = u.RequestURI()
+	}
+	c.out.Printf("%-8s %-20q %s", what, link, detail)
 }

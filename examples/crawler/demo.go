@@ -20,7 +20,7 @@ func demoSite() *httptest.Server {
 	mux.HandleFunc("/robots.txt", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, demoRobots) })
 	mux.Handle("/login", http.RedirectHandler("/account/login", http.StatusFound))
 	mux.HandleFunc("/forum", func(w http.ResponseWriter, _ *http.Request) {
-		fmt.Fprint(w, `<meta name="robots" content="nofollow"><a href="/spam">link</a>`)
+		fmt.Fprint(w, `<html><meta name="robots" content="nofollow"><a href="/spam">link</a>`)
 	})
 	var asked atomic.Bool
 	mux.HandleFunc("/sale", func(w http.ResponseWriter, _ *http.Request) {

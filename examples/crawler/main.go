@@ -17,7 +17,10 @@ import (
 	"github.com/robots/robots/polite"
 )
 
-const userAgent = "ExampleBot/1.0"
+const (
+	userAgent = "ExampleBot/1.0"
+	maxPages  = 50
+)
 
 func main() {
 	starts := os.Args[1:]
@@ -37,15 +40,15 @@ func main() {
 			slog.Warn("polite", "event", e)
 		}
 	})
-	crawl(ctx, client, os.Stdout, starts...)
+	crawl(ctx, client, os.Stdout, maxPages, starts...)
 	slog.Info("done", "events", counts.String())
 }
 
 func newClient(observe func(polite.Event)) *http.Client {
 	return &http.Client{Timeout: time.Minute, Transport: &polite.Transport{
 		UserAgent:  userAgent,
-		MaxPerHost: 2,  // a slow host cannot take every worker
-		MaxWait:    -1, // a worker never waits for a turn: the URL is queued again
+		MaxPerHost: perHost,
+		MaxWait:    time.Second, // a worker is kept no longer: the host's queue pauses instead
 		Observe:    observe,
 	}}
 }

@@ -1,0 +1,127 @@
+package sitemap_test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/robots/robots/internal/fixture"
+	"github.com/robots/robots/polite"
+	"github.com/robots/robots/sitemap"
+)
+
+// shop serves an index of ten sitemaps, each with five pages.
+func shop(w http.ResponseWriter, r *http.Request) {
+	var locs []string
+	for i := range 10 {
+		locs = append(locs, fmt.Sprint(r.URL.Path, "/", i))
+	}
+	if r.URL.Path == "/index" {
+		io.WriteString(w, index(locs...))
+	} else {
+		io.WriteString(w, urlset(locs[:5]...))
+	}
+}
+
+func TestWalkTriesAgainAfter429(t *testing.T) {
+	for _, retryAfter := range []string{"", "30"} {
+		for _, isPolite := range []bool{false, true} {
+			synctest.Test(t, func(t *testing.T) {
+				limit := &fixture.RateLimit{Rate: 0.1, Burst: 2, RetryAfter: retryAfter}
+				var transport http.RoundTripper = fixture.Fake(limit.Around(shop))
+				if isPolite {
+					transport = &polite.Transport{Base: transport, MaxWait: -1}
+				}
+				if got := walk(t, transport, home+"/index"); len(got) != 50 || limit.Refused == 0 || limit.Refused > 30 {
+					t.Errorf("Retry-After %q, polite %v: %d refusals, and %q", retryAfter, isPolite, limit.Refused, got)
+				}
+			})
+		}
+	}
+}
+
+func TestWalkThatFetchesAsItGoes(t *testing.T) {
+	for _, delay := range []int{0, 1, 100} {
+		synctest.Test(t, func(t *testing.T) {
+			client := &http.Client{Transport: &polite.Transport{MaxPerHost: 1, MaxWait: -1, Base: fixture.Fake(func(w http.ResponseWriter, r *http.Request) {
+				if r.URL.Path == "/robots.txt" {
+					fmt.Fprint(w, "User-agent: *\nCrawl-delay: ", delay)
+					return
+				}
+				shop(w, r)
+			})}}
+			fetch := func(ctx context.Context, loc string) error {
+				req, _ := http.NewRequestWithContext(ctx, http.MethodGet, loc, nil)
+				resp, err := client.Do(req)
+				if err == nil {
+					resp.Body.Close()
+				}
+				return err
+			}
+			var workers sync.WaitGroup
+			pages := 0
+			for e, err := range sitemap.Walk(t.Context(), client, home+"/index") {
+				if pages++; err != nil {
+					t.Fatal(err)
+				}
+				if pages%2 == 0 {
+					wantError(t, fetch(polite.WithMaxWait(t.Context(), time.Hour), e.Loc), "")
+					continue
+				}
+				workers.Go(func() { // these take every turn that they can
+					for deferred := new(polite.Error); errors.As(fetch(t.Context(), e.Loc), &deferred); {
+						time.Sleep(time.Until(deferred.RetryAt))
+					}
+				})
+			}
+			workers.Wait()
+			equal(t, pages, 50)
+		})
+	}
+}
+
+func TestLargeSitemapLeavesNothingOpen(t *testing.T) {
+	text := urlset(a+strings.Repeat("a", 900_000), a+strings.Repeat("b", 900_000), a+strings.Repeat("c", 900_000), b)
+	for _, canWrite := range []bool{true, false} {
+		dir := t.TempDir()
+		t.Setenv("TMPDIR", filepath.Join(dir, map[bool]string{false: "missing"}[canWrite]))
+		s, sizes := &site{files: map[string]string{"/": text}}, []int{}
+		for e, err := range sitemap.Walk(t.Context(), &http.Client{Transport: s}, home+"/") {
+			wantError(t, err, "")
+			equal(t, s.open == 0, canWrite)
+			sizes = append(sizes, len(e.Loc)-len(a))
+		}
+		left, _ := os.ReadDir(dir)
+		equal(t, append(sizes, s.open, len(left)), []int{900_000, 900_000, 900_000, 0, 0, 0})
+	}
+}
+
+func TestWalkerMaxWait(t *testing.T) {
+	for maxWait, want := range map[time.Duration]string{0: "Walker.MaxWait (2m0s)", -1: "429", 9 * time.Minute: "Walker.MaxWait (9m0s)", 10 * time.Minute: ""} {
+		synctest.Test(t, func(t *testing.T) {
+			start := time.Now()
+			w := sitemap.Walker{MaxWait: maxWait, Client: &http.Client{Transport: fixture.Fake(func(w http.ResponseWriter, _ *http.Request) {
+				if time.Since(start) < 10*time.Minute {
+					w.Header().Set("Retry-After", "300")
+					w.WriteHeader(http.StatusTooManyRequests)
+				}
+				io.WriteString(w, a)
+			})}}
+			var errs []error
+			for _, err := range w.Pages(t.Context(), home) {
+				errs = append(errs, err)
+			}
+			equal(t, len(errs), 1)
+			wantError(t, errs[0], want)
+		})
+	}
+}
