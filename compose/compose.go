@@ -39,7 +39,8 @@ type Group struct {
 //
 // It fails, naming the value, for a line break or '#' in one, a name that is no
 // token, a pattern with another start, a relative sitemap, a file over 500 KiB,
-// and whatever else package lint calls an error, such as a rule that never decides.
+// and whatever else package lint calls an error, such as a rule that never decides,
+// unless it is only that Google reads a sound rule in its own way.
 func (f File) MarshalText() ([]byte, error) {
 	var w writer
 	w.comment(f.Comment)

@@ -147,7 +147,7 @@ func (w *writer) record(key, value string) {
 func (w *writer) lint() {
 	found, _ := lint.Check(bytes.NewReader(w.text)) // the reader cannot fail
 	for _, d := range found {
-		if d.Severity == lint.Error {
+		if d.Severity == lint.Error && d.Code != "google-differs" { // Google's departures from the RFC are for the owner to weigh
 			w.fail("the line", strings.Split(string(w.text), "\n")[d.Line-1], "would not work: "+d.Message)
 			return
 		}

@@ -4,14 +4,7 @@
 package diff
 
 import (
-	"cmp"
-	"encoding/binary"
-	"errors"
-	"slices"
-	"strings"
-
 	"github.com/robots/robots"
-	"github.com/robots/robots/internal/agent"
 	"github.com/robots/robots/internal/witness"
 )
 
@@ -22,15 +15,6 @@ type Change struct {
 	Old, New robots.Decision
 }
 
-// The budget. Finding a change is as hard as telling whether wildcard patterns
-// cover one another, which takes exponential time at worst.
-const (
-	maxSteps   = 600_000_000
-	maxChanges = 200_000
-)
-
-var errBudget = errors.New("diff: the files are past the budget of 600 million steps or 200,000 changes, so there may be more changes")
-
 // Compare returns the changes for "*" and then for each agent that either policy
 // names: one example for each pair of rules that decide some path differently.
 // A policy that has an Err, or is nil, disallows everything.
@@ -39,61 +23,19 @@ var errBudget = errors.New("diff: the files are past the budget of 600 million s
 // that there may be more changes than those returned. Either the budget of 600
 // million steps (a few seconds) or 200,000 changes ran out, or two rules differ
 // only on odd paths, such as those with dot segments, and no example was found.
+// The changes that are cheap to find are found first.
 func Compare(before, after *robots.Policy) ([]Change, error) {
-	c := comparer{budget: maxSteps, costs: map[string]int{}}
-	oldGroups, newGroups := groupsByAgent(before), groupsByAgent(after)
-	examples := map[[2]string][]string{} // for agents that have the same groups
-	seen := map[string]bool{}
+	found, err := witness.Compare(rulesOf(before), rulesOf(after))
 	var changes []Change
-	for _, name := range slices.Concat([]string{agent.Any}, before.Agents(), after.Agents()) {
-		if seen[name] {
-			continue
-		}
-		seen[name] = true
-		groups := [2]string{cmp.Or(oldGroups[name], oldGroups[agent.Any]), cmp.Or(newGroups[name], newGroups[agent.Any])}
-		oldGroup, newGroup := before.Group(name), after.Group(name)
-		found, known := examples[groups]
-		if !known {
-			found = c.compare(oldGroup, newGroup)
-			examples[groups] = found
-		}
-		for _, path := range found {
-			if len(changes) == maxChanges || known && !c.budget.Spend(c.costs[path]) {
-				return changes, errBudget
-			}
-			changes = append(changes, Change{name, path, oldGroup.Explain(path), newGroup.Explain(path)})
-		}
-		if c.budget.IsSpent() {
-			return changes, errBudget
-		}
+	for _, c := range found {
+		changes = append(changes, Change{c.Agent, c.Path, before.Explain(c.Agent, c.Path), after.Explain(c.Agent, c.Path)})
 	}
-	return changes, c.doubt
+	return changes, err
 }
 
-type comparer struct {
-	budget witness.Budget
-	costs  map[string]int // of checking each example again
-	doubt  error
-}
-
-// groupsByAgent returns a text for each name that is the same only for names with
-// the same rules. Thousands of names can then be compared as one.
-func groupsByAgent(p *robots.Policy) map[string]string {
-	groups := map[string][]byte{}
-	for number, records := range p.Groups() {
-		for _, r := range records {
-			if r.Key != "user-agent" {
-				continue
-			}
-			for token := range agent.Tokens(r.Value) {
-				name := strings.ToLower(token)
-				groups[name] = binary.AppendVarint(groups[name], int64(number))
-			}
-		}
-	}
-	texts := make(map[string]string, len(groups))
-	for name, numbers := range groups {
-		texts[name] = string(numbers)
-	}
-	return texts
+func rulesOf(p *robots.Policy) *witness.File {
+	return witness.FromGroups(p.Groups(), func(agent, target string) (bool, witness.Line) {
+		d := p.Explain(agent, target)
+		return d.Allowed, witness.Line(d.Rule)
+	})
 }

@@ -1,6 +1,7 @@
 package diff_test
 
 import (
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"regexp"
@@ -247,5 +248,54 @@ func BenchmarkWorst(b *testing.B) {
 				}
 			})
 		}
+	}
+}
+
+// longWildcards returns n rules of 100 to 400 bytes, as a shop's filters have.
+func longWildcards(n int) string {
+	rng := rand.New(rand.NewPCG(1, 18))
+	text := []byte(star)
+	for i := range n {
+		text = fmt.Appendf(text, "%s: /*", []string{"Allow", "Disallow"}[min(i%4, 1)])
+		for end := len(text) + 100 + rng.IntN(240); len(text) < end; {
+			text = fmt.Appendf(text, "%s=%d%s", fixture.Word(rng.IntN(50), 6), rng.IntN(100), []string{"&", "&", "/", "*"}[rng.IntN(4)])
+		}
+		text = append(text, '\n')
+	}
+	return string(text)
+}
+
+func TestNoFileReachesTheBudgetAgainstTheExtremes(t *testing.T) {
+	run := func(t *testing.T, name, text string) {
+		for _, extreme := range []string{"", star + "Disallow: /"} {
+			_, err := diff.Compare(parse(text), parse(extreme))
+			_, errBack := diff.Compare(parse(extreme), parse(text))
+			if err := errors.Join(err, errBack); err != nil && strings.Contains(err.Error(), "budget") {
+				t.Errorf("%s against %q: %v", name, extreme, err)
+			}
+		}
+	}
+	t.Run("generated", func(t *testing.T) {
+		if testing.Short() {
+			t.Skip("it takes seconds")
+		}
+		run(t, "2,000 long wildcards", longWildcards(2000))
+	})
+	t.Run("corpus", func(t *testing.T) {
+		for _, f := range fixture.Corpus(t) {
+			run(t, f.Name, f.Text)
+		}
+	})
+}
+
+func TestCheapChangesComeFirst(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it spends the whole budget")
+	}
+	shared := star + "Allow: /*a*b" + strings.Repeat("*", 99) + "\nAllow: /*b*a" + strings.Repeat("*", 99) + "\n"
+	before := shared + "Disallow: /" + strings.Repeat("*a", 30) + "\nUser-agent: late\nDisallow: /old"
+	after := shared + "Allow: /" + strings.Repeat("*b", 30) + "\nDisallow: /new\nUser-agent: late\nDisallow:"
+	if got := brief(t, parse(before), parse(after)); !strings.Contains(got, "* /newx 0>5") || !strings.HasSuffix(got, "late /oldx 6>0, error") {
+		t.Errorf("got %s", got)
 	}
 }

@@ -5,10 +5,8 @@ package lint
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 
-	"github.com/robots/robots/internal/index"
 	"github.com/robots/robots/internal/normal"
 	"github.com/robots/robots/internal/witness"
 )
@@ -23,9 +21,8 @@ func (l *linter) checkDeadRules() {
 		// To cover a different pattern and be no shorter, a rule needs a wildcard.
 		hasWildcard, bothSpellings := map[bool]bool{}, false
 		for _, r := range rules {
-			if strings.Contains(r.Value, "*") {
-				pattern, _ := normal.Pattern(nil, r.Value)
-				hasWildcard[r.Allow], bothSpellings = true, bothSpellings || witness.SeesSpelling(pattern)
+			if strings.Contains(r.Pattern, "*") {
+				hasWildcard[r.Allow], bothSpellings = true, bothSpellings || witness.SeesSpelling(r.Pattern)
 			}
 		}
 		var judge *witness.Judge
@@ -34,34 +31,36 @@ func (l *linter) checkDeadRules() {
 				continue
 			}
 			if judge == nil {
-				judge = witness.NewJudge(rules, &budget)
+				judge = witness.NewJudge(rules, false, &budget)
 			}
-			l.checkDeadRule(r, rules, judge, bothSpellings, &budget)
+			l.checkDeadRule(r, judge, bothSpellings, &budget)
 		}
 	}
 }
 
-func (l *linter) checkDeadRule(r index.Rule, rules []index.Rule, judge *witness.Judge, bothSpellings bool, budget *witness.Budget) {
-	pattern, _ := normal.Pattern(nil, r.Value)
-	var winner index.Rank
-	for _, g := range witness.Globs(pattern, bothSpellings, budget) {
-		rank := judge.Decide(g.Witness(), normal.Host{}, budget)
-		if rank == 0 || rank.Allows() == r.Allow {
+func (l *linter) checkDeadRule(r *witness.Rule, judge *witness.Judge, bothSpellings bool, budget *witness.Budget) {
+	var winner *witness.Rule
+	isDeadForGoogle := true
+	for _, g := range witness.Globs(r.Pattern, bothSpellings, budget) {
+		decider := judge.Decide(g.Witness(), normal.Host{}, budget)
+		if decider == nil || decider.Allow == r.Allow {
 			return
 		}
-		winner = cmp.Or(winner, rank)
+		winner, isDeadForGoogle = cmp.Or(winner, decider), isDeadForGoogle && l.googleRanksAlike(r, decider)
 	}
-	i, _ := slices.BinarySearchFunc(rules, winner.ID(), func(r index.Rule, id int) int { return r.ID - id })
-	if same, _ := normal.Pattern(nil, rules[i].Value); same == pattern || budget.IsSpent() { // the first is a cancelled-disallow
+	if winner.Pattern == r.Pattern || budget.IsSpent() { // the first is a cancelled-disallow
 		return
 	}
 	why, effect := "is longer", "blocks"
-	if winner.Length() == len(pattern) {
+	if len(winner.Pattern) == len(r.Pattern) {
 		why = "wins a tie"
 	}
 	if r.Allow {
 		effect = "allows"
 	}
-	l.reportAt(l.ruleLines[r.ID], Error, "dead-rule", fmt.Sprintf(`%s on line %d matches all that %s does and %s, so this line %s nothing; make this pattern the longer one, or remove a line`,
-		quote(rules[i].Value), l.ruleLines[winner.ID()], quote(r.Value), why, effect))
+	l.reportAt(r.Line.Line, Error, "dead-rule", fmt.Sprintf(`%s on line %d matches all that %s does and %s, so this line %s nothing here; if it should, make this pattern the longer one`,
+		quote(winner.Value), winner.Line.Line, quote(r.Value), why, effect))
+	if isDeadForGoogle {
+		l.adviseRemoval(r.Line.Line, "; if not, ")
+	}
 }

@@ -19,6 +19,9 @@ type group struct {
 	parts    []part
 	lastPart map[string]int // by token in lower case
 	lines    map[string]int // where each token, in lower case, first stands
+	first    int            // line
+	rules    []int          // their lines
+	outer    *group         // if this is a line that is a group by itself, the one that it stands in
 	seen     lineCounts     // as at its last user-agent line
 	nameSet  int            // from 1, once it has a rule
 }
@@ -30,10 +33,13 @@ type lineCounts struct{ blank, text int }
 func (l *linter) setGroups(p *robots.Policy) {
 	l.groupsOn = map[int][]*group{}
 	for _, records := range p.Groups() {
-		g := &group{lastPart: map[string]int{}, lines: map[string]int{}}
+		g := &group{lastPart: map[string]int{}, lines: map[string]int{}, first: records[0].Line}
 		l.groups = append(l.groups, g)
 		for _, r := range records {
 			l.groupsOn[r.Line] = append(l.groupsOn[r.Line], g)
+			if r.Key == "allow" || r.Key == "disallow" {
+				g.rules = append(g.rules, r.Line)
+			}
 		}
 	}
 }
@@ -42,6 +48,12 @@ func (l *linter) setGroups(p *robots.Policy) {
 func (l *linter) enterGroup() {
 	if groups := l.groupsOn[l.Number]; len(groups) > 0 {
 		l.group, l.groupsOn[l.Number] = groups[0], groups[1:]
+		// Only an inner group can start while another still waits for its first rule.
+		if l.lastOuter != nil && l.lastOuter != l.group && l.lastOuter.nameSet == 0 {
+			l.group.outer = l.lastOuter
+		} else {
+			l.lastOuter = l.group
+		}
 	}
 }
 
@@ -74,7 +86,11 @@ func (l *linter) checkAgent(value string) {
 		g.lastPart[name], g.lines[name] = len(g.parts)-1, cmp.Or(g.lines[name], l.Number)
 	}
 	if at := knownKey.FindStringIndex(value); at != nil {
-		l.report(Error, "rule-on-agent-line", quote(value[at[0]:])+" is on the user-agent line, so it is ignored; give it a line of its own")
+		advice := "to have it obeyed, give it a line of its own"
+		if g.first != l.Number { // it would bind the names above too
+			advice = fmt.Sprintf("to have it obeyed by this crawler alone, move this line above line %d, and there give it a line of its own", g.first)
+		}
+		l.report(Error, "rule-on-agent-line", quote(value[at[0]:])+" is on the user-agent line, so it is ignored; "+advice)
 		return
 	}
 	l.checkName(value, tokens)
@@ -156,7 +172,7 @@ func (l *linter) checkMergedGroups(pattern string) {
 // checkInGroup reports a record that belongs to no agent.
 func (l *linter) checkInGroup() bool {
 	if l.group == nil {
-		l.report(Error, "outside-group", quote(string(l.Key))+` comes before any user-agent line, so it is ignored; move it below one, such as "User-agent: *"`)
+		l.report(Error, "outside-group", quote(string(l.Key))+` comes before any user-agent line, so it is ignored; to have it obeyed, move it to the end of a group, such as that for "User-agent: *"`)
 	}
 	return l.group != nil
 }

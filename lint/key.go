@@ -29,7 +29,11 @@ func (l *linter) checkSpelling() {
 	}
 }
 
-// checkInvisible reports the invisible characters that the parser trims.
+// isHidden reports whether the parser trims r, though other crawlers do not. It is
+// an invisible character, or a blank beyond ASCII such as the no-break space.
+func isHidden(r rune) bool { return scan.IsInvisible(r) || r >= utf8.RuneSelf && unicode.IsSpace(r) }
+
+// checkInvisible reports the hidden characters around a key or a value.
 func (l *linter) checkInvisible() {
 	end := bytes.LastIndex(l.Body, l.Value)
 	head, tail := l.Body[:end], l.Body[end+len(l.Value):]
@@ -37,11 +41,11 @@ func (l *linter) checkInvisible() {
 	if colon == 0 {
 		colon = len(head)
 	}
-	if i := bytes.IndexFunc(head[:colon], scan.IsInvisible); i >= 0 {
+	if i := bytes.IndexFunc(head[:colon], isHidden); i >= 0 {
 		l.report(Warning, "misspelt-key", fmt.Sprintf("the invisible %s stands beside the key; the line is read here, but other crawlers skip it; retype it", firstRune(head[i:])))
 	}
 	around := slices.Concat(head[colon:], tail)
-	i := bytes.IndexFunc(around, scan.IsInvisible)
+	i := bytes.IndexFunc(around, isHidden)
 	if i < 0 {
 		return
 	}
@@ -63,9 +67,13 @@ func firstRune(text []byte) string {
 
 // checkOwnLine reports, once a line, a record that follows a user-agent's name.
 func (l *linter) checkOwnLine() {
-	if l.Continues && l.joinedLine != l.Number {
-		l.joinedLine = l.Number
-		l.report(Warning, "rule-on-agent-line", quote(string(scan.Trim(l.Body)))+" is on the user-agent line; it is read here, but other crawlers ignore it; give it a line of its own")
+	if l.Continues && !l.joinedLines[l.Number] {
+		l.joinedLines[l.Number] = true
+		advice := "give it a line of its own, so that they read it as it is read here"
+		if outer := l.group.outer; outer != nil {
+			advice = fmt.Sprintf(`so that they do not, move this line above line %d, and split it there: split in place, it would bind "*" too`, outer.first)
+		}
+		l.report(Warning, "rule-on-agent-line", quote(string(scan.Trim(l.Body)))+" is on the user-agent line; it is read here, but other crawlers ignore it; "+advice)
 	}
 }
 
@@ -78,14 +86,14 @@ func (l *linter) checkUnreadable() {
 	case hasColon && kind != scan.Other:
 		l.reportUnread(before, kind)
 	case scan.KindOf([]byte(word)) != scan.Other:
-		l.report(Error, "missing-colon", fmt.Sprintf(`no colon follows %s, so the line is ignored; add ":", or start a comment with "#"`, quote(word)))
+		l.report(Error, "missing-colon", fmt.Sprintf(`no colon follows %s, so the line is ignored; add ":", or start a comment with "#"`, quote(word))+l.googleTakes())
 	default:
 		l.reportUnreadable(text)
 	}
 }
 
 func (l *linter) reportUnreadable(text string) {
-	l.report(Error, "unreadable-line", quote(text)+` is not "key: value", so it is ignored; add the key, or start a comment with "#"`)
+	l.report(Error, "unreadable-line", quote(text)+` is not "key: value", so it is ignored; add the key, or start a comment with "#"`+l.googleTakes())
 }
 
 func (l *linter) reportUnread(key string, kind scan.Kind) {

@@ -14,9 +14,10 @@ import (
 	"strings"
 
 	"github.com/robots/robots"
-	"github.com/robots/robots/internal/index"
+	"github.com/robots/robots/internal/google"
 	"github.com/robots/robots/internal/input"
 	"github.com/robots/robots/internal/scan"
+	"github.com/robots/robots/internal/witness"
 )
 
 // A Severity says how much a [Diagnostic] matters.
@@ -43,8 +44,10 @@ func Check(r io.Reader) ([]Diagnostic, error) {
 	if err != nil {
 		return nil, fmt.Errorf("lint: %w", err)
 	}
-	l := linter{nameSets: map[string]int{}, rules: map[ruleKey]int{}, hasRules: map[string]bool{}}
-	l.setGroups(robots.Parse(bytes.NewReader(data)))
+	l := linter{nameSets: map[string]int{}, rules: map[ruleKey]int{}, hasRules: map[string]bool{}, joinedLines: map[int]bool{}}
+	policy := robots.Parse(bytes.NewReader(data))
+	l.google = google.Parse(data)
+	l.setGroups(policy)
 	var f format
 	l.Reset(bytes.NewReader(data))
 	for l.Next() {
@@ -58,6 +61,8 @@ func Check(r io.Reader) ([]Diagnostic, error) {
 	}
 	l.checkEmptyGroups()
 	l.checkDeadRules()
+	l.finishRemovals()
+	l.checkGoogle(policy)
 	f.conclude(&l)
 	slices.SortStableFunc(l.found, func(a, b Diagnostic) int { return a.Line - b.Line })
 	return l.found, nil
@@ -67,20 +72,23 @@ type linter struct {
 	scan.Scanner
 	found []Diagnostic
 
-	markupLine int // the last line reported as ending in a tag
-	joinedLine int // the last line reported as holding several records
+	google   *google.File
+	removals []removal
 
-	groups   []*group
-	groupsOn map[int][]*group // by line: the group of each of its records still to be checked
-	group    *group           // of the current record; nil before the first user-agent line
-	seen     lineCounts
+	markupLine  int          // the last line reported as ending in a tag
+	joinedLines map[int]bool // those that hold several records
 
-	nameSets   map[string]int  // numbers each set of names, since its groups merge
-	rules      map[ruleKey]int // the first line of each
-	patterns   [][]index.Rule  // by set of names
-	ruleLines  []int           // by their IDs
-	hasRules   map[string]bool // by token in lower case
-	anyIsBound bool            // a Disallow line binds "*"
+	groups    []*group
+	groupsOn  map[int][]*group // by line: the group of each of its records still to be checked
+	group     *group           // of the current record; nil before the first user-agent line
+	lastOuter *group           // the last one that stands in no other
+	seen      lineCounts
+
+	nameSets   map[string]int    // numbers each set of names, since its groups merge
+	rules      map[ruleKey]int   // the first line of each
+	patterns   [][]*witness.Rule // by set of names
+	hasRules   map[string]bool   // by token in lower case
+	anyIsBound bool              // a Disallow line binds "*"
 }
 
 func (l *linter) report(s Severity, code, message string) { l.reportAt(l.Number, s, code, message) }

@@ -71,7 +71,7 @@ var codes = map[string]struct {
 
 	"url-pattern": {[]firing{
 		{star + "Disallow: https://a.example/a/*?b", "2 warning", `"/a/*?b"`},
-		{star + "Disallow: HTTP://a.example", "2 warning", "remove the line"},
+		{star + "Disallow: HTTP://a.example", "2 warning", "replace this line"},
 	}, []string{star + "Disallow: /go?to=https://a.example/"}},
 
 	"several-paths": {[]firing{
@@ -91,7 +91,8 @@ var codes = map[string]struct {
 		{star + "Disallow: /my files/", "2 warning", "%20"},
 		{star + "Disallow: /* */", "2 warning", "%20"},
 		{star + "Disallow: /a.htm\u200B", "2 warning", `\u200b`},
-	}, []string{star + "Disallow: \t/my%20files/ \u00A0# a b"}},
+		{star + "Disallow:\u00A0/a", "2 warning", `\u00a0`},
+	}, []string{star + "Disallow: \t/my%20files/ # a\u00A0b"}},
 
 	"full-width": {[]firing{
 		{star + "Disallow: /*？id", "2 error", `write "?"`},
@@ -162,13 +163,32 @@ var codes = map[string]struct {
 	"rule-on-agent-line": {[]firing{
 		{"User-agent: * Disallow: /a", "1 warning", `"Disallow: /a"`},
 		{"User-agent: * Disallow: /a Allow: /a/b", "1 warning", "read here"},
+		{star + "User-agent: GPTBot Disallow: /\nDisallow: /a", "2 warning", "move this line above line 1"},
+		{star + "User-agent: GPTBotDisallow: /\nDisallow: /a", "2 error", "move this line above line 1"},
 		{"User-agent: FooBotDisallow: /", "1 error", `"Disallow: /"`},
 	}, []string{"User-agent: AllowBot # Disallow: /a"}},
 
 	"duplicate-rule": {[]firing{
 		{star + "Disallow: /é\nDisallow: /%c3%a9", "3 warning", "line 2"},
 		{star + "Allow: /a\nUser-agent: FooBot\nAllow: /a\n" + star + "Allow: /a", "6 warning", "line 2"},
-	}, []string{star + "Disallow: /a\nDisallow: /A\nDisallow: /a/\nUser-agent: FooBot\nDisallow: /a"}},
+	}, []string{star + "Disallow: /a\nDisallow: /A\nDisallow: /a/\nUser-agent: FooBot\nDisallow: /a",
+		star + "Disallow: /wiki/Special:\nDisallow: /wiki/Special%3A"}},
+
+	"google-differs": {[]firing{
+		{fixture.UTF16(star+"Disallow: /a\nDisallow: /b", binary.LittleEndian), "2 error", "UTF-16"},
+		{star + "Disallow:\u00A0/a", "2 error", `may fetch "/ax"`},
+		{"User-agent: * Disallow: /a", "1 error", "does not read this line"},
+		{star + "Disallow: /my files", "2 error", "matches no request"},
+		{star + "Disallow: https://a.example/a", "2 error", "matches no request"},
+		{star + "Disallow: /%c3%a9", "2 error", "byte for byte"},
+		{star + "Disallow: /d/\nAllow: /d/index.html", "3 error", `"/d/"`},
+		{"User-agent: a, Googlebot\nDisallow: /a$", "2 error", "for its own"},
+		{star + "Disallow: /\nAllow：/a", "3 warning", "will not fetch"},
+		{star + "Disallowance: /a", "2 warning", "one of its rules"},
+	}, []string{
+		star + "Disallow: /é\nDisallow: /a%3A\nDisallow: /a:\nDisallow: /*.php$\nAllow: /d/index.html\nDisallow: /a$b\nDisallow: /robots.txt$",
+		star + "Disallow: /my\nDisallow: /my files\nUser-agent: FooBot\nDisallow:\u00A0/",
+	}},
 
 	"cancelled-disallow": {[]firing{
 		{star + "Disallow: /a\nAllow: /a", "2 error", "line 3"},
@@ -276,16 +296,21 @@ var codes = map[string]struct {
 		[]string{strings.Repeat("#", robots.MaxSize)}},
 }
 
+// checkFor leaves out google-differs, which many faults bring with them, or else leaves only that.
+func checkFor(t *testing.T, code, text string) []lint.Diagnostic {
+	return slices.DeleteFunc(check(t, text), func(d lint.Diagnostic) bool { return (d.Code == "google-differs") != (code == "google-differs") })
+}
+
 func TestCodes(t *testing.T) {
 	for code, c := range codes {
 		t.Run(code, func(t *testing.T) {
 			for _, f := range c.fires {
-				if found := check(t, f.text); brief(found) != f.at+" "+code || !strings.Contains(found[0].Message, f.says) {
+				if found := checkFor(t, code, f.text); brief(found) != f.at+" "+code || !strings.Contains(found[0].Message, f.says) {
 					t.Errorf("%.80q: got %.400v, want one %s that says %s", f.text, found, f.at, f.says)
 				}
 			}
 			for _, text := range c.misses {
-				if found := check(t, text); found != nil {
+				if found := checkFor(t, code, text); len(found) > 0 {
 					t.Errorf("%.80q: got %v, want none", text, found)
 				}
 			}
@@ -322,7 +347,7 @@ func TestEveryCodeIsTestedAndDocumented(t *testing.T) {
 
 func TestSeveralFindingsComeInOrderOfLine(t *testing.T) {
 	text := star + "Disallow: /a\nDisallow:/*？id =\nAllow: /a\n"
-	want := "2 error cancelled-disallow, 3 error full-width, 3 warning blank-in-pattern"
+	want := "2 error cancelled-disallow, 3 error full-width, 3 warning blank-in-pattern, 3 error google-differs"
 	for _, end := range []string{"\n", "\r\n", "\r"} {
 		if got := brief(check(t, strings.ReplaceAll(text, "\n", end))); got != want {
 			t.Errorf("with %q: got %s, want %s", end, got, want)

@@ -16,7 +16,7 @@ func (l *linter) checkName(value string, tokens []string) {
 	meant := meantName(value)
 	switch {
 	case len(tokens) == 0:
-		l.report(Error, "agent-name", quote(value)+` names no crawler, so none obeys the group on its account; write one name, such as "FooBot", or "*" alone`)
+		l.report(Error, "agent-name", quote(value)+` names no crawler, so none obeys the group on its account; write the name of the one that should, such as "FooBot" ("*" alone would bind every crawler)`)
 	case len(tokens) > 1:
 		l.report(Warning, "agent-name", quote(value)+" is a list, of which most crawlers read the first name at best; give each name its own user-agent line")
 	case meant != "" && strings.Contains(value, " "):

@@ -63,7 +63,7 @@ func (l *linter) checkRecord(value string) {
 			l.reportUnread(string(l.Key), kind)
 			return
 		}
-		l.report(Warning, "unknown-key", quote(string(l.Key))+` is no known key, so crawlers are likely to ignore the line; correct it, or start a comment with "#"`)
+		l.report(Warning, "unknown-key", quote(string(l.Key))+` is no known key, so crawlers are likely to ignore the line; correct it, or start a comment with "#"`+l.googleTakes())
 	}
 }
 

@@ -13,9 +13,9 @@ import (
 	"golang.org/x/text/width"
 
 	"github.com/robots/robots/internal/agent"
-	"github.com/robots/robots/internal/index"
 	"github.com/robots/robots/internal/normal"
 	"github.com/robots/robots/internal/scan"
+	"github.com/robots/robots/internal/witness"
 )
 
 // A ruleKey is the same for rules that say the same to the same agents.
@@ -23,6 +23,11 @@ type ruleKey struct {
 	nameSet       int
 	kind          scan.Kind
 	host, pattern string
+
+	// Google must agree, or a line that adds nothing here may matter there.
+	// To it, "/a:" and "/a%3A" differ. These are zero for a rule that it ignores.
+	googleNames   int
+	googlePattern string
 }
 
 func (l *linter) checkRule(value string) {
@@ -30,7 +35,11 @@ func (l *linter) checkRule(value string) {
 	if l.checkInGroup() {
 		l.endRun()
 		if pattern != "" {
-			l.checkRepeat(ruleKey{l.group.nameSet, l.Kind, normal.HostPort(site), pattern}, value)
+			k := ruleKey{nameSet: l.group.nameSet, kind: l.Kind, host: normal.HostPort(site), pattern: pattern}
+			if theirs := l.google.Records[l.Number]; theirs.Pattern != "" {
+				k.googleNames, k.googlePattern = theirs.Names, theirs.Pattern
+			}
+			l.checkRepeat(k, value)
 		}
 		if pattern != "" && l.Kind == scan.Disallow {
 			l.checkMergedGroups(pattern)
@@ -38,8 +47,7 @@ func (l *linter) checkRule(value string) {
 		}
 		if pattern != "" && site == "" && l.markupLine != l.Number {
 			rules := &l.patterns[l.group.nameSet-1]
-			*rules = append(*rules, index.Rule{Value: value, ID: len(l.ruleLines), Allow: l.Kind == scan.Allow})
-			l.ruleLines = append(l.ruleLines, l.Number)
+			*rules = append(*rules, &witness.Rule{Line: witness.Line{Line: l.Number, Value: value}, Allow: l.Kind == scan.Allow, Pattern: pattern})
 		}
 	}
 	if pattern != "" {
@@ -51,9 +59,10 @@ func (l *linter) checkRule(value string) {
 	case pattern == "":
 		l.report(Error, "pattern-start", quote(value)+` starts with neither "/" nor "*", so it matches nothing; start it with "/", or with "/*" to match anywhere`)
 	case site != "" && strings.Trim(pattern, "/*") == "":
-		l.report(Warning, "url-pattern", quote(value)+" is a full URL, which covers that whole host here and which other crawlers ignore; a file speaks only for its own host, so remove the line, and put any rules for another host in its own robots.txt")
+		l.report(Warning, "url-pattern", quote(value)+" is a full URL, which covers that whole host here and which other crawlers ignore; a file speaks only for its own host, so put any rules for another in that one's robots.txt")
+		l.adviseRemoval(l.Number, "; to end this rule here too, ")
 	case site != "":
-		l.report(Warning, "url-pattern", fmt.Sprintf("%s is a full URL, which other crawlers ignore; if it is on this site, write the path alone: %s",
+		l.report(Warning, "url-pattern", fmt.Sprintf("%s is a full URL, which other crawlers ignore; if it is on this site and they should obey it, write the path alone: %s",
 			quote(value), quote("/"+strings.TrimPrefix(value[len(site):], "/"))))
 	}
 	l.checkPattern(value, pattern != "")
@@ -73,13 +82,15 @@ func (l *linter) checkCut(value, pattern string) {
 	if strings.Trim(pattern, "/*") == "" {
 		effect = "covers the whole site"
 	}
-	l.report(Error, "cut-pattern", fmt.Sprintf(`"#" starts a comment, so the pattern %s %s; crawlers never send what follows "#" in a URL, so remove the line, or put a blank before a comment`,
+	l.report(Error, "cut-pattern", fmt.Sprintf(`"#" starts a comment, so the pattern %s %s; crawlers never send what follows "#" in a URL; if a comment is meant, put a blank before it`,
 		quote(value+"#"+string(scan.Trim(after))), effect))
+	l.adviseRemoval(l.Number, fmt.Sprintf("; to end the rule for %s, ", quote(value)))
 }
 
 func (l *linter) checkRepeat(k ruleKey, value string) {
 	if first := l.rules[k]; first != 0 {
-		l.report(Warning, "duplicate-rule", fmt.Sprintf("line %d has the same rule for %s, so this one adds nothing; remove it, or its whole group if that has no other rule", first, quote(value)))
+		l.report(Warning, "duplicate-rule", fmt.Sprintf("line %d has the same rule for %s, so this one adds nothing", first, quote(value)))
+		l.adviseRemoval(l.Number, "; ")
 		return
 	}
 	l.rules[k] = l.Number
@@ -87,7 +98,8 @@ func (l *linter) checkRepeat(k ruleKey, value string) {
 	allow.kind, disallow.kind = scan.Allow, scan.Disallow
 	if l.rules[allow] != 0 && l.rules[disallow] != 0 {
 		l.reportAt(l.rules[disallow], Error, "cancelled-disallow",
-			fmt.Sprintf("line %d allows the same %s and allow wins a tie, so this line blocks nothing; remove one of the two", l.rules[allow], quote(value)))
+			fmt.Sprintf("line %d allows the same %s and allow wins a tie, so this line blocks nothing; if it should, that Allow must go", l.rules[allow], quote(value)))
+		l.adviseRemoval(l.rules[disallow], "; if not, ")
 	}
 }
 
@@ -124,7 +136,7 @@ func (l *linter) checkPattern(value string, usable bool) {
 			quote(regexpSyntax.FindString(value)), quote(value)))
 	}
 	if strings.ContainsFunc(value, isBlank) {
-		l.report(Warning, "blank-in-pattern", quote(value)+` holds a blank or invisible character, so it matches only URLs with one there, and for some crawlers none; remove it, or escape it as in "%20"`)
+		l.report(Warning, "blank-in-pattern", quote(value)+` holds a blank or invisible character, so it matches only URLs with one there, and for some crawlers none; if it is meant, escape it as in "%20", and if not, retype the pattern without it`)
 	}
 	if innerDollar.MatchString(value) {
 		l.report(Warning, "inner-dollar", `"$" means the end of the URL only at the end of a pattern, so in `+quote(value)+` it matches a dollar sign; move it to the end, or write "%24"`)

@@ -5,20 +5,22 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"os"
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/robots/robots"
-	"github.com/robots/robots/internal/agent"
 	"github.com/robots/robots/internal/display"
 	"github.com/robots/robots/internal/input"
+	"github.com/robots/robots/internal/normal"
 	"github.com/robots/robots/internal/request"
 )
 
 var checkCommand = command{
 	name:     "check",
-	synopsis: "[-agent NAME | -agents A,B] [-file FILE | -dir DIR] [-json] [TARGET...]",
+	synopsis: "[-agent NAME | -agents A,B] [-file FILE | -dir DIR] [-as google] [-json | -table] [TARGET...]",
 	summary:  "Print whether each target may be fetched, and why.",
 	details: `A target is a URL, whose site's robots.txt is fetched once; with -file it may
 also be a path. Without targets, they are read from standard input, one a line.
@@ -28,8 +30,9 @@ Examples:
   robots check -agent FooBot https://example.com/cart
   robots check -file robots.txt /cart '/search?q=shoes'
   robots check -json < urls.txt
-  robots check -agents GPTBot,CCBot -dir saved < urls.txt`,
-	flags: []string{"agent", "agents", "file", "dir", "jobs", "timeout", "json"},
+  robots check -agents GPTBot,CCBot -dir saved -table < urls.txt
+  robots check -as google -agent Googlebot-Image -file robots.txt /photos/1.jpg`,
+	flags: []string{"agent", "agents", "file", "dir", "jobs", "timeout", "as", "json", "table"},
 	run:   (*app).check,
 }
 
@@ -52,29 +55,35 @@ func (a *app) check(args []string) error {
 	if err := a.checkFlags(args); err != nil {
 		return err
 	}
-	if a.file == "" {
-		return a.checkBySite(args)
+	var r *reading
+	if a.file != "" {
+		s, err := a.load(a.file)
+		if err != nil {
+			return err
+		}
+		r = a.readAndWarn(s)
 	}
-	s, err := a.load(a.file)
-	if err != nil {
-		return err
+	if a.table {
+		a.printHeader()
 	}
-	policy := a.policy(s)
+	switch {
+	case a.dir != "":
+		return a.checkSaved(args)
+	case r == nil:
+		return a.checkFetched(args)
+	}
 	// Output is flushed before each read, so a program can wait for each answer.
-	return readTargets(args, a.stdin, func(t target) { a.judge(t, policy) }, a.flush)
+	return readTargets(args, a.stdin, func(t target) { a.answer(t, r, nil) }, a.flush)
 }
 
 func (a *app) checkFlags(args []string) error {
-	for _, name := range a.agents {
-		if agent.Token(name) == "" {
-			return wrongCall(fmt.Sprintf("%q in -agents is not a crawler's name", name))
-		}
-	}
 	switch {
 	case a.jobs < 1:
 		return wrongCall("-jobs must be at least 1")
 	case a.file != "" && a.dir != "":
 		return wrongCall("give -file or -dir, not both")
+	case a.json && a.table:
+		return wrongCall("give -json or -table, not both")
 	case a.file == "-" && slices.Contains(args, "-"):
 		return wrongCall("standard input cannot hold both the file and the targets")
 	case a.dir != "":
@@ -87,7 +96,50 @@ func (a *app) checkFlags(args []string) error {
 // A target is an argument, or a line of standard input.
 type target input.Line // its number is 0 for an argument
 
-func (t target) hasColumns() bool { return t.Number > 0 && strings.Contains(t.Text, "\t") }
+// checkColumns fails for a line of a tab-separated table.
+func (t target) checkColumns() error {
+	if t.Number > 0 && strings.Contains(t.Text, "\t") {
+		return fmt.Errorf("line %d, %.200q, has several columns with tabs between them; give only the URLs, as from \"cut -f 1\"", t.Number, t.Text)
+	}
+	return nil
+}
+
+// check fails if t is no target, given a decision that r made on it.
+func (t target) check(d robots.Decision, r *reading) error {
+	err := t.checkColumns()
+	if err == nil && d.Err != nil && d.Err != r.policy.Err() {
+		err = fmt.Errorf(`%.200q is neither a path that starts with "/" nor a URL`, t.Text)
+	}
+	return err
+}
+
+// origin returns the site whose file governs t.
+func (t target) origin() (string, error) {
+	if err := t.checkColumns(); err != nil {
+		return "", err
+	}
+	origin, err := normal.Origin(t.Text)
+	if err != nil {
+		return "", fmt.Errorf("%.200q: %w; give a URL, or -file and a path", t.Text, err)
+	}
+	return origin, nil
+}
+
+// csvRow matches the header of a CSV export, a quoted URL, or a URL with a status after it.
+var csvRow = regexp.MustCompile(`^[^/]*[,;]|^"[^"]*"[,;]|[,;]\s*"?[1-5]\d\d"?([,;]|$)`)
+
+// noteCSV says so, once, if one of the first lines of input seems to have several
+// columns. They are still judged whole, since a URL may hold a comma.
+func (a *app) noteCSV(t target) {
+	if t.Number == 0 || a.linesSeen > 2 {
+		return
+	}
+	a.linesSeen++
+	if csvRow.MatchString(t.Text) {
+		a.linesSeen = math.MaxInt
+		a.note(fmt.Sprintf(`line %d, %.200q, looks like CSV, and each whole row is judged as one URL; give only the URLs, as from "cut -d , -f 1"`, t.Number, t.Text))
+	}
+}
 
 // readTargets calls take for each target. It calls beforeRead before it may have to
 // wait for input, and stops if that returns false.
@@ -123,27 +175,27 @@ func (r announcedReader) Read(b []byte) (int, error) {
 	return r.r.Read(b)
 }
 
-// judge prints the answers for t.
-func (a *app) judge(t target, policy *robots.Policy) {
-	if t.hasColumns() {
-		a.fail(exitError, fmt.Errorf("line %d, %.200q, has several columns with tabs between them; give only the URLs, as from \"cut -f 1\"", t.Number, t.Text))
+// answer prints the answers for t from r, unless err says why there is no r.
+func (a *app) answer(t target, r *reading, err error) {
+	a.noteCSV(t)
+	if a.table {
+		a.cells = slices.Grow(a.cells[:0], len(a.crawlers))[:len(a.crawlers)]
+		a.fillRow(a.cells, t, r, err)
+		a.printRow(t, a.cells)
 		return
 	}
-	agents := a.agents
-	if agents == nil {
-		agents = []string{a.agent}
-	}
-	for _, name := range agents {
-		d := policy.Explain(name, t.Text)
-		if d.Err != nil && d.Err != policy.Err() {
-			a.fail(exitError, fmt.Errorf(`%.200q is neither a path that starts with "/" nor a URL`, t.Text))
+	for _, name := range a.crawlers {
+		var d robots.Decision
+		if err == nil {
+			d = r.explain(name, t.Text)
+			err = t.check(d, r)
+		}
+		if err != nil {
+			a.fail(exitError, err)
 			return
 		}
-		r := newRuling(d)
-		v := answer{Target: t.Text, Allowed: d.Allowed, Agent: d.Agent, Line: r.Line, Rule: r.Rule, Error: r.Error}
-		if a.dir == "" {
-			v.Status = policy.Status()
-		}
+		by := newRuling(d)
+		v := answer{Target: t.Text, Allowed: d.Allowed, Agent: d.Agent, Line: by.Line, Rule: by.Rule, Status: r.policy.Status(), Error: by.Error}
 		if a.agents != nil {
 			v.Crawler = name
 		}

@@ -27,7 +27,7 @@ type console struct {
 
 func newConsole(stdout, stderr io.Writer, terminal bool) *console {
 	c := &console{stdout: stdout, stderr: stderr, terminal: terminal}
-	c.out = bufio.NewWriter(c)
+	c.out = bufio.NewWriterSize(c, 32<<10)
 	return c
 }
 
@@ -80,8 +80,24 @@ func (c *console) line(fields ...string) {
 	fmt.Fprintln(c.out, strings.Join(fields, "\t"))
 }
 
+// row prints the cells of a table.
+func (c *console) row(cells ...string) {
+	for i, text := range cells {
+		cells[i] = forSpreadsheet(text)
+	}
+	fmt.Fprintln(c.out, strings.Join(cells, "\t"))
+}
+
+// forSpreadsheet keeps text from being taken for a formula, or for the start of a quoted cell.
+func forSpreadsheet(text string) string {
+	if text != "" && strings.IndexByte(`=+-@" `, text[0]) >= 0 {
+		text = "'" + text
+	}
+	return display.Safe(text)
+}
+
 // printJSON prints v on one line. Package json escapes only some control characters.
-func printJSON[T answer | finding | page | summary | change | otherChange](c *console, v T) {
+func printJSON[T answer | finding | page | summary | change | recordChange | pageReport](c *console, v T) {
 	var raw, escaped strings.Builder
 	enc := json.NewEncoder(&raw)
 	enc.SetEscapeHTML(false)

@@ -1,23 +1,24 @@
 package main
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
 	"net/http"
 	"net/url"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/robots/robots"
 	"github.com/robots/robots/diff"
 	"github.com/robots/robots/internal/display"
+	"github.com/robots/robots/internal/witness"
 )
 
 var diffCommand = command{
 	name:     "diff",
-	synopsis: "[-json] OLD NEW",
+	synopsis: "[-as google] [-json] OLD NEW",
 	summary:  "Print whose access an edit changes, with example paths.",
 	details: `OLD and NEW are files or URLs, and are compared by meaning. The exit status is 0
 if every verdict is the same, 1 if not, and 2 if that cannot be told. Changed
@@ -26,7 +27,7 @@ Crawl-delays, sitemaps and AI preferences are listed too, and leave it alone.
 Examples:
   robots diff https://example.com public/robots.txt
   git show HEAD:robots.txt | robots diff - robots.txt`,
-	flags: []string{"json"},
+	flags: []string{"as", "json"},
 	run:   (*app).diff,
 }
 
@@ -37,6 +38,9 @@ type change struct {
 	Path   string   `json:"path"`
 	Old    ruling   `json:"old"`
 	New    ruling   `json:"new"`
+	Cause  string   `json:"cause,omitempty"` // firstGroup or lastGroup
+
+	shared string // with a Cause, the name whose rules were lost or gained
 }
 
 // A ruling is a decision less the agent, which may differ among those with the same change.
@@ -72,27 +76,36 @@ func (a *app) diff(names []string) error {
 	if err != nil {
 		return err
 	}
-	changes, incomplete := diff.Compare(before, after)
+	changes, incomplete := compare(before, after)
+	if !a.json {
+		a.printWholes(changes, before, after)
+	}
 	for _, group := range groupByAgents(changes) {
 		a.raise(exitFound)
-		if !a.json {
-			a.line("for " + strings.Join(group[0].Agents, ", ") + ":")
-		}
-		for _, c := range group {
-			a.printChange(c)
-		}
+		a.printGroup(group)
 	}
-	if before.Err() == nil && after.Err() == nil {
-		a.printOtherChanges(before, after)
+	if before.policy.Err() == nil && after.policy.Err() == nil {
+		a.printRecordChanges(before.policy, after.policy)
 	}
 	return incomplete
 }
 
+func compare(before, after *reading) (changes []diff.Change, err error) {
+	if before.google == nil && after.google == nil {
+		return diff.Compare(before.policy, after.policy)
+	}
+	found, err := witness.Compare(before.rules(), after.rules())
+	for _, c := range found {
+		changes = append(changes, diff.Change{Agent: c.Agent, Path: c.Path, Old: before.explain(c.Agent, c.Path), New: after.explain(c.Agent, c.Path)})
+	}
+	return changes, err
+}
+
 // loadBoth reads the two files as if each were at the same URL, since one is to
 // take the other's place. That matters to relative sitemaps and rules that are URLs.
-func (a *app) loadBoth(names []string) (before, after *robots.Policy, err error) {
+func (a *app) loadBoth(names []string) (before, after *reading, err error) {
 	var sources [2]source
-	var policies [2]*robots.Policy
+	var readings [2]*reading
 	location := ""
 	for i, name := range names {
 		sources[i], err = a.load(name)
@@ -104,33 +117,35 @@ func (a *app) loadBoth(names []string) (before, after *robots.Policy, err error)
 		}
 	}
 	for i, s := range sources {
-		policies[i] = a.policy(s)
-		err := policies[i].Err()
-		bothFailed := i == 1 && policies[0].Err() != nil
+		readings[i] = a.readAndWarn(s)
+		err := readings[i].policy.Err()
+		bothFailed := i == 1 && readings[0].policy.Err() != nil
 		switch {
+		case err == nil && location != "":
+			readings[i] = a.read(source{name: location, status: cmp.Or(s.status, http.StatusOK), body: s.body})
 		case err == nil:
-			policies[i] = robots.ParseResponse(location, cmp.Or(s.status, http.StatusOK), bytes.NewReader(s.body))
 		case !isURL(s.name) || bothFailed:
 			return nil, nil, fmt.Errorf("%s: %w", s.name, errors.Unwrap(err))
 		default: // one unreachable site is a verdict: everything is closed
 			a.note(s.name + ": " + err.Error())
 		}
 	}
-	return policies[0], policies[1], nil
+	return readings[0], readings[1], nil
 }
 
 // groupByAgents puts the changes that the same agents have together.
 func groupByAgents(changes []diff.Change) (groups [][]*change) {
 	type key struct {
-		path     string
-		old, new ruling
+		path, cause, shared string
+		old, new            ruling
 	}
 	var all []*change
 	byKey := map[key]*change{}
 	for _, c := range changes {
-		k := key{c.Path, newRuling(c.Old), newRuling(c.New)}
+		cause, shared := causeOf(c)
+		k := key{c.Path, cause, shared, newRuling(c.Old), newRuling(c.New)}
 		if byKey[k] == nil {
-			byKey[k] = &change{Kind: "verdict", Path: k.path, Old: k.old, New: k.new}
+			byKey[k] = &change{Kind: "verdict", Path: k.path, Old: k.old, New: k.new, Cause: cause, shared: shared}
 			all = append(all, byKey[k])
 		}
 		byKey[k].Agents = append(byKey[k].Agents, c.Agent)
@@ -146,16 +161,28 @@ func groupByAgents(changes []diff.Change) (groups [][]*change) {
 	return groups
 }
 
-func (a *app) printChange(c *change) {
+// printGroup prints the changes that the same agents have.
+func (a *app) printGroup(changes []*change) {
 	if a.json {
-		printJSON(a.console, *c)
+		for _, c := range changes {
+			printJSON(a.console, *c)
+		}
 		return
 	}
-	word := "closes"
-	if c.New.Allowed {
-		word = "opens"
+	a.line("for " + strings.Join(changes[0].Agents, ", ") + ":")
+	caused := slices.DeleteFunc(slices.Clone(changes), func(c *change) bool { return c.Cause == "" })
+	if len(caused) > 0 { // an agent cannot have both causes
+		a.printCause(caused)
 	}
-	a.line("  " + word + " " + readable(c.Path))
+	for _, c := range changes {
+		if c.Cause == "" {
+			a.printChange(c)
+		}
+	}
+}
+
+func (a *app) printChange(c *change) {
+	a.line("  " + verb(c.New.Allowed) + " " + readable(c.Path))
 	a.line("    was " + c.Old.String())
 	a.line("    now " + c.New.String())
 }

@@ -24,6 +24,13 @@ Examples:
 	run:   (*app).lint,
 }
 
+// lintCodes are all that package lint reports.
+var lintCodes = strings.Fields(`agent-name bad-content-signal bad-content-usage bad-crawl-delay bad-license bad-request-rate bad-visit-time
+	blank-in-pattern cancelled-disallow cut-pattern dead-rule duplicate-rule empty-group full-width google-differs
+	html-page inner-dollar markup-in-value merged-groups missing-colon misspelt-agent misspelt-key noindex not-utf8
+	outside-group pattern-start regexp-syntax relative-sitemap rich-text rule-on-agent-line several-paths
+	several-sitemaps too-large unknown-key unreadable-line url-pattern`)
+
 // A finding is a line of "lint -json".
 type finding struct {
 	File     string        `json:"file"`
@@ -36,6 +43,11 @@ type finding struct {
 func (a *app) lint(names []string) error {
 	if len(names) == 0 {
 		return wrongCall(`name a file, a URL or "-"`)
+	}
+	for _, code := range a.ignore {
+		if !slices.Contains(lintCodes, strings.ToLower(code)) {
+			a.note(fmt.Sprintf("%q in -ignore is no code, so it leaves nothing out; each finding ends in its code", code))
+		}
 	}
 	for _, name := range names {
 		if err := a.lintOne(name); err != nil {

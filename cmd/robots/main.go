@@ -1,10 +1,11 @@
 // Robots checks URLs against a robots.txt, lints, shows, compares and writes such
-// files, and lists a site's pages from its sitemaps.
+// files, tells why a page is not indexed, and lists a site's pages from its sitemaps.
 //
-//	robots check [-agent NAME | -agents A,B] [-file FILE | -dir DIR] [-json] [TARGET...]
+//	robots check [-agent NAME | -agents A,B] [-file FILE | -dir DIR] [-as google] [-json | -table] [TARGET...]
 //	robots lint [-ignore CODE,...] [-fail-on error] [-json] FILE|URL...
-//	robots show [-agent NAME] [-json] FILE|URL
-//	robots diff [-json] OLD NEW
+//	robots show [-agent NAME | -agents A,B] [-as google] [-json] FILE|URL...
+//	robots diff [-as google] [-json] OLD NEW
+//	robots page [-agent NAME] [-json] URL|FILE
 //	robots new [-disallow PATTERN] [-allow PATTERN] [-block NAME] [-delay SECONDS] [-sitemap URL]
 //	robots sitemap [-agent NAME] [-json] FILE|URL
 //	robots version
@@ -41,6 +42,9 @@ type app struct {
 	transport http.RoundTripper
 	status    int
 	options
+
+	linesSeen int    // of standard input, while it may be CSV
+	cells     []cell // of the row in hand
 }
 
 type command struct {
@@ -51,7 +55,7 @@ type command struct {
 
 func (c command) usage() string { return strings.TrimSpace("robots " + c.name + " " + c.synopsis) }
 
-var commands = []command{checkCommand, lintCommand, showCommand, diffCommand, newCommand, sitemapCommand, versionCommand}
+var commands = []command{checkCommand, lintCommand, showCommand, diffCommand, pageCommand, newCommand, sitemapCommand, versionCommand}
 
 func main() {
 	c := newConsole(os.Stdout, os.Stderr, term.IsTerminal(int(os.Stderr.Fd())))
@@ -90,7 +94,7 @@ func (a *app) dispatch(args []string) error {
 	}
 	i := slices.IndexFunc(commands, func(c command) bool { return c.name == args[0] })
 	if i < 0 {
-		return fmt.Errorf("%q is no command; start with check, lint, show, diff, new, sitemap, version or help", args[0])
+		return fmt.Errorf("%q is no command; start with check, lint, show, diff, page, new, sitemap, version or help", args[0])
 	}
 	c := commands[i]
 	flags := a.flagSet(c)
@@ -106,15 +110,32 @@ func (a *app) dispatch(args []string) error {
 		return nil
 	case err != nil:
 		err = wrongCall(err.Error())
-	case agent.Token(a.agent) == "":
-		err = wrongCall(fmt.Sprintf("-agent %q is not a crawler's name", a.agent))
 	default:
+		err = a.setCrawlers()
+	}
+	if err == nil {
 		err = c.run(a, operands)
 	}
 	if errors.As(err, new(wrongCall)) {
 		return fmt.Errorf("%w; usage: %s", err, c.usage())
 	}
 	return err
+}
+
+func (a *app) setCrawlers() error {
+	if agent.Token(a.agent) == "" {
+		return wrongCall(fmt.Sprintf("-agent %q is not a crawler's name", a.agent))
+	}
+	for _, name := range a.agents {
+		if agent.Token(name) == "" {
+			return wrongCall(fmt.Sprintf("%q in -agents is not a crawler's name", name))
+		}
+	}
+	a.crawlers = a.agents
+	if a.crawlers == nil {
+		a.crawlers = []string{a.agent}
+	}
+	return nil
 }
 
 // A wrongCall is an error that the command's synopsis helps with.

@@ -113,12 +113,7 @@ func TestCommands(t *testing.T) {
 		root = "allowed\t/\tno rule applies\n"
 		cart = "disallowed\t/cart\tline 2 (disallow: /cart) for user-agent *\n"
 	)
-	for _, c := range []struct {
-		line, stdin string
-		status      int
-		stdout      string
-		stderr      string // a part of it, or "" for none
-	}{
+	runCases(t, []commandCase{
 		{"check -file shop.txt /", "", 0, root, ""},
 		{"check -file shop.txt /cart /", "", 1, cart + root, ""},
 		{"check / --file=shop.txt -agent FooBot/1.0", "", 1, "disallowed\t/\tline 9 (disallow: /) for user-agent foobot\n", ""},
@@ -181,7 +176,7 @@ sitemaps:
 sitemaps:
   - https://shop.example/pages.xml
 `, ""},
-		{"diff faulty.txt https://down.example", "", 1, "for *:\n  closes /x\n    was allowed: no rule applies\n    now disallowed: robots.txt is unreachable: HTTP 503 Service Unavailable\n", "HTTP 503"},
+		{"diff faulty.txt https://down.example", "", 1, "closes the whole site for *\nfor *:\n  closes /x\n    was allowed: no rule applies\n    now disallowed: robots.txt is unreachable: HTTP 503 Service Unavailable\n", "HTTP 503"},
 		{"diff https://down.example https://busy.example", "", 2, "", "HTTP 429"},
 		{"diff shop.txt zip.example.txt", "", 2, "", "gzip"},
 		{"diff shop.txt none.txt", "", 2, "", "none.txt"},
@@ -244,7 +239,7 @@ access    *: partly closed
 				`"rules":[{"line":4,"key":"disallow","value":"/a"},{"line":5,"key":"allow","value":"/a*"}],"request_rate":"2 per 1m0s","visit_time":"06:00-08:45 UTC"}` + "\n", ""},
 		{"show -json https://busy.example", "", 1, `{"file":"https://busy.example/robots.txt","status":429,"error":"HTTP 429 Too Many Requests"}` + "\n", ""},
 		{"show none.txt", "", 2, "", "none.txt"},
-		{"show shop.txt faulty.txt", "", 2, "", "usage: robots show"},
+		{"show", "", 2, "", "usage: robots show"},
 
 		{"sitemap urlset.xml", "", 0, pages, ""},
 		{"sitemap index.xml", "", 0, pages, ""},
@@ -272,7 +267,18 @@ access    *: partly closed
 		{"show -jobs 1 shop.txt", "", 2, "", "not defined: -jobs; usage: robots show"},
 		{"check / -agent", "", 2, "", "needs an argument"},
 		{"check -agent /cart FooBot", "", 2, "", "not a crawler's name"},
-	} {
+	})
+}
+
+type commandCase struct {
+	line, stdin string
+	status      int
+	stdout      string
+	stderr      string // a part of it, or "" for none
+}
+
+func runCases(t *testing.T, cases []commandCase) {
+	for _, c := range cases {
 		stdout, stderr, status := run(c.line, c.stdin)
 		if diff := cmp.Diff(c.stdout, stdout); diff != "" || status != c.status || !strings.Contains(stderr, c.stderr) || c.stderr == "" && stderr != "" {
 			t.Errorf("robots %s: status %d, want %d; stderr %q, want %q; stdout:\n%s", c.line, status, c.status, stderr, c.stderr, diff)

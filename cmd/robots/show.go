@@ -12,53 +12,90 @@ import (
 
 var showCommand = command{
 	name:     "show",
-	synopsis: "[-agent NAME] [-json] FILE|URL",
+	synopsis: "[-agent NAME | -agents A,B] [-as google] [-json] FILE|URL...",
 	summary:  "Print how open a site is to each crawler that it names, and all that it says to one crawler.",
-	details: `A URL stands for its site's robots.txt.
+	details: `A URL stands for its site's robots.txt. With -agents it prints only a table, with a row
+for each file and a column for each crawler.
 
 Examples:
   robots show https://example.com
-  robots show -agent Googlebot public/robots.txt`,
-	flags: []string{"agent", "json"},
+  robots show -agent Googlebot public/robots.txt
+  robots show -agents GPTBot,CCBot saved/*.txt`,
+	flags: []string{"agent", "agents", "as", "json"},
 	run:   (*app).show,
 }
 
 var errOneOperand = wrongCall(`name one file, URL or "-"`)
 
 func (a *app) show(names []string) error {
-	if len(names) != 1 {
-		return errOneOperand
+	if len(names) == 0 {
+		return wrongCall(`name a file, a URL or "-"`)
 	}
-	s, err := a.load(names[0])
-	if err != nil {
-		return err
+	isTable := a.agents != nil && !a.json
+	if isTable {
+		a.row(slices.Concat([]string{"file"}, a.agents)...)
 	}
-	policy := a.policy(s)
-	if policy.Err() != nil {
-		a.raise(exitFound)
+	for i, name := range names {
+		s, err := a.load(name)
+		if err != nil {
+			a.fail(exitError, err)
+			if isTable {
+				a.row(slices.Concat([]string{name}, slices.Repeat([]string{"no answer"}, len(a.agents)))...)
+			}
+			continue
+		}
+		r := a.readAndWarn(s)
+		if r.policy.Err() != nil {
+			a.raise(exitFound)
+		}
+		switch sum := a.summarize(r, s); {
+		case a.json:
+			printJSON(a.console, sum)
+		case isTable:
+			a.printAccessRow(sum)
+		default:
+			if i > 0 {
+				a.line()
+			}
+			if len(names) > 1 {
+				a.section("file", s.name)
+			}
+			a.printSummary(sum, r, s)
+		}
+		a.flush() // the next site may be slow
 	}
-	sum := summarize(policy, a.agent, s)
-	if a.json {
-		printJSON(a.console, sum)
-		return nil
+	return nil
+}
+
+func (a *app) printAccessRow(sum summary) {
+	cells := append([]string{sum.File}, slices.Repeat([]string{"unreachable"}, len(a.agents))...)
+	for i, g := range sum.Agents {
+		cells[1+i] = g.Access
 	}
+	a.row(cells...)
+}
+
+func (a *app) printSummary(sum summary, r *reading, s source) {
 	switch {
-	case policy.Err() != nil:
+	case r.policy.Err() != nil:
 		a.section("status", "unreachable, so everything is disallowed: "+sum.Error)
-		return nil
+		return
 	case request.NoFile(s.status):
 		a.section("status", request.StatusText(s.status)+", so everything is allowed")
-		return nil
+		return
 	case s.status != 0:
 		a.section("status", request.StatusText(s.status))
 	default:
 		a.section("status", "local file")
 	}
-	group := policy.Group(a.agent)
-	a.section("agents", strings.Join(agentsAsWritten(policy), ", "))
+	names, delay := agentsAsWritten(r.policy), delayOf(r.policy.Group(a.agent))
+	if r.google != nil {
+		names, delay = r.google.Agents(), ""
+	}
+	a.section("agents", strings.Join(names, ", "))
 	a.section("group", sum.Group)
 	a.section("rules", texts(sum.Rules)...)
-	a.section("delay", delayOf(group))
+	a.section("delay", delay)
 	a.section("sitemaps", sum.Sitemaps...)
 	a.section("AI use", texts(sum.Preferences)...)
 	a.section("licenses", texts(sum.Licenses)...)
@@ -69,7 +106,6 @@ func (a *app) show(names []string) error {
 		lines = append(lines, g.Agent+": "+g.Access)
 	}
 	a.section("access", lines...)
-	return nil
 }
 
 func (a *app) section(label string, values ...string) {

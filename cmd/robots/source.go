@@ -32,8 +32,12 @@ func (a *app) userAgent() string {
 	return a.agent
 }
 
+func (a *app) newClient() *http.Client {
+	return &http.Client{Transport: a.transport, Timeout: a.timeout}
+}
+
 func (a *app) newCache() *polite.Cache {
-	return &polite.Cache{Client: &http.Client{Transport: a.transport, Timeout: a.timeout}, UserAgent: a.userAgent()}
+	return &polite.Cache{Client: a.newClient(), UserAgent: a.userAgent()}
 }
 
 func isURL(name string) bool {
@@ -47,7 +51,7 @@ func (a *app) open(name string) (io.ReadCloser, error) {
 		return io.NopCloser(a.stdin), nil
 	}
 	f, err := os.Open(name)
-	if errors.Is(err, fs.ErrNotExist) && looksLikeSite(name) {
+	if errors.Is(err, fs.ErrNotExist) && a.dir == "" && looksLikeSite(name) {
 		return nil, fmt.Errorf(`%w (for a site, start with "https://")`, err)
 	}
 	return f, err
@@ -66,16 +70,20 @@ type source struct {
 	failure error // why the site is unreachable
 }
 
+func (a *app) loadFile(name string) (source, error) {
+	r, err := a.open(name)
+	if err != nil {
+		return source{}, err
+	}
+	defer r.Close()
+	body, err := io.ReadAll(io.LimitReader(r, robots.MaxSize+1))
+	return source{name: name, body: body}, err
+}
+
 // load fails only for an unreadable file or an unusable URL.
 func (a *app) load(name string) (s source, err error) {
 	if !isURL(name) {
-		r, err := a.open(name)
-		if err != nil {
-			return s, err
-		}
-		defer r.Close()
-		body, err := io.ReadAll(io.LimitReader(r, robots.MaxSize+1))
-		return source{name: name, body: body}, err
+		return a.loadFile(name)
 	}
 	location, err := robots.Location(name)
 	if err != nil {
@@ -87,7 +95,7 @@ func (a *app) load(name string) (s source, err error) {
 	if strings.HasSuffix(file, "/robots.txt") {
 		location = strings.TrimSuffix(location, "/robots.txt") + rest
 	}
-	resp, err := request.Get(context.Background(), &http.Client{Transport: a.transport}, a.userAgent(), location, nil)
+	resp, err := request.Get(context.Background(), a.newClient(), a.userAgent(), location, nil)
 	if err == nil && !request.IsAnswer(resp.Status, resp.Body) {
 		err = request.StatusError(resp.Status)
 	}
@@ -95,24 +103,4 @@ func (a *app) load(name string) (s source, err error) {
 		err = scan.ErrGzip
 	}
 	return source{location, resp.Status, resp.Body, err}, nil
-}
-
-// policy parses the source, and notes what would make its verdicts a surprise.
-func (a *app) policy(s source) *robots.Policy {
-	var p *robots.Policy
-	switch {
-	case s.failure != nil:
-		return robots.Unreachable(s.name, s.status, s.failure)
-	case s.status != 0:
-		p = robots.ParseResponse(s.name, s.status, bytes.NewReader(s.body))
-	default:
-		p = robots.Parse(bytes.NewReader(s.body))
-	}
-	if len(s.body) > 0 && p.Err() == nil && p.Records("user-agent") == nil {
-		a.note(s.name + ` has no user-agent line, so it allows everything; if it should have one, try "robots lint"`)
-	}
-	if p.Truncated() {
-		a.note(s.name + " is larger than 500 KiB, and the rest is ignored")
-	}
-	return p
 }

@@ -15,6 +15,10 @@ func Safe(s string) string {
 	var b strings.Builder
 	done := 0
 	for i := 0; i < len(s); {
+		if s[i] >= ' ' && s[i] <= '~' {
+			i++
+			continue
+		}
 		r, size := utf8.DecodeRuneInString(s[i:])
 		if !strconv.IsPrint(r) || r == utf8.RuneError && size == 1 {
 			quoted := strconv.Quote(s[i : i+size])

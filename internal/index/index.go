@@ -41,7 +41,10 @@ func (t *tail) text(trie string) string { return trie[t.start:t.end] }
 func New(rules []Rule) (x Index) {
 	parts := make([]part, 0, len(rules))
 	for _, r := range rules {
-		pattern, site := normal.Pattern(nil, r.Value)
+		pattern, site := r.Value, ""
+		if !r.AsIs {
+			pattern, site = normal.Pattern(nil, r.Value)
+		}
 		if pattern == "" && !r.MayTie {
 			continue
 		}
@@ -79,6 +82,7 @@ type search struct {
 	best     Rank
 	ties     *[]Rank
 	work     int      // bytes that tails have searched
+	steps    int      // see Target.Steps
 	cursors  []cursor // tails left for a sweep
 }
 
@@ -102,6 +106,7 @@ const (
 // matchTails tries the tails from first up to end on path[at:].
 func (x *Index) matchTails(s *search, host *normal.Host, first, end int, path string, at int) {
 	tails, has := x.tails[:end], s.has
+	s.steps += (end - first) / 2
 	for i := first; i < end; i++ {
 		t := &tails[i]
 		switch {
@@ -113,6 +118,7 @@ func (x *Index) matchTails(s *search, host *normal.Host, first, end int, path st
 			s.cursors = append(s.cursors, cursor{tail: int32(i), at: at})
 		default:
 			s.work += len(path)
+			s.steps += 8 + (len(path)+int(t.end-t.start))/16
 			if matchTail(t.text(x.trie), path[at:]) {
 				s.add(t.rank)
 			}

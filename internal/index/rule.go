@@ -38,6 +38,9 @@ type Rule struct {
 	// MayTie marks a preference. Equally long ones all count, and an empty
 	// value matches everything. Only an Index heeds it.
 	MayTie bool
+
+	// AsIs marks a value that is to be compared without being put in normal form. Only an Index heeds it.
+	AsIs bool
 }
 
 // A Rank is a rule's precedence: the greatest among those that match decides.

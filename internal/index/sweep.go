@@ -36,10 +36,12 @@ func (x *Index) sweep(s *search, path string) {
 		}
 	}
 	ahead := newPlaces(d, path)
+	s.steps += 50*len(path) + len(d.bounds)
 	for at := range waiting {
 		for n := waiting[at]; n != 0; {
 			this, c := n, &cursors[n-1]
 			n = c.next
+			s.steps += 10
 			if c.step == d.first[c.tail+1] {
 				s.add(x.tails[c.tail].rank)
 				continue

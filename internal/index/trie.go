@@ -152,5 +152,6 @@ func (x *Index) match(t *normal.Target, path string, spelling Rank, ties *[]Rank
 	if s.cursors != nil {
 		x.sweep(&s, path)
 	}
+	t.Steps += s.steps
 	return s.best
 }

@@ -36,6 +36,7 @@ type Target struct {
 	Folded string // Path as a pattern that holds a '?' sees it
 	Bytes  Set    // has every byte of both
 	Host   Host   // left to the caller, since few files have a use for it
+	Steps  int    // what matching it has cost, at a few nanoseconds each, for callers with a budget
 }
 
 // ErrTarget is the reason for refusing a target.

@@ -1,5 +1,5 @@
 // Package witness answers questions about all the paths that a rule matches by
-// looking at a few.
+// looking at a few. It serves package diff, the linter and the command.
 //
 // Put a character that no pattern holds, written here as ¤, in place of each
 // wildcard of a rule, and after it unless it ends in '$':
@@ -13,13 +13,13 @@ package witness
 
 import (
 	"strings"
-
-	"github.com/robots/robots/internal/index"
-	"github.com/robots/robots/internal/normal"
 )
 
 // Unknown is the character that no pattern holds, since the normal form escapes it.
 const Unknown = "\x00"
+
+// Dollar stands for a '$' that does not end a pattern, in a [File] that is AsIs.
+const Dollar = "\x01"
 
 // A Budget is how many steps of work are left. A step takes some nanoseconds.
 // Once it is spent, the results of this package are incomplete.
@@ -112,50 +112,4 @@ func SeesSpelling(pattern string) bool {
 		}
 	}
 	return false
-}
-
-// A Judge finds the rule that decides a witness.
-type Judge struct {
-	index index.Index
-	tails []tail
-}
-
-// A tail is what a wildcard rule adds to the cost of a path that has its bytes.
-type tail struct {
-	needs normal.Set
-	size  int
-}
-
-// NewJudge returns the Judge for rules.
-func NewJudge(rules []index.Rule, b *Budget) *Judge {
-	j := &Judge{index: index.New(rules)}
-	for _, r := range rules {
-		b.Spend(100 + len(r.Value))
-		if !strings.HasPrefix(r.Value, "/") || strings.Contains(r.Value, "*") {
-			pattern, site := normal.Pattern(nil, r.Value)
-			j.tails = append(j.tails, tail{normal.SetOf(pattern), len(pattern) + 2*len(site)})
-		}
-	}
-	return j
-}
-
-// Charge spends what a check of path costs, and reports whether b had so much.
-func (j *Judge) Charge(path string, b *Budget) bool {
-	has, size := normal.SetOf(path), 0
-	for _, t := range j.tails {
-		if has.Covers(t.needs) {
-			size += t.size
-		}
-	}
-	return b.Spend(30 + len(path) + len(j.tails)/2 + size*min(1+len(path)/64, 16))
-}
-
-// Decide returns the rank of the rule that decides a witness on host, or 0.
-func (j *Judge) Decide(witness string, host normal.Host, b *Budget) index.Rank {
-	if witness == "/robots.txt" || !j.Charge(witness, b) {
-		return 0
-	}
-	t := normal.TargetOf(witness)
-	t.Host = host
-	return j.index.Match(&t, nil)
 }

@@ -4,16 +4,10 @@ package main
 // so that many sites are fetched at once, and prints in the order of the input.
 
 import (
-	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"io"
-	"net/http"
-	"os"
-	"path/filepath"
 
-	"github.com/robots/robots"
 	"github.com/robots/robots/polite"
 )
 
@@ -24,11 +18,11 @@ const (
 	sitesForAJob = 16
 )
 
-// A site is the policy, fetched or not yet, that some targets in the queue wait for.
+// A site is the file, fetched or not yet, that some targets in the queue wait for.
 type site struct {
-	location string
-	waiting  int
-	policy   *robots.Policy // nil until it is fetched
+	origin  string
+	waiting int
+	reading *reading // nil until it is fetched
 }
 
 type queued struct {
@@ -37,14 +31,16 @@ type queued struct {
 }
 
 type fetched struct {
-	site   *site
-	policy *robots.Policy
+	site    *site
+	reading *reading
+	size    int // of the file, for a reading that is to go on the shelf
 }
 
 // A queue belongs to one goroutine. Others only read the input and fetch.
 type queue struct {
 	*app
 	cache *polite.Cache
+	shelf *shelf // in its place for -as google, which needs the bytes that a Cache does not keep
 
 	unseen []target // read, but their sites are not yet being fetched
 	ahead  []queued
@@ -55,13 +51,10 @@ type queue struct {
 	results          chan fetched
 }
 
-func (a *app) checkBySite(args []string) error {
+func (a *app) checkFetched(args []string) error {
 	ctx, cancel := context.WithCancel(context.Background())
 	defer cancel()
-	q := &queue{app: a, cache: a.newCache(), sites: map[string]*site{}, results: make(chan fetched)}
-	if a.dir != "" {
-		q.cache.Client.Transport = savedFiles(a.dir)
-	}
+	q := &queue{app: a, cache: a.newCache(), shelf: newShelf(), sites: map[string]*site{}, results: make(chan fetched)}
 	batches := make(chan []target)
 	var readErr error
 	go func() {
@@ -77,6 +70,9 @@ func (a *app) checkBySite(args []string) error {
 		if a.progressNow() && q.running > 0 {
 			a.progress(fmt.Sprintf("checked: %d, fetching: %d", q.checked, q.running))
 		}
+		if q.takeResult() { // there is more to print, without a wait
+			continue
+		}
 		if !a.flush() {
 			return nil // run reports the cause
 		}
@@ -91,9 +87,26 @@ func (a *app) checkBySite(args []string) error {
 				input = nil
 			}
 		case r := <-q.results:
-			r.site.policy = r.policy
-			q.running--
+			q.finish(r)
 		}
+	}
+}
+
+func (q *queue) takeResult() bool {
+	select {
+	case r := <-q.results:
+		q.finish(r)
+		return true
+	default:
+		return false
+	}
+}
+
+func (q *queue) finish(r fetched) {
+	r.site.reading = r.reading
+	q.running--
+	if q.asGoogle {
+		q.shelf.add(r.site.origin, r.reading, r.size, nil)
 	}
 }
 
@@ -117,7 +130,7 @@ func sendTargets(ctx context.Context, args []string, stdin io.Reader, batches ch
 func (q *queue) advance(ctx context.Context) {
 	for {
 		switch {
-		case len(q.ahead) > 0 && (q.ahead[0].site == nil || q.ahead[0].site.policy != nil):
+		case len(q.ahead) > 0 && (q.ahead[0].site == nil || q.ahead[0].site.reading != nil):
 			q.printFirst()
 		case len(q.unseen) == 0 || q.bytes > maxAhead || !q.add(ctx, q.unseen[0]):
 			return
@@ -129,15 +142,15 @@ func (q *queue) advance(ctx context.Context) {
 
 // add queues t, and reports false if its site would be one too many for now.
 func (q *queue) add(ctx context.Context, t target) bool {
-	location, err := robots.Location(t.Text)
+	origin, err := t.origin()
 	var s *site
-	if err == nil && !t.hasColumns() {
-		s = q.sites[location]
+	if err == nil {
+		s = q.sites[origin]
 		if s == nil && (q.running >= q.jobs || len(q.sites)/sitesForAJob >= q.jobs) {
 			return false
 		}
 		if s == nil {
-			s = q.start(ctx, location)
+			s = q.start(ctx, origin)
 		}
 		s.waiting++
 	}
@@ -146,14 +159,25 @@ func (q *queue) add(ctx context.Context, t target) bool {
 	return true
 }
 
-func (q *queue) start(ctx context.Context, location string) *site {
-	s := &site{location: location}
-	q.sites[location] = s
+func (q *queue) start(ctx context.Context, origin string) *site {
+	s := &site{origin: origin}
+	q.sites[origin] = s
+	if book, ok := q.shelf.books.Get(origin); ok {
+		s.reading = book.reading
+		return s
+	}
 	q.running++
 	go func() {
-		policy, _ := q.cache.Get(ctx, location) // the policy has any error
+		result := fetched{site: s}
+		if q.asGoogle {
+			file, _ := q.load(origin) // an origin is a usable URL
+			result.reading, result.size = q.read(file), len(file.body)
+		} else {
+			policy, _ := q.cache.Get(ctx, origin) // the policy has any error
+			result.reading = &reading{policy: policy}
+		}
 		select {
-		case q.results <- fetched{s, policy}:
+		case q.results <- result:
 		case <-ctx.Done():
 		}
 	}()
@@ -165,35 +189,14 @@ func (q *queue) printFirst() {
 	q.ahead[0], q.ahead = queued{}, q.ahead[1:]
 	q.bytes -= len(first.Text) + targetBytes
 	q.checked++
-	switch {
-	case first.hasColumns():
-		q.judge(first.target, nil)
-		return
-	case first.site == nil:
-		_, err := robots.Location(first.Text)
-		q.fail(exitError, fmt.Errorf("%.200q: %w; give a URL, or -file and a path", first.Text, errors.Unwrap(err)))
+	if first.site == nil {
+		_, err := first.origin()
+		q.answer(first.target, nil, err)
 		return
 	}
 	first.site.waiting--
 	if first.site.waiting == 0 {
-		delete(q.sites, first.site.location)
+		delete(q.sites, first.site.origin)
 	}
-	policy := first.site.policy
-	if q.dir == "" || policy.Err() == nil {
-		q.judge(first.target, policy)
-		return
-	}
-	cause := errors.Unwrap(policy.Err())
-	q.fail(exitError, fmt.Errorf("%.200q: its saved file: %w", first.Text, cmp.Or(errors.Unwrap(cause), cause)))
-}
-
-// savedFiles answers each request with the file in a folder that is named for its host.
-type savedFiles string
-
-func (dir savedFiles) RoundTrip(req *http.Request) (*http.Response, error) {
-	f, err := os.Open(filepath.Join(string(dir), req.URL.Host+".txt")) // a host has no slash
-	if err != nil {
-		return nil, err
-	}
-	return &http.Response{StatusCode: http.StatusOK, Body: f, Request: req}, nil
+	q.answer(first.target, first.site.reading, nil)
 }

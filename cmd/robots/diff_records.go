@@ -14,8 +14,8 @@ import (
 	"github.com/robots/robots/internal/scan"
 )
 
-// An otherChange is a line of "diff -json" for anything but a verdict.
-type otherChange struct {
+// A recordChange is a line of "diff -json" for anything but a verdict.
+type recordChange struct {
 	Kind    string   `json:"kind"` // "crawl-delay", "ai-preference" or "sitemap"
 	Agents  []string `json:"agents,omitempty"`
 	Removed []string `json:"removed,omitempty"`
@@ -25,11 +25,11 @@ type otherChange struct {
 // maxPreferences bounds the work for a file in which thousands of agents share thousands.
 const maxPreferences = 2_000_000
 
-func (a *app) printOtherChanges(before, after *robots.Policy) {
-	var all []*otherChange
-	known := map[string]*otherChange{}
+func (a *app) printRecordChanges(before, after *robots.Policy) {
+	var all []*recordChange
+	known := map[string]*recordChange{}
 	compare := func(kind, agent string, old, now []string) {
-		c := &otherChange{Kind: kind, Removed: without(old, now), Added: without(now, old)}
+		c := &recordChange{Kind: kind, Removed: without(old, now), Added: without(now, old)}
 		if c.Removed == nil && c.Added == nil {
 			return
 		}
@@ -56,7 +56,7 @@ func (a *app) printOtherChanges(before, after *robots.Policy) {
 	}
 	compare("sitemap", "", before.Sitemaps(), after.Sitemaps())
 	for _, c := range all {
-		a.printOtherChange(c)
+		a.printRecordChange(c)
 	}
 	if work > maxPreferences {
 		a.note("there are too many AI preferences to compare for every agent")
@@ -111,7 +111,7 @@ func without(values, others []string) (rest []string) {
 	return rest
 }
 
-func (a *app) printOtherChange(c *otherChange) {
+func (a *app) printRecordChange(c *recordChange) {
 	if a.json {
 		printJSON(a.console, *c)
 		return
