@@ -114,11 +114,12 @@ func (x *Index) matchTails(s *search, host *normal.Host, first, end int, path st
 		case t.rank < s.best && (s.ties == nil || t.rank.Length() < s.best.Length()):
 			return
 		case t.rank&s.spelling == 0 || t.rank&hosted != 0 && !host.Is(x.hosts[t.rank]):
+			s.steps += 10
 		case s.work > directWork && len(path) > shortTarget && x.dictionary != nil:
 			s.cursors = append(s.cursors, cursor{tail: int32(i), at: at})
 		default:
 			s.work += len(path)
-			s.steps += 8 + (len(path)+int(t.end-t.start))/16
+			s.steps += 8 + len(path)/16 + int(t.end-t.start)/4
 			if matchTail(t.text(x.trie), path[at:]) {
 				s.add(t.rank)
 			}

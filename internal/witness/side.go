@@ -122,7 +122,7 @@ type candidate struct {
 func (s *side) on(site string, b *Budget) *view {
 	v := &view{side: s, host: normal.HostOf(site), has: map[meaning]bool{}}
 	for _, r := range s.rules {
-		b.Spend(60 + len(r.Pattern))
+		b.Spend(60 + len(r.Pattern) + 2*len(r.Site))
 		if !v.has[r.meaning()] && (r.Site == "" || v.host.Is(normal.HostPort(r.Site))) {
 			v.has[r.meaning()] = true
 			c := &candidate{Rule: r, head: r.head()}
