@@ -28,6 +28,9 @@ linters:
       - path: polite/.*_test\.go
         linters: [errcheck]
         source: ^\s*refusal\(
+      # Admit returns a function that takes a response, which this linter mistakes for a response.
+      - linters: [bodyclose]
+        source: \.Admit\(
 issues:
   max-issues-per-linter: 0
   max-same-issues: 0

@@ -45,7 +45,7 @@ func TestManyHosts(t *testing.T) {
 		before, peak := fixture.Heap(), int64(0)
 		transport := &polite.Transport{UserAgent: agent, MaxWait: -1, Cache: &polite.Cache{MaxBytes: maxBytes}}
 		transport.Base = fixture.RoundTripper(func(req *http.Request) (*http.Response, error) {
-			number, _ := strconv.Atoi(strings.Trim(req.URL.Host, "host-.te"))
+			number, _ := strconv.Atoi(strings.TrimSuffix(strings.TrimPrefix(req.URL.Host, "host-"), ".test"))
 			text := rules
 			if number%100 == 6 {
 				text += fmt.Sprint("Crawl-delay: ", slow[number/100*7+6].wait.Seconds())

@@ -261,7 +261,7 @@ func (v *visit) hold(ctx context.Context, status int, change func(h host, now in
 func (v *visit) end() {
 	if v.need.maxInFlight > 0 {
 		v.update(func(s *slot, now instant) {
-			s.host = s.host.end(now, v.started)
+			s.host = s.end(now, v.started)
 			s.notifyFirst()
 		})
 	}

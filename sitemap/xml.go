@@ -171,7 +171,7 @@ func (x *xmlReader) begin(t token) error {
 		err = x.beginInEntry(e, t.raw)
 	case len(x.open) == 0 && isRoot(e.name):
 		err = x.beginRoot(e, t.raw)
-	case len(x.open) == 0 && !(e.own && x.isEntry(e.name)): // servers put all sorts of things before and after
+	case len(x.open) == 0 && (!e.own || !x.isEntry(e.name)): // servers put all sorts of things before and after
 		if x.root == "" && x.notRoot == nil {
 			x.notRoot = fmt.Errorf("line %d: %w", x.line, notASitemap(string(name)))
 		}
