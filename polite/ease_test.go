@@ -47,7 +47,7 @@ func TestEasingBackFindsALimit(t *testing.T) {
 				for _, burst := range []float64{1, rate, 12} {
 					for _, latency := range []time.Duration{0, 20 * time.Millisecond, 200 * time.Millisecond} {
 						for _, maxWait := range []time.Duration{0, -1} {
-							if testing.Short() && (latency == 0 || burst != rate) {
+							if testing.Short() && (latency != 20*time.Millisecond || burst != rate) {
 								continue
 							}
 							took, refused := crawlLimited(t, &fixture.RateLimit{Rate: rate, Burst: burst, Latency: latency, RetryAfter: retryAfter}, maxWait)

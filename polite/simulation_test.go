@@ -19,7 +19,6 @@ import (
 )
 
 const (
-	simHosts   = 200
 	simWorkers = 32
 	simLatency = 200 * time.Millisecond
 )
@@ -101,6 +100,10 @@ func (h *simHost) serve(t *testing.T, age time.Duration, w http.ResponseWriter, 
 }
 
 func TestSimulatedDay(t *testing.T) {
+	simHosts := 200
+	if testing.Short() {
+		simHosts = 40
+	}
 	synctest.Test(t, func(t *testing.T) { // it fails if a goroutine is left
 		start, hosts := time.Now(), map[string]*simHost{}
 		for i := range simHosts {
