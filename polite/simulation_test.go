@@ -34,6 +34,7 @@ const (
 type simHost struct {
 	number, pages int
 	delay         time.Duration
+	stall         time.Duration // it answers no page for this long
 	rng           *rand.Rand
 
 	mu                     sync.Mutex
@@ -78,7 +79,7 @@ func (h *simHost) serve(t *testing.T, age time.Duration, w http.ResponseWriter, 
 	}
 	h.mu.Unlock()
 
-	if h.number == 0 && age < 20*time.Hour { // the stalled host
+	if age < h.stall {
 		<-r.Context().Done()
 	} else {
 		time.Sleep(simLatency)
@@ -100,9 +101,9 @@ func (h *simHost) serve(t *testing.T, age time.Duration, w http.ResponseWriter, 
 }
 
 func TestSimulatedDay(t *testing.T) {
-	simHosts := 200
+	simHosts, stall := 200, 20*time.Hour
 	if testing.Short() {
-		simHosts = 40
+		simHosts, stall = 50, 3*time.Hour
 	}
 	synctest.Test(t, func(t *testing.T) { // it fails if a goroutine is left
 		start, hosts := time.Now(), map[string]*simHost{}
@@ -110,7 +111,7 @@ func TestSimulatedDay(t *testing.T) {
 			rng := rand.New(rand.NewPCG(uint64(i), 11))
 			h := &simHost{number: i, pages: 18, delay: time.Duration(5+rng.IntN(900)) * time.Second, rng: rng, fetched: map[string]bool{}}
 			if i == 0 {
-				h.delay, h.pages = time.Second, 2*simWorkers // enough to take every worker
+				h.stall, h.delay, h.pages = stall, time.Second, 2*simWorkers // enough to take every worker
 			}
 			hosts[fmt.Sprintf("host-%d.test", i)] = h
 		}
