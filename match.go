@@ -53,7 +53,8 @@ func (p *Policy) Group(agents ...string) Group {
 	if p == nil {
 		return Group{}
 	}
-	// Most files do not name the caller, and its first letter usually shows that.
+	// Most files do not name the caller. If no name in the file starts with "f", for
+	// instance, then "FooBot/1.0" can be passed over without being read.
 	unused := p.unusedInitials.Load()
 	for _, userAgent := range agents {
 		if unused&agent.Initial(userAgent)&^agent.UnsureInitials != 0 {
@@ -69,6 +70,7 @@ func (p *Policy) Group(agents ...string) Group {
 			}
 		}
 	}
+	// The indexes for "*" are kept at hand, since most checks end here.
 	if indexes := p.wildcard.Load(); indexes != nil {
 		return Group{p, agent.Any, indexes}
 	}

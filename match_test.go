@@ -195,30 +195,24 @@ func TestFirstCheckAllocatesNothing(t *testing.T) {
 	}
 }
 
+// FuzzMatch keeps to short inputs, since the reference is slow and many small
+// tries find more than a few large ones. FuzzSweep in package index covers the
+// strategy that only large files reach.
 func FuzzMatch(f *testing.F) {
-	for i, c := range readCases(f, "testdata/cases.jsonl") {
-		f.Add(c.Robots, c.Agent, c.Target, i%16 == 0)
+	const maxInput = 300
+	for _, c := range readCases(f, "testdata/cases.jsonl") {
+		f.Add(c.Robots, c.Agent, c.Target)
 	}
-	rules, padding := decoys()
-	f.Fuzz(func(t *testing.T, text, agent, target string, large bool) {
+	f.Fuzz(func(t *testing.T, text, agent, target string) {
+		if len(text)+len(agent)+len(target) > maxInput {
+			t.Skip("too long")
+		}
 		_, host, _ := refSplitURL(target)
-		if len(text)+len(target) > 2000 || strings.HasPrefix(text, "\xFF\xFE") || strings.HasPrefix(text, "\xFE\xFF") || strings.HasPrefix(text, "\x1F\x8B") ||
+		if strings.HasPrefix(text, "\xFF\xFE") || strings.HasPrefix(text, "\xFE\xFF") || strings.HasPrefix(text, "\x1F\x8B") ||
 			strings.Contains(host, "xn--") || strings.ContainsFunc(host, func(r rune) bool { return r > '~' }) {
 			t.Skip("the reference knows no UTF-16, gzip or IDNA")
 		}
-		if !large {
-			agreesWithReference(t, text, []string{agent}, []string{target})
-			return
-		}
-		// The decoys never match, so the reference is spared them.
-		target = "/" + padding + strings.ReplaceAll(strings.ReplaceAll(target, "~", ""), "%7", "")
-		text = "User-agent: *\n" + text + "\nUser-agent: *\n"
-		if strings.Contains(refNormal(target, false), "~~") {
-			t.Skip()
-		}
-		q := fixture.Query{Target: target}
-		q.Allowed, q.Line = refDecide(refParse(text), "", target)
-		expect(t, fixture.File{Text: text + rules}, parse(text+rules), q)
+		agreesWithReference(t, text, []string{agent}, []string{target})
 	})
 }
 

@@ -32,7 +32,7 @@ type Policy struct {
 	hasInnerGroups bool // some line is a group by itself, within another
 
 	// Checks build these as they come to need them. See match.go.
-	passes         atomic.Int32          // over the records, so far
+	passes         atomic.Int32          // how often the records have been read through
 	unusedInitials atomic.Uint64         // the first letters that no name has; 0 until there is a table
 	wildcard       atomic.Pointer[chain] // the indexes for "*"
 	table          atomic.Pointer[nameTable]

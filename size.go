@@ -43,7 +43,9 @@ func (p *Policy) measure() (built, merged int) {
 	var sizer index.Sizer
 	var kinds uint // one bit for each kind of preference
 	table, names := tableBytes, map[int]int{}
-	sets := 0 // of several names; only one set can be a name alone
+	// A chain has an index for each set of names that holds its name. All but one of
+	// those sets have other names too, so counting such groups bounds every chain.
+	sets := 0
 	for i, e := range p.file.Entries {
 		kind, value := e.Kind(), p.file.Value(i)
 		switch {

@@ -48,7 +48,7 @@ func (l *linter) checkDeadRule(r *witness.Rule, judge *witness.Judge, bothSpelli
 		}
 		winner, isDeadForGoogle = cmp.Or(winner, decider), isDeadForGoogle && l.googleRanksAlike(r, decider)
 	}
-	if winner.Pattern == r.Pattern || budget.IsSpent() { // the first is a cancelled-disallow
+	if winner.Pattern == r.Pattern || budget.IsSpent() { // an equal pattern is reported as cancelled-disallow
 		return
 	}
 	why, effect := "is longer", "blocks"

@@ -31,7 +31,7 @@ func (l *linter) checkGoogle(policy *robots.Policy) {
 	for _, r := range slices.Concat(ours, theirs) {
 		site, path := spell(r)
 		t, _, _ := normal.ParseTarget(nil, path)
-		// The unknown character must stay itself, in both spellings.
+		// Both readings escape witness.Unknown as "%00", which is undone so that still no pattern holds it.
 		ourRule := here.Decide(strings.ReplaceAll(t.Path, "%00", witness.Unknown), normal.HostOf(site), &budget)
 		theirRule := there.Decide(strings.ReplaceAll(google.Sent(path), "%00", witness.Unknown), normal.Host{}, &budget)
 		if budget.IsSpent() || l.UTF16 && len(reported) > 0 {
@@ -49,7 +49,7 @@ func isPlain(r *witness.Rule) bool {
 	return r.Site == "" && r.Pattern == r.Value && !strings.Contains(r.Pattern, "%")
 }
 
-// spell returns a witness of r as its line spells it, and the site if that is a URL.
+// spell returns a path that stands for all that r matches, spelt as its line is, and the site if that is a URL.
 func spell(r *witness.Rule) (site, path string) {
 	path = strings.TrimPrefix(r.Value, r.Site)
 	if strings.HasSuffix(r.Pattern, "/$") && !strings.HasSuffix(path, "/$") { // Google made it from "/index.html"

@@ -26,7 +26,7 @@ type group struct {
 	nameSet  int            // from 1, once it has a rule
 }
 
-// lineCounts are of the lines that seem to end a run of user-agent lines, and do not.
+// lineCounts counts the lines that look as if they end a run of user-agent lines, but do not.
 type lineCounts struct{ blank, text int }
 
 // setGroups takes the parser's word for where each group ends.
@@ -57,7 +57,8 @@ func (l *linter) enterGroup() {
 	}
 }
 
-// A part is user-agent lines that look like a group of their own.
+// A part is some user-agent lines that look like a group of their own, as those before
+// a blank line do, but share the rules of the user-agent lines that follow.
 type part struct {
 	line   int
 	tokens []string

@@ -15,8 +15,8 @@ import (
 	"github.com/robots/robots/internal/normal"
 )
 
-// aim sets the visit's file and host. It fails only for an unusable URL.
-func (v *visit) aim() (err error) {
+// locate sets the visit's file and host. It fails only for an unusable URL.
+func (v *visit) locate() (err error) {
 	t, req := v.t, v.req
 	v.cache = t.cache()
 	v.cache.setUp()
@@ -58,10 +58,10 @@ func hostOf(location string) string {
 	return host
 }
 
-// standIn returns a GET of rawURL, for a page that is not sent through the Transport.
+// requestFor returns a GET of rawURL, for a page that is not sent through the Transport.
 // Package url refuses some paths that a browser takes, such as "/100%". Then rest is
 // the path and query as they were given.
-func standIn(ctx context.Context, rawURL string) (req *http.Request, rest string, err error) {
+func requestFor(ctx context.Context, rawURL string) (req *http.Request, rest string, err error) {
 	req, err = http.NewRequestWithContext(ctx, http.MethodGet, rawURL, nil)
 	if err == nil {
 		return req, "", nil

@@ -103,16 +103,16 @@ func (c *Cache) setUp() {
 // It fetches with the Cache's own Client and UserAgent. To see what a [Transport]
 // goes by, use [Transport.Policy].
 func (c *Cache) Get(ctx context.Context, rawURL string) (*robots.Policy, error) {
-	return c.policy(ctx, rawURL, c.UserAgent, asker{})
+	return c.policy(ctx, rawURL, c.UserAgent, fallback{})
 }
 
-// An asker is what a Transport lends to a Cache that has no Client or Observe.
-type asker struct {
+// A fallback is what a Cache uses if it has no Client or Observe: those of the Transport that calls it.
+type fallback struct {
 	base    http.RoundTripper
 	observe func(Event)
 }
 
-func (c *Cache) policy(ctx context.Context, rawURL, userAgent string, from asker) (*robots.Policy, error) {
+func (c *Cache) policy(ctx context.Context, rawURL, userAgent string, from fallback) (*robots.Policy, error) {
 	location, err := robots.Location(rawURL)
 	if err != nil {
 		return robots.Unreachable("", 0, err), err
@@ -126,7 +126,7 @@ func (c *Cache) policy(ctx context.Context, rawURL, userAgent string, from asker
 }
 
 // entry returns a current entry for k.
-func (c *Cache) entry(ctx context.Context, k key, from asker) (*entry, error) {
+func (c *Cache) entry(ctx context.Context, k key, from fallback) (*entry, error) {
 	for {
 		c.mu.Lock()
 		e, forgotten := c.lookup(k)

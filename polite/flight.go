@@ -32,7 +32,7 @@ type flight struct {
 
 // join adds a caller to the flight for k, which it starts if there is none.
 // The caller holds c.mu.
-func (c *Cache) join(ctx context.Context, k key, old *entry, forgotten instant, from asker) *flight {
+func (c *Cache) join(ctx context.Context, k key, old *entry, forgotten instant, from fallback) *flight {
 	if f := c.flights[k]; f != nil {
 		if f.callers == 0 {
 			c.abandoned--

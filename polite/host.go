@@ -175,9 +175,10 @@ func (h host) delayEnd(now instant) instant {
 	return h.started.add(max(h.delay, h.ease.delayAt(now, h.heldUntil)))
 }
 
-// meet bounds notBefore by the delay of a request. The forgotten request started
-// before now, so no guess needs more than that delay.
-func (h host) meet(now instant, n need) host {
+// limitNotBefore shortens the wait of a host that was forgotten, once a request shows
+// what its delay is. Its last request started before now. So a host with a delay of
+// 1 s need wait no longer than that, even if it shares a time with one that waits a day.
+func (h host) limitNotBefore(now instant, n need) host {
 	most := n.delay
 	if !h.delayIsGuess {
 		most = max(most, maxOldDelay)

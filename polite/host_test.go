@@ -113,7 +113,7 @@ func TestForgottenDelayIsBoundedByTheRequestsOwn(t *testing.T) {
 		reason      reason
 	}{{true, time.Second, time.Second, forMemory}, {true, 0, 0, forDelay}, {false, time.Second, maxOldDelay, forDelay}, {false, 99 * time.Hour, 99 * time.Hour, forDelay}} {
 		h, n := host{notBefore: math.MaxInt64, delayIsGuess: c.isGuess}, need{delay: c.delay}
-		h = h.meet(1, n)
+		h = h.limitNotBefore(1, n)
 		if w := h.waitFor(1, n, 0); w.length != c.want || w.reason != c.reason || h.delayEnd(1) != 1+instant(c.want) {
 			t.Errorf("%+v: %+v", c, w)
 		}

@@ -203,7 +203,7 @@ func TestMaxPerHost(t *testing.T) {
 		})()
 		s.wantStarts(t, 0, 0, 25, 25, 50, 50)
 	})
-	inBubble(t, "seats that come free together keep the delay", func(t *testing.T) {
+	inBubble(t, "requests that end together let the next start a delay apart", func(t *testing.T) {
 		s := newSite(answer(200, rules+"Crawl-delay: 2"))
 		s.page = func(http.ResponseWriter, *http.Request) { time.Sleep(10*time.Second - time.Since(s.start)) }
 		client := s.client(&polite.Transport{MaxPerHost: 2})

@@ -99,7 +99,7 @@ func (t *Transport) base() http.RoundTripper {
 	return t.Base
 }
 
-func (t *Transport) asker() asker { return asker{t.base(), t.Observe} }
+func (t *Transport) fallback() fallback { return fallback{t.base(), t.Observe} }
 
 func (t *Transport) backsOff(resp *http.Response, err error) bool {
 	if t.BackOff != nil {
@@ -116,7 +116,7 @@ func (t *Transport) isExempt(req *http.Request) bool {
 // that request: through the same Base, and as the same agent. Its results are as
 // those of [Cache.Get].
 func (t *Transport) Policy(ctx context.Context, rawURL string) (*robots.Policy, error) {
-	return t.cache().policy(ctx, rawURL, cmp.Or(t.cache().UserAgent, t.UserAgent), t.asker())
+	return t.cache().policy(ctx, rawURL, cmp.Or(t.cache().UserAgent, t.UserAgent), t.fallback())
 }
 
 // CloseIdleConnections passes the call on to Base, if that has such a method.
@@ -159,7 +159,7 @@ func (t *Transport) RoundTrip(req *http.Request) (*http.Response, error) {
 // Unless Admit fails, call done once, when the page has come or failed. Only the
 // response's status and header are read, and either argument may be nil.
 func (t *Transport) Admit(ctx context.Context, rawURL string) (done func(*http.Response, error), err error) {
-	req, rest, err := standIn(ctx, rawURL)
+	req, rest, err := requestFor(ctx, rawURL)
 	if err != nil {
 		return nil, err
 	}
@@ -186,12 +186,12 @@ func (t *Transport) Admit(ctx context.Context, rawURL string) (done func(*http.R
 // It fails for an unusable URL, or if the [Holder] does. The hold then still binds
 // this process, which tells the Holder when it next asks about that host.
 func (t *Transport) Hold(ctx context.Context, rawURL string, d time.Duration) error {
-	req, rest, err := standIn(ctx, rawURL)
+	req, rest, err := requestFor(ctx, rawURL)
 	if err != nil {
 		return err
 	}
 	v := visit{t: t, req: req, rest: rest}
-	if err := v.aim(); err != nil || d <= 0 {
+	if err := v.locate(); err != nil || d <= 0 {
 		return err
 	}
 	return v.hold(ctx, 0, func(h host, now instant) host { return h.refuse(now, now, min(d, maxRetry)) })

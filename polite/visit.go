@@ -52,7 +52,7 @@ type visit struct {
 
 // admit returns nil once the request has started, as far as its host is concerned.
 func (v *visit) admit() error {
-	if err := v.aim(); err != nil {
+	if err := v.locate(); err != nil {
 		return err
 	}
 	defer func() {
@@ -85,7 +85,7 @@ func (v *visit) update(change func(s *slot, now instant)) { v.cache.hosts.update
 // checkRules refuses a request that robots.txt does not allow, and otherwise sets its delay.
 func (v *visit) checkRules() error {
 	t := v.t
-	e, err := v.cache.entry(v.req.Context(), v.file, t.asker())
+	e, err := v.cache.entry(v.req.Context(), v.file, t.fallback())
 	if err != nil {
 		return err
 	}
@@ -156,7 +156,7 @@ func (v *visit) step() error {
 func (v *visit) ask(mayStart bool) (w wait, sleep time.Duration, stays bool) {
 	v.update(func(s *slot, now instant) {
 		ahead, left := s.ahead(v.waiter), v.timeLeft(now)
-		s.host = s.meet(now, v.need)
+		s.host = s.limitNotBefore(now, v.need)
 		w = s.waitFor(now, v.need, ahead)
 
 		// Each start is a little late, so a request whose turn was just within its

@@ -21,7 +21,7 @@ type reader struct {
 	extensions bool
 	base       *url.URL // if set, URLs are resolved against it and must be http(s)
 	yield      func(Page) bool
-	stopped    bool // by yield
+	stopped    bool // yield has returned false
 
 	emitted, skipped int
 	firstSkipped     error

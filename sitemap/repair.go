@@ -22,7 +22,8 @@ var (
 	entryTag  = regexp.MustCompile(`(?i)</?(\w+:)?(url|sitemap|item|entry)[\s>]`)
 )
 
-// isAffordable reports whether so many bytes, read in vain, keep the time linear.
+// isAffordable reports whether the bytes that were read twice because of faults are
+// still few enough, next to the file so far, to keep the time linear.
 func (x *xmlReader) isAffordable(bytes int) bool { return bytes <= 16*(x.read+maxToken) }
 
 // closes reports whether the open elements from level up get their end tags in

@@ -54,7 +54,7 @@ var sections = [...][2]string{cdata: {cdataStart, cdataEnd}, comment: {"<!--", "
 type tokenizer struct {
 	src     io.Reader
 	err     error // why src has no more
-	decoded bool  // so a declared charset no longer counts
+	decoded bool  // src is known to give UTF-8, so a declared charset no longer counts
 
 	buf  []byte
 	pos  int // of the current token in buf

@@ -35,7 +35,7 @@ type xmlReader struct {
 
 	// A URL outside any entry may be a feed's own, or belong to an entry whose start tag is lost.
 	strayURL      bool
-	skippedBefore int // that URL
+	skippedBefore int // how many entries had been skipped before that URL
 
 	lookedAhead, readAgain int // bytes that faults have cost
 }

@@ -33,14 +33,14 @@ type queued struct {
 type fetched struct {
 	site    *site
 	reading *reading
-	size    int // of the file, for a reading that is to go on the shelf
+	size    int // of the file, for a reading that is to be cached
 }
 
 // A queue belongs to one goroutine. Others only read the input and fetch.
 type queue struct {
 	*app
-	cache *polite.Cache
-	shelf *shelf // in its place for -as google, which needs the bytes that a Cache does not keep
+	cache    *polite.Cache
+	readings *readingCache // takes the place of cache for -as google, which needs the bytes that a Cache does not keep
 
 	unseen []target // read, but their sites are not yet being fetched
 	ahead  []queued
@@ -54,7 +54,7 @@ type queue struct {
 func (a *app) checkFetched(args []string) error {
 	ctx, cancel := context.WithCancel(context.Background())
 	defer cancel()
-	q := &queue{app: a, cache: a.newCache(), shelf: newShelf(), sites: map[string]*site{}, results: make(chan fetched)}
+	q := &queue{app: a, cache: a.newCache(), readings: newReadingCache(), sites: map[string]*site{}, results: make(chan fetched)}
 	batches := make(chan []target)
 	var readErr error
 	go func() {
@@ -106,7 +106,7 @@ func (q *queue) finish(r fetched) {
 	r.site.reading = r.reading
 	q.running--
 	if q.asGoogle {
-		q.shelf.add(r.site.origin, r.reading, r.size, nil)
+		q.readings.add(r.site.origin, r.reading, r.size, nil)
 	}
 }
 
@@ -162,8 +162,8 @@ func (q *queue) add(ctx context.Context, t target) bool {
 func (q *queue) start(ctx context.Context, origin string) *site {
 	s := &site{origin: origin}
 	q.sites[origin] = s
-	if book, ok := q.shelf.books.Get(origin); ok {
-		s.reading = book.reading
+	if entry, ok := q.readings.entries.Get(origin); ok {
+		s.reading = entry.reading
 		return s
 	}
 	q.running++

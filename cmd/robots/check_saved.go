@@ -16,50 +16,50 @@ import (
 
 // The bounds on memory are variables so that a test can reach them.
 var (
-	maxShelfBytes = 256 << 20 // of parsed files, by an estimate that errs high
+	maxCacheBytes = 256 << 20 // of parsed files, by an estimate that errs high
 	maxBatchBytes = 64 << 20  // of targets that wait to be sorted by site
 )
 
-// A shelf keeps the readings that were used last.
-type shelf struct {
-	books      *simplelru.LRU[string, shelved]
+// A readingCache keeps the readings that were used last.
+type readingCache struct {
+	entries    *simplelru.LRU[string, cachedReading]
 	bytes      int
 	hasDropped bool // some reading, to make room
 }
 
-type shelved struct {
+type cachedReading struct {
 	reading *reading
 	err     error // why there is none
 	bytes   int
 }
 
-func newShelf() *shelf {
-	s := new(shelf)
-	s.books, _ = simplelru.NewLRU[string, shelved](math.MaxInt, nil) // it fails only for a size below 1
+func newReadingCache() *readingCache {
+	s := new(readingCache)
+	s.entries, _ = simplelru.NewLRU[string, cachedReading](math.MaxInt, nil) // it fails only for a size below 1
 	return s
 }
 
 // add keeps a reading of size bytes of text, or an error, under a key that is new.
-func (s *shelf) add(key string, r *reading, size int, err error) {
-	book := shelved{r, err, 512 + 2*len(key)}
+func (s *readingCache) add(key string, r *reading, size int, err error) {
+	entry := cachedReading{r, err, 512 + 2*len(key)}
 	if r != nil {
-		book.bytes += r.policy.Size()
+		entry.bytes += r.policy.Size()
 	}
 	if r != nil && r.google != nil {
-		book.bytes += 1024 + 24*size
+		entry.bytes += 1024 + 24*size
 	}
-	s.books.Add(strings.Clone(key), book)
-	for s.bytes += book.bytes; s.bytes > maxShelfBytes && s.books.Len() > 1; {
-		_, oldest, _ := s.books.RemoveOldest()
+	s.entries.Add(strings.Clone(key), entry)
+	for s.bytes += entry.bytes; s.bytes > maxCacheBytes && s.entries.Len() > 1; {
+		_, oldest, _ := s.entries.RemoveOldest()
 		s.bytes, s.hasDropped = s.bytes-oldest.bytes, true
 	}
 }
 
 // checkSaved answers each target as it comes. But once there are more sites than the
-// shelf holds, a shuffled list would have a file parsed for nearly every line. A table
+// cache holds, a shuffled list would have a file parsed for nearly every line. A table
 // is then made in batches, each of which is answered site by site and printed in order.
 func (a *app) checkSaved(args []string) error {
-	files := newShelf()
+	files := newReadingCache()
 	var batch []target
 	bytes := 0
 	err := readTargets(args, a.stdin, func(t target) {
@@ -79,7 +79,7 @@ func (a *app) checkSaved(args []string) error {
 	return err
 }
 
-func (a *app) answerBatch(files *shelf, batch []target) {
+func (a *app) answerBatch(files *readingCache, batch []target) {
 	var sites [][]int32 // the places of each site's targets
 	numbers := map[string]int{}
 	for i, t := range batch {
@@ -93,8 +93,12 @@ func (a *app) answerBatch(files *shelf, batch []target) {
 	width := len(a.crawlers)
 	cells := make([]cell, width*len(batch))
 	for _, places := range sites {
+		var r *reading
+		var err error
 		for _, i := range places {
-			r, err := a.saved(files, batch[i])
+			if r == nil { // it is the first, or each needs an error of its own
+				r, err = a.saved(files, batch[i])
+			}
 			a.fillRow(cells[int(i)*width:][:width], batch[i], r, err)
 		}
 	}
@@ -104,25 +108,28 @@ func (a *app) answerBatch(files *shelf, batch []target) {
 }
 
 // saved returns the reading of the file that is named for t's host.
-func (a *app) saved(files *shelf, t target) (*reading, error) {
+func (a *app) saved(files *readingCache, t target) (*reading, error) {
 	origin, err := t.origin()
 	if err != nil {
 		return nil, err
 	}
 	_, host, _ := strings.Cut(origin, "://") // which has no slash
-	book, ok := files.books.Get(host)
+	entry, ok := files.entries.Get(host)
 	if !ok {
 		var s source
-		s, book.err = a.loadFile(filepath.Join(a.dir, host+".txt"))
-		if book.err == nil {
-			book.reading = a.read(s)
-			book.err = errors.Unwrap(book.reading.policy.Err())
-			a.warn(s, book.reading)
+		s, entry.err = a.loadFile(filepath.Join(a.dir, host+".txt"))
+		if entry.err == nil {
+			entry.reading = a.read(s)
+			entry.err = errors.Unwrap(entry.reading.policy.Err())
+			a.warn(s, entry.reading)
 		}
-		files.add(host, book.reading, len(s.body), book.err)
+		// A batch is done with a site once it has its reading, and keeping that would only push out another.
+		if !a.table || !files.hasDropped || entry.err != nil {
+			files.add(host, entry.reading, len(s.body), entry.err)
+		}
 	}
-	if book.err != nil {
-		return nil, fmt.Errorf("%.200q: its saved file: %w", t.Text, book.err)
+	if entry.err != nil {
+		return nil, fmt.Errorf("%.200q: its saved file: %w", t.Text, entry.err)
 	}
-	return book.reading, nil
+	return entry.reading, nil
 }

@@ -232,8 +232,8 @@ func TestTableOfMoreSitesThanFit(t *testing.T) {
 	dir, list := audit(t, []string{shop, edited, ""}, 200, 5000)
 	line, stdin := "check -table -agents a,FooBot,BarBot -dir "+dir, strings.Join(shuffled(append(list, "junk", "http://none.test/")), "\n")
 	want, _, _ := run(line, stdin)
-	defer func(shelf, batch int) { maxShelfBytes, maxBatchBytes = shelf, batch }(maxShelfBytes, maxBatchBytes)
-	maxShelfBytes, maxBatchBytes = 20_000, 100_000
+	defer func(cache, batch int) { maxCacheBytes, maxBatchBytes = cache, batch }(maxCacheBytes, maxBatchBytes)
+	maxCacheBytes, maxBatchBytes = 20_000, 100_000
 	if got, _, status := run(line, stdin); got != want || status != exitError || strings.Count(got, "\n") != 5003 {
 		t.Errorf("status %d, and the tables differ: %v", status, got != want)
 	}
@@ -273,7 +273,7 @@ func BenchmarkTable(b *testing.B) {
 				b.ReportMetric(command(mixed, io.Discard)/sorted, "x-shuffled")
 				g, before := new(gauge), fixture.Heap()
 				command(mixed, g)
-				b.ReportMetric(float64(g.peak-before)/(1<<20), "peak-MiB") // with about 85 for the input
+				b.ReportMetric(float64(g.peak-before)/(1<<20), "peak-MiB")
 			}
 		})
 	}

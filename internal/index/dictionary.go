@@ -1,8 +1,9 @@
 package index
 
-// This file tells, with one binary search, every piece that starts at some
-// place in a target. In sorted order the strings that start with a piece lie
-// together, between the piece's two bounds:
+// This file tells, with one binary search, which pieces start at some place in a
+// target. In sorted order, all the strings that start with a piece lie together. The
+// two ends of that range are the piece's bounds, and the gaps between bounds are slots.
+// With "[a" and "a]" for the bounds of "a", the pieces "a", "ab" and "b" give:
 //
 //	slot   0  [a  1  [ab  2  ab]  3  a]  4  [b  5  b]  6
 //
@@ -29,7 +30,7 @@ type dictionary struct {
 	first  []int32 // by tail, where its steps start; one more marks the end
 }
 
-// A piece starts exactly the strings in slots lo up to hi.
+// A piece is the text between two stars. The strings that start with it are those in slots lo up to hi.
 type piece struct {
 	text   string
 	lo, hi int32
@@ -60,6 +61,8 @@ func newDictionary(trie string, tails []tail) *dictionary {
 	return d
 }
 
+// setBounds sorts the bounds of the pieces. They nest like brackets, since a piece
+// that starts with another lies wholly within it.
 func (d *dictionary) setBounds() {
 	var sorted []int32
 	for id, p := range d.pieces {

@@ -23,14 +23,14 @@ import (
 type Index struct {
 	trie       string
 	tails      []tail
-	hosts      map[Rank]string    // of hosted rules
+	hosts      map[Rank]string    // of the rules that are written as URLs
 	dictionary func() *dictionary // builds it at the first sweep; nil if there are few tails
 }
 
 // A tail is the rest of a rule that its head does not decide.
 // The tails of one head are in order of rank, best first.
 type tail struct {
-	needs      normal.Set // of its text
+	needs      normal.Set // the bytes that a target must have
 	rank       Rank
 	start, end uint32 // of its text in the trie, where it is near its node
 }
@@ -77,7 +77,7 @@ func New(rules []Rule) (x Index) {
 
 // A search is the state of one walk.
 type search struct {
-	has      normal.Set // of the target
+	has      normal.Set // the bytes of the target
 	spelling Rank       // forPath, forFolded or both: the rules that take part
 	best     Rank
 	ties     *[]Rank
@@ -110,11 +110,11 @@ func (x *Index) matchTails(s *search, host *normal.Host, first, end int, path st
 	for i := first; i < end; i++ {
 		t := &tails[i]
 		switch {
-		case !has.Covers(t.needs):
+		case !has.Covers(t.needs): // it cannot match
 		case t.rank < s.best && (s.ties == nil || t.rank.Length() < s.best.Length()):
-			return
-		case t.rank&s.spelling == 0 || t.rank&hosted != 0 && !host.Is(x.hosts[t.rank]):
-			s.steps += 10
+			return // it cannot win, and those after it rank lower still
+		case t.rank&s.spelling == 0 || t.rank&oneHost != 0 && !host.Is(x.hosts[t.rank]):
+			s.steps += 10 // it is for the other spelling, or for another host
 		case s.work > directWork && len(path) > shortTarget && x.dictionary != nil:
 			s.cursors = append(s.cursors, cursor{tail: int32(i), at: at})
 		default:

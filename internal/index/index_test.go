@@ -64,26 +64,50 @@ func TestIndexAgreesWithTry(t *testing.T) {
 		if x.dictionary == nil {
 			continue
 		}
-		s, all := search{ties: new([]Rank)}, []Rank(nil)
-		for i, tail := range x.tails { // from the start of the target, as if there were no heads
-			s.cursors = append(s.cursors, cursor{tail: int32(i)})
-			if matchTail(tail.text(x.trie), target.Path) {
-				all = append(all, tail.rank)
-			}
-		}
-		s.cursors = slices.DeleteFunc(s.cursors, func(c cursor) bool { return x.tails[c.tail].start == x.tails[c.tail].end })
-		x.sweep(&s, target.Path)
-		all = slices.DeleteFunc(all, func(r Rank) bool {
-			return !slices.ContainsFunc(s.cursors, func(c cursor) bool { return x.tails[c.tail].rank == r })
-		})
-		if !slices.Equal(slices.Sorted(slices.Values(*s.ties)), slices.Sorted(slices.Values(all))) {
-			t.Fatalf("seed %d: the sweep found %d tails, not %d", seed, len(*s.ties), len(all))
-		}
+		sweepAgrees(t, &x, target.Path)
 		swept++
 	}
 	if swept < 30 {
 		t.Errorf("only %d sweeps", swept)
 	}
+}
+
+// sweepAgrees holds one sweep to matchTail, for every tail of x. It starts each
+// at the start of path, as if there were no heads.
+func sweepAgrees(t *testing.T, x *Index, path string) {
+	t.Helper()
+	s, want := search{ties: new([]Rank)}, []Rank(nil)
+	for i, tail := range x.tails {
+		if tail.start == tail.end {
+			continue
+		}
+		s.cursors = append(s.cursors, cursor{tail: int32(i)})
+		if matchTail(tail.text(x.trie), path) {
+			want = append(want, tail.rank)
+		}
+	}
+	x.sweep(&s, path)
+	slices.Sort(want)
+	if got := slices.Sorted(slices.Values(*s.ties)); !slices.Equal(got, want) {
+		t.Fatalf("the sweep of %.100q found the ranks %x, not %x", path, got, want)
+	}
+}
+
+// FuzzSweep sweeps a few rules, though an Index would do so only for many.
+func FuzzSweep(f *testing.F) {
+	f.Add("/*a*b /*b*x /*ab*b$ *a*a*a /*é*%2F$", "/xaybzab")
+	f.Fuzz(func(t *testing.T, patterns, path string) {
+		if len(patterns)+len(path) > 300 {
+			t.Skip("too long")
+		}
+		var rules []Rule
+		for i, value := range strings.Fields(patterns) {
+			rules = append(rules, Rule{Value: value, ID: i})
+		}
+		x := New(rules)
+		x.dictionary = func() *dictionary { return newDictionary(x.trie, x.tails) }
+		sweepAgrees(t, &x, target("/"+path).Path)
+	})
 }
 
 func TestWhenToSweep(t *testing.T) {

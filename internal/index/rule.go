@@ -49,9 +49,9 @@ type Rule struct {
 type Rank uint64
 
 const (
-	forPath   Rank = 1 << iota // the pattern meets Target.Path
-	forFolded                  // the pattern meets Target.Folded
-	hosted                     // the rule holds on one host only
+	forPath   Rank = 1 << iota // the pattern is compared with Target.Path
+	forFolded                  // the pattern is compared with Target.Folded
+	oneHost                    // the rule holds on one host only
 
 	idShift        = 3
 	maxID          = 1<<18 - 1
@@ -77,15 +77,15 @@ func (r Rule) rank(pattern, site string) Rank {
 		rank = rank&^forPath | forFolded
 	}
 	if site != "" {
-		rank |= hosted
+		rank |= oneHost
 	}
 	return rank
 }
 
 // Try returns the rank of r if it matches t, or else 0.
 func (r Rule) Try(t *normal.Target) Rank {
-	// Most rules can be ruled out by their first plain bytes, with no respelling:
-	// the head parts from the target, or the tail needs a byte that it lacks.
+	// Most rules can be ruled out before they are put in normal form. For the target
+	// "/shop", the first loop stops "/cart" at its "c", and the second stops "/*.pdf" at its ".".
 	v, path, i := r.Value, t.Path, 0
 	for ; i < len(v) && normal.IsPlain(v[i]) && v[i] != '?' && v[0] == '/'; i++ {
 		if i == len(path) || v[i] != path[i] {

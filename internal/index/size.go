@@ -8,7 +8,7 @@ import (
 	"github.com/robots/robots/internal/normal"
 )
 
-// Bytes of heap besides text.
+// These are the bytes of heap that each thing takes, besides its text.
 const (
 	ruleBytes       = 22              // a trie node with its rank and edge, and the node that it may split off
 	tailBytes       = 32              // with its node's range

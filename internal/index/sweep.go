@@ -9,9 +9,10 @@ package index
 //	place 3   the first moves to 5, past "b"
 //	place 5   the first has no pieces left, and matches; no "x" lies ahead of the second
 //
-// The answer does not search the target. Every place has a slot in the
-// dictionary and a piece is a range of slots, so it is the least place still
-// ahead within that range, which a tree of minimums gives in logarithmic time.
+// Finding where a piece next starts takes no search of the target. The rest of the
+// target from each place falls in one slot of the dictionary, and a piece is a range
+// of slots. So the answer is the first place, not yet passed, whose slot is in that
+// range. A tree of minimums gives it in logarithmic time.
 
 import "strings"
 

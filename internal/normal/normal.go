@@ -11,8 +11,8 @@ import (
 
 // The classes of byte.
 const (
-	decoded = 1 << iota // never escaped
-	special             // not always copied as it is
+	decoded = 1 << iota // the same as its escape, which is undone: "%61" becomes "a"
+	special             // may need respelling, as a blank, "%" and "*" do
 )
 
 var class = func() (t [256]uint8) {
@@ -33,7 +33,7 @@ func IsPlain(c byte) bool { return class[c]&special == 0 }
 // A Target is what a crawler asks about, in normal form.
 type Target struct {
 	Path   string // with its query
-	Folded string // Path as a pattern that holds a '?' sees it
+	Folded string // Path with "%2F" in its query as "/", for patterns that hold a '?'
 	Bytes  Set    // has every byte of both
 	Host   Host   // left to the caller, since few files have a use for it
 	Steps  int    // what matching it has cost, at a few nanoseconds each, for callers with a budget
@@ -78,7 +78,8 @@ func Pattern(buf []byte, value string) (pattern, site string) {
 	return fold(after(buf, pattern), pattern), site
 }
 
-// after returns the room in buf that s does not take, even if it is there.
+// after returns an empty slice of buf that starts past the first len(s) bytes. The
+// string s may lie in those, and what is appended must not overwrite it.
 func after(buf []byte, s string) []byte {
 	n := min(len(s), cap(buf))
 	return buf[n:n]
@@ -89,7 +90,8 @@ func view(b []byte) string { return unsafe.String(unsafe.SliceData(b), len(b)) }
 
 const hexDigits = "0123456789ABCDEF"
 
-// respell returns the normal form of s: s itself if it is that already, or else text added to buf.
+// respell returns the normal form of s. That is s itself if nothing has to change, and
+// is otherwise built in buf. In a pattern, "*" and a final "$" stay; in a target they are escaped.
 func respell(buf []byte, s string, isPattern bool) string {
 	if s == "" || s[0] == '?' {
 		buf = append(buf, '/')
@@ -103,11 +105,11 @@ func respell(buf []byte, s string, isPattern bool) string {
 		start := i
 		if c == '%' {
 			if i+2 >= len(s) || unhex(s[i+1])|unhex(s[i+2]) >= 16 {
-				continue
+				continue // a stray "%" stands for itself
 			}
 			c, i = unhex(s[i+1])<<4|unhex(s[i+2]), i+2
 			if class[c] != decoded && s[i-1] < 'a' && s[i] < 'a' {
-				continue
+				continue // an escape that is needed, and is in upper case already
 			}
 		}
 		buf, done = append(buf, s[done:start]...), i+1
@@ -123,6 +125,7 @@ func respell(buf []byte, s string, isPattern bool) string {
 	return view(append(buf, s[done:]...))
 }
 
+// unhex returns the value of a hex digit, or 0xFF for any other byte.
 func unhex(c byte) byte {
 	switch {
 	case c-'0' < 10:

@@ -5,7 +5,8 @@ package normal
 
 import "strings"
 
-// A Set is the bytes of a string. Rarer bytes share a bit.
+// A Set says which bytes occur in a string. Rarer bytes share a bit, so it may
+// claim one that is absent, but never denies one that is present.
 type Set uint64
 
 // Two bits stand for more than a byte.
@@ -15,6 +16,7 @@ const (
 	unusual        = hasSpecial | hasDot
 )
 
+// bit gives each of the commonest bytes in URLs a bit of its own, and lets other plain bytes share the rest.
 var bit = func() (t [256]Set) {
 	const own = "abcdefghijklmnopqrstuvwxyz0123456789/.-_?=&%"
 	for c := range t {

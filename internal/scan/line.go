@@ -96,7 +96,8 @@ type Line struct {
 	rest []byte // the records of the line that are still to come
 }
 
-// split reads text, which is a line less its comment, or else l.rest.
+// split sets l to the first record in text, which is a line less its comment, or
+// what is left of one. Only a line that starts with a user-agent record can hold more.
 func (l *Line) split(text []byte) {
 	l.Continues = len(l.rest) > 0
 	l.Body, l.rest = text, nil
@@ -115,6 +116,7 @@ func (l *Line) split(text []byte) {
 	}
 	value, separator := cutColon(text[n:])
 	blanks := text[n : len(text)-len(value)]
+	// A known key may lack its colon if one word follows, as in "Disallow /cart".
 	isOneWord := separator == NoColon && kind != Other &&
 		bytes.ContainsFunc(blanks, unicode.IsSpace) && !bytes.ContainsFunc(value, unicode.IsSpace)
 	if n == 0 || separator == NoColon && !isOneWord {
@@ -196,6 +198,7 @@ func trimLeft(text []byte) []byte {
 	return bytes.TrimLeftFunc(text, isPadding)
 }
 
+// isKey marks the bytes that a key can hold: letters, digits, "-" and "_".
 var isKey = func() (t [256]bool) {
 	for c := range t {
 		t[c] = lower(byte(c))-'a' < 26 || byte(c)-'0' < 10 || c == '-' || c == '_'

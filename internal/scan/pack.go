@@ -14,7 +14,6 @@ import (
 	"bytes"
 	"encoding/binary"
 	"io"
-	"math/bits"
 	"slices"
 	"sync"
 	"unicode/utf8"
@@ -26,6 +25,7 @@ type packer struct {
 	packed
 }
 
+// packed is what a packer has made of the file so far.
 type packed struct {
 	text    []byte
 	entries []Entry
@@ -77,12 +77,14 @@ func (p *packer) addLine() {
 	}
 }
 
+// endRecord adds the entry for a record whose value is the last in p.text.
 func (p *packer) endRecord(kind Kind) {
 	p.entries = append(p.entries, newEntry(kind, len(p.text), p.Number))
 }
 
-// packBuffered packs the buffered lines that end in LF. It does so hoping that
-// no CR stands alone; if a count shows otherwise, it undoes that and returns false.
+// packBuffered packs the buffered lines that end in LF. A CR without an LF ends a
+// line too, which packLines does not notice. So if there turn out to be more CRs than
+// CRLFs, it undoes its work and returns false, and Scanner.Next reads the rest of the file.
 func (p *packer) packBuffered() bool {
 	p.lineEnd()
 	if p.lf == len(p.buf) {
@@ -101,14 +103,14 @@ func (p *packer) packBuffered() bool {
 // slack is the spare capacity that lets a short line be read and copied in whole words.
 const slack = 64
 
-// Each byte of these words holds the same value.
-const (
-	eachByte = 0x0101010101010101
-	highBits = 0x80 * eachByte
-)
-
+// load returns the first eight bytes of b as one number, with the first of them lowest.
 func load(b []byte) uint64 { return binary.LittleEndian.Uint64(b) }
 
+// lowerBit is all that a lower-case ASCII letter has and its capital lacks.
+const lowerBit = 0x20
+
+// packLines packs each buffered line that ends in LF, and returns how many ended in CRLF.
+// It may look past the end of a short line, but a key cannot match there, since none holds a line end.
 func (p *packer) packLines() (crlfs int) {
 	for {
 		start := p.pos
@@ -132,13 +134,13 @@ func (p *packer) packLines() (crlfs int) {
 		head := (*[slack]byte)(line[:slack])
 		kind, at := Blank, 0 // where the value starts
 		switch {
-		case load(head[:])|0x20 == load([]byte("disallow")) && head[8] == ':':
+		case load(head[:])|lowerBit == load([]byte("disallow")) && head[8] == ':':
 			kind, at = Disallow, len("disallow:")
-		case head[0]|0x20 == 'a' && string(head[1:6]) == "llow:":
+		case head[0]|lowerBit == 'a' && string(head[1:6]) == "llow:":
 			kind, at = Allow, len("allow:")
-		case head[0]|0x20 == 'u' && string(head[1:5]) == "ser-" && head[5]|0x20 == 'a' && string(head[6:11]) == "gent:":
+		case head[0]|lowerBit == 'u' && string(head[1:5]) == "ser-" && head[5]|lowerBit == 'a' && string(head[6:11]) == "gent:":
 			kind, at = UserAgent, len("user-agent:")
-		case load(head[:])|0x20 == load([]byte("sitemap:")):
+		case load(head[:])|lowerBit == load([]byte("sitemap:")):
 			kind, at = Sitemap, len("sitemap:")
 		case !mayBeRecord(line):
 			continue
@@ -152,7 +154,7 @@ func (p *packer) packLines() (crlfs int) {
 		// The long way is for other keys, comments, stray blanks and URLs as rules.
 		first := head[at]
 		if kind == Blank || at > len(line) || p.hash < start+len(line) || !isVisible(line[len(line)-1]) ||
-			first != '/' && (!isVisible(first) || first|0x20 == 'h' && kind.IsRule()) ||
+			first != '/' && (!isVisible(first) || first|lowerBit == 'h' && kind.IsRule()) ||
 			kind == UserAgent && mayHoldColon(line[at:]) {
 			p.split(p.uncommented(start, start+len(line)))
 			p.addLine()
@@ -170,25 +172,22 @@ func (p *packer) packLines() (crlfs int) {
 	}
 }
 
-// mayHoldColon reports whether value has a ':' or a byte beyond ASCII.
+// mayHoldColon reports whether value has a ':', or a byte beyond ASCII that could be
+// part of a wide colon. A user-agent line without one has no second record on it.
 func mayHoldColon(value []byte) bool {
-	for i := 0; i < len(value); i += 8 {
-		w := load(value[i:i+8]) << (8 * max(i+8-len(value), 0))
-		colons := (w ^ ':'*eachByte) - eachByte // only a ':' becomes 0, and so borrows
-		if (colons|w)&highBits != 0 {
+	for _, c := range value {
+		if c == ':' || c >= utf8.RuneSelf {
 			return true
 		}
 	}
 	return false
 }
 
-// mayBeRecord judges line by its first byte after any indentation.
+// mayBeRecord reports whether a key could start at line's first byte after any
+// indentation. Most lines of an HTML page fail this, and so do comments.
 func mayBeRecord(line []byte) bool {
-	for i := 0; i < len(line); i += 8 {
-		w := load(line[i : i+8])
-		marks := (w + (0x80-'!')*eachByte | w) & highBits // of the bytes above ' '
-		if marks != 0 {
-			c := byte(w >> (bits.TrailingZeros64(marks) &^ 7))
+	for _, c := range line {
+		if c > ' ' {
 			return isKey[c] || c >= utf8.RuneSelf
 		}
 	}

@@ -71,12 +71,12 @@ func (s *Scanner) Next() bool {
 		buf, start := s.buf, s.pos
 		end, next := s.lineEnd()
 		switch {
-		case end+1 < len(buf):
-		case end < len(buf) && (end == s.lf || s.err != nil):
+		case end+1 < len(buf): // the line is whole, since more follows its end
+		case end < len(buf) && (end == s.lf || s.err != nil): // so it is if it ends in LF, or in the last byte of the file
 		case s.err == nil: // no line end yet, or a CR that an LF may follow
 			s.fill()
 			continue
-		case start < end && s.err == io.EOF:
+		case start < end && s.err == io.EOF: // a last line needs no end, unless the file was cut
 			next = end
 		default:
 			return false
@@ -145,7 +145,10 @@ func (s *Scanner) fill() {
 	}
 }
 
+// find returns the place of the first c in buf at or after from, or else len(buf).
 func find(buf []byte, from int, c byte) int {
-	// Not found is -1, the largest uint.
-	return from + int(min(uint(bytes.IndexByte(buf[from:], c)), uint(len(buf)-from)))
+	if i := bytes.IndexByte(buf[from:], c); i >= 0 {
+		return from + i
+	}
+	return len(buf)
 }

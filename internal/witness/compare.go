@@ -27,7 +27,7 @@ type Change struct{ Agent, Path string }
 
 // A pair stands for all the agents that have the same rules as one another in both files.
 type pair struct {
-	agent    string // the first
+	agent    string // the first of them
 	examples []example
 	isDone   bool
 }
@@ -77,16 +77,16 @@ func Compare(before, after *File) ([]Change, error) {
 			}
 		}
 	}
-	changes, isWhole := spread(names, byName)
+	changes, isWhole := changesFor(names, byName)
 	if !isWhole || budget.IsSpent() {
 		return changes, errBudget
 	}
 	return changes, doubt
 }
 
-// spread gives each name the examples of its pair. The caller will check each of
+// changesFor gives each name the examples of its pair. The caller will check each of
 // them again, so that has a budget too.
-func spread(names []string, byName map[string]*pair) (changes []Change, isWhole bool) {
+func changesFor(names []string, byName map[string]*pair) (changes []Change, isWhole bool) {
 	budget := Budget(MaxSteps)
 	for _, name := range names {
 		for _, e := range byName[name].examples {

@@ -2,10 +2,12 @@ package witness
 
 // This file finds the paths on which two sets of rules disagree.
 //
-// Take any such path, and the two rules that decide it. Keep of the path only what
-// those two spell out, and the result is a witness of their overlap, on which they
-// still decide. So it is enough to try those witnesses. And one of the two must be
-// in its own file only, or both files would rank them alike.
+// Take any such path, say "/shop/a.php", and the rule that decides it in each file,
+// say "Disallow: /shop/" and "Allow: /*.php$". Put the unknown character for all of the
+// path that neither spells out: "/shop/¤.php". Both rules still match that witness,
+// and no further rule does, so they still decide it. It is therefore enough to try
+// the witnesses of pairs of rules. One of the pair must be in one file only, or both
+// files would choose the same of the two.
 
 import (
 	"cmp"
@@ -19,17 +21,20 @@ const otherSite = "http://other.invalid"
 
 // A search compares one agent's rules in the two files.
 type search struct {
-	budget  *Budget
-	isQuick bool   // overlaps may take only the allowance
-	allowed Budget // what is left of that
-	isCut   bool   // and they needed more
+	budget *Budget
 
-	bothSpellings bool   // of '/' in a query matter
-	site          string // that examples start with
-	views         [2]*view
+	// Overlaps are the costly part. A quick search spends only its allowance on
+	// them, and notes if that was too little, so that it can be run again in full.
+	isQuick   bool
+	allowance Budget
+	isCut     bool
+
+	bothSpellings bool     // some rule tells "/" from "%2F" in a query
+	site          string   // what examples start with: "", or a site that some rule names
+	views         [2]*view // the old rules and the new, on that site
 
 	examples []example
-	found    map[[2]Line]bool // by deciding lines; false if there is only a witness
+	found    map[[2]Line]bool // the pairs of lines that disagree; false if no real path shows it yet
 }
 
 type example struct {
@@ -61,7 +66,7 @@ func (s *search) compare(before, after *File, agent string) {
 	if sites != nil {
 		sites = append(slices.Compact(sites), otherSite)
 	}
-	s.found, s.allowed = map[[2]Line]bool{}, quickSteps+start-*s.budget
+	s.found, s.allowance = map[[2]Line]bool{}, quickSteps+start-*s.budget
 	for _, s.site = range slices.Concat([]string{""}, sites) {
 		if s.budget.IsSpent() {
 			break
@@ -103,11 +108,11 @@ func (s *search) tryOverlapsWithinAllowance() {
 		s.tryAllOverlaps()
 		return
 	}
-	whole, before := s.budget, s.allowed
-	s.budget = &s.allowed
+	whole, before := s.budget, s.allowance
+	s.budget = &s.allowance
 	s.tryAllOverlaps()
-	s.budget, s.isCut = whole, s.allowed.IsSpent()
-	whole.Spend(int(before - s.allowed))
+	s.budget, s.isCut = whole, s.allowance.IsSpent()
+	whole.Spend(int(before - s.allowance))
 }
 
 // tryAllOverlaps pairs each rule that only one file has with the opposite rules of the other.
@@ -117,18 +122,19 @@ func (s *search) tryAllOverlaps() {
 			if s.views[1-i].has[c.meaning()] || c.neverDecides {
 				continue
 			}
-			for rival := range s.views[1-i].near(c.head) {
+			for other := range s.views[1-i].near(c.head) {
 				if !s.budget.Spend(4) {
 					return
 				}
-				// A rival that both files have would also win in c's own file, unless c beats it.
-				// Any other rival has its own turn in this loop, so the pair is tried from the old file only.
+				// If only its file has the other rule, this loop comes to the same pair from both
+				// files, and once is enough. If both files have it, then c can only make a
+				// difference by beating it, as "Allow: /a/b" beats "Disallow: /a".
 				isWorthTrying := i == 0
-				if own.has[rival.meaning()] {
-					isWorthTrying = c.beats(rival.Rule)
+				if own.has[other.meaning()] {
+					isWorthTrying = c.beats(other.Rule)
 				}
-				if rival.Allow != c.Allow && !rival.neverDecides && isWorthTrying {
-					s.tryOverlaps(c, rival, i)
+				if other.Allow != c.Allow && !other.neverDecides && isWorthTrying {
+					s.tryOverlaps(c, other, i)
 				}
 			}
 		}
@@ -142,12 +148,12 @@ func (s *search) globsOf(c *candidate) []Glob {
 	return c.globs
 }
 
-// tryOverlaps looks for a path that c, from view i, and its rival from the other decide.
-func (s *search) tryOverlaps(c, rival *candidate, i int) {
+// tryOverlaps looks for a path that c decides in file i, and other decides in the other file.
+func (s *search) tryOverlaps(c, other *candidate, i int) {
 	var lines [2]Line
-	lines[i], lines[1-i] = c.Line, rival.Line
+	lines[i], lines[1-i] = c.Line, other.Line
 	for _, g := range s.globsOf(c) {
-		for _, h := range s.globsOf(rival) {
+		for _, h := range s.globsOf(other) {
 			if !s.budget.Spend(10) || s.found[lines] {
 				return
 			}

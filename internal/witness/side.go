@@ -16,7 +16,7 @@ type Judge struct {
 	rules    []*Rule
 	index    index.Index
 	asIs     bool
-	lastCost int // of Decide
+	lastCost int // the steps that the last call to Decide took
 }
 
 // NewJudge returns the Judge for rules, of which the first wins among equals. See [File.AsIs].
@@ -116,9 +116,10 @@ type candidate struct {
 	*Rule
 	head         string
 	globs        []Glob
-	neverDecides bool
+	neverDecides bool // another rule of its file wins wherever it matches
 }
 
+// on returns the view of s for site. Of rules that say the same, it keeps the first.
 func (s *side) on(site string, b *Budget) *view {
 	v := &view{side: s, host: normal.HostOf(site), has: map[meaning]bool{}}
 	for _, r := range s.rules {
