@@ -225,7 +225,7 @@ func TestMaxPerHost(t *testing.T) {
 			wantSent(t, get(client, home))
 		})
 	}
-	inBubble(t, "a failure frees its seat", func(t *testing.T) {
+	inBubble(t, "a request that fails is no longer in flight", func(t *testing.T) {
 		s := newSite(answer(200, rules))
 		s.page = func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() }
 		client := s.client(&polite.Transport{MaxPerHost: 1, MaxWait: -1})

@@ -33,7 +33,7 @@ func (r *reader) readPage(page io.Reader, contentType string) error {
 	}
 	switch encoding, name, declared := charset.DetermineEncoding(head, contentType); {
 	case name == "utf-8", name == "replacement", name == "windows-1252" && !declared:
-		// The second would blank the page, and the third is a guess from its first bytes.
+		// Decoding as "replacement" would blank the page, and an undeclared windows-1252 is only a guess.
 		return r.readTags(buffered, nesting{isXHTML: isXML})
 	default:
 		return r.readTags(encoding.NewDecoder().Reader(buffered), nesting{isXHTML: isXML})
