@@ -79,6 +79,8 @@ func TestHostAgainstAModel(t *testing.T) {
 					fail("it would wait for nothing")
 				case w.isFull != (n.maxInFlight > 0 && m.inFlight >= n.maxInFlight):
 					fail("it miscounts the requests in flight")
+				case n.maxInFlight > 0 && !h.waitFor(now, n, n.maxInFlight).isFull:
+					fail("it would take the room of those who came first")
 				case w.length > 0 && (w.reason == forHold) != (due == m.heldUntil):
 					fail("it gives the wrong reason")
 				case !isEased && n.delay <= time.Hour && h.waitFor(now, n, 3).length != w.length+3*n.delay:
@@ -103,6 +105,28 @@ func TestLongQueueForAnAbsurdDelayDoesNotOverflow(t *testing.T) {
 		if w := (host{}).waitFor(1, need{delay: math.MaxInt64}, ahead); w.length < maxRetry {
 			t.Errorf("with %d ahead, the wait is %v", ahead, w.length)
 		}
+	}
+}
+
+func TestEaseStartsAboveTheStatedDelayAndEnds(t *testing.T) {
+	now, n := instant(1), need{delay: 4 * time.Second}
+	var h host
+	for range 2 {
+		h = h.start(now, n).refuse(now, now, time.Second)
+		if !h.isTroubled(now) {
+			t.Error("a host that was just held is kept as a healthy one")
+		}
+		now = now.add(n.delay)
+	}
+	if h.ease.delay != 6*time.Second {
+		t.Errorf("the delay is %v, not half as much again", h.ease.delay)
+	}
+	for range 3000 {
+		now = now.add(100 * time.Millisecond)
+		h = h.succeed(now, now)
+	}
+	if h.ease != (ease{}) {
+		t.Errorf("after 3,000 successes there is still %+v", h.ease)
 	}
 }
 

@@ -251,3 +251,39 @@ func TestHostKey(t *testing.T) {
 		wantDeferred(t, get(client, "http://y.b.test/"), time.Hour)
 	})
 }
+
+func TestBusyHostsOutliveAFullTable(t *testing.T) {
+	flood := func(t *testing.T, client *http.Client) {
+		for i := range 100 {
+			wantSent(t, get(client, origin(i)))
+		}
+	}
+	inBubble(t, "with a request in flight", func(t *testing.T) {
+		client := newSite(answer(200, rules)).client(&polite.Transport{MaxWait: -1, MaxPerHost: 1, Cache: &polite.Cache{MaxBytes: 1}})
+		resp, err := client.Get(home)
+		flood(t, client)
+		wantReason(t, get(client, home), "in flight")
+		wantSent(t, finish(resp, err))
+	})
+	inBubble(t, "with a queue", func(t *testing.T) {
+		s := newSite(answer(200, rules+"Crawl-delay: 40"))
+		client := s.client(&polite.Transport{Cache: &polite.Cache{MaxBytes: 1}})
+		wait := together(2, func(int) { wantSent(t, get(client, home)) })
+		flood(t, client)
+		wantDeferred(t, get(client, home), 80*time.Second)
+		wait()
+	})
+}
+
+func TestSuccessShortensTheWaitOfTheNext(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s := newSite(answer(200, rules))
+		client := s.client(&polite.Transport{})
+		s.page = answer(429, "", "Retry-After", "1")
+		wantSent(t, get(client, home))
+		wantSent(t, get(client, home))
+		s.page = func(http.ResponseWriter, *http.Request) { time.Sleep(100 * time.Millisecond) }
+		together(2, func(int) { wantSent(t, get(client, home)) })()
+		s.wantStarts(t, 0, 1, 2, 2.9)
+	})
+}
