@@ -1,7 +1,7 @@
 package integration
 
-// These benchmarks run this library and temoto/robotstxt in turn, and report
-// the median of their ratios: a busy machine then slows both alike.
+// These benchmarks run this library and a baseline, such as temoto/robotstxt, in turn, and
+// report the median of their ratios: a busy machine then slows both alike.
 
 import (
 	"bytes"
@@ -82,6 +82,13 @@ type library[P any] struct {
 	allowed  func(p P, agent, path string) bool
 }
 
+func newOurs(all []file) *library[*robots.Policy] {
+	return &library[*robots.Policy]{all, make([]*robots.Policy, len(all)),
+		func(data []byte) *robots.Policy { return robots.Parse(bytes.NewReader(data)) },
+		(*robots.Policy).Allowed,
+	}
+}
+
 func (l *library[P]) parseAll() {
 	for i, f := range l.files {
 		l.policies[i] = l.parse(f.data)
@@ -111,15 +118,43 @@ func (l *library[P]) heap() float64 {
 	return float64(fixture.Heap() - before)
 }
 
+// BenchmarkURL compares a check of a whole URL with a check of its path.
+func BenchmarkURL(b *testing.B) {
+	small := file{data: []byte("User-agent: *\nDisallow: /cart\n")}
+	for range 30_000 {
+		small.queries = append(small.queries, fixture.Query{Agent: "ExampleBot", Target: "/products/shoes?size=10"})
+	}
+	b.Run("real", func(b *testing.B) { urlsVersusPaths(b, files(b)) })
+	b.Run("small", func(b *testing.B) { urlsVersusPaths(b, []file{small}) })
+}
+
+func urlsVersusPaths(b *testing.B, all []file) {
+	paths := newOurs(all)
+	paths.parseAll()
+	paths.checkAll()
+	urls := *paths // with the same policies
+	urls.files = nil
+	for _, f := range all {
+		f.queries = slices.Clone(f.queries)
+		for i, q := range f.queries {
+			f.queries[i].Target = "https://www.example.com" + q.Target
+		}
+		urls.files = append(urls.files, f)
+	}
+	var ratios []float64
+	for b.Loop() {
+		ratios = append(ratios, timed(urls.checkAll)/timed(paths.checkAll))
+	}
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(median(ratios), "x")
+}
+
 func BenchmarkVersusTemoto(b *testing.B) {
 	all, queries := files(b), 0
 	for _, f := range all {
 		queries += len(f.queries)
 	}
-	ours := &library[*robots.Policy]{all, make([]*robots.Policy, len(all)),
-		func(data []byte) *robots.Policy { return robots.Parse(bytes.NewReader(data)) },
-		(*robots.Policy).Allowed,
-	}
+	ours := newOurs(all)
 	theirs := &library[*robotstxt.RobotsData]{all, make([]*robotstxt.RobotsData, len(all)),
 		func(data []byte) *robotstxt.RobotsData { r, _ := robotstxt.FromBytes(data); return r },
 		func(r *robotstxt.RobotsData, agent, path string) bool { return r.TestAgent(path, agent) },
