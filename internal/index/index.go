@@ -119,8 +119,9 @@ func (x *Index) matchTails(s *search, host *normal.Host, first, end int, path st
 			s.cursors = append(s.cursors, cursor{tail: int32(i), at: at})
 		default:
 			s.work += len(path)
-			s.steps += 8 + len(path)/16 + int(t.end-t.start)/4
-			if matchTail(t.text(x.trie), path[at:]) {
+			matches, searches := matchTail(t.text(x.trie), path[at:])
+			s.steps += 4 + 4*searches + len(path)/16 + int(t.end-t.start)/4
+			if matches {
 				s.add(t.rank)
 			}
 		}

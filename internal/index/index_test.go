@@ -82,7 +82,7 @@ func sweepAgrees(t *testing.T, x *Index, path string) {
 			continue
 		}
 		s.cursors = append(s.cursors, cursor{tail: int32(i)})
-		if matchTail(tail.text(x.trie), path) {
+		if ok, _ := matchTail(tail.text(x.trie), path); ok {
 			want = append(want, tail.rank)
 		}
 	}
@@ -174,5 +174,21 @@ func TestSizeCoversTheIndex(t *testing.T) {
 		if size := sizer.Bytes(); size < held || size > 2*held && x.hosts == nil {
 			t.Errorf("%s: Size = %d for %d bytes", format, size, held)
 		}
+	}
+}
+
+// A caller's budget bounds its time only if the steps follow the work. Each piece
+// is a search of its own, which costs several steps however short the piece is.
+func TestEachPieceCountsAsSteps(t *testing.T) {
+	steps := func(pattern string) int {
+		x, path := New([]Rule{{Value: pattern}}), target("/"+strings.Repeat("a", 2000))
+		if x.Match(path, nil) == 0 {
+			t.Fatalf("%.20s... does not match", pattern)
+		}
+		return path.Steps
+	}
+	one, many := steps("/*"+strings.Repeat("a", 1999)), steps("/"+strings.Repeat("*a", 1000))
+	if many < one+3000 {
+		t.Errorf("1,000 pieces take %d steps, and one piece of the same length takes %d", many, one)
 	}
 }

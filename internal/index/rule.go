@@ -111,8 +111,10 @@ func (r Rule) try(t *normal.Target) Rank {
 		path = t.Folded
 	}
 	head, tail := split(pattern)
-	if !strings.HasPrefix(path, head) || !matchTail(tail, path[len(head):]) ||
-		site != "" && !t.Host.Is(normal.HostPort(site)) {
+	if !strings.HasPrefix(path, head) {
+		return 0
+	}
+	if ok, _ := matchTail(tail, path[len(head):]); !ok || site != "" && !t.Host.Is(normal.HostPort(site)) {
 		return 0
 	}
 	return rank
@@ -145,13 +147,13 @@ func unanchor(tail, s string) (pieces, rest string, ok bool) {
 	return tail[:star], rest, ok
 }
 
-// matchTail reports whether tail matches s, the target less the head.
-func matchTail(tail, s string) bool {
+// matchTail reports whether tail matches s, the target less the head, and how many pieces it looked for.
+func matchTail(tail, s string) (ok bool, searches int) {
 	pieces, s, ok := unanchor(tail, s)
-	for ok && pieces != "" {
+	for ; ok && pieces != ""; searches++ {
 		var piece string
 		piece, pieces, _ = strings.Cut(strings.TrimLeft(pieces, "*"), "*")
 		_, s, ok = strings.Cut(s, piece)
 	}
-	return ok
+	return ok, searches
 }
