@@ -21,7 +21,7 @@ type Change struct {
 //
 // No changes and no error prove that every verdict is the same. An error means
 // that there may be more changes than those returned. Either the budget of 600
-// million steps (a few seconds) or 200,000 changes ran out, or two rules differ
+// million steps (some seconds) or 200,000 changes ran out, or two rules differ
 // only on odd paths, such as those with dot segments, and no example was found.
 // The changes that are cheap to find are found first.
 func Compare(before, after *robots.Policy) ([]Change, error) {

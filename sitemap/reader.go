@@ -61,22 +61,38 @@ func (r *reader) readFormat(file io.Reader) error {
 	mark, _ := plain.Peek(len(input.UTF8Mark)) // an error comes again
 	marked := input.IsUTF16(mark) || string(mark) == input.UTF8Mark
 	content := bufio.NewReaderSize(input.Decode(plain), maxNotice)
-	for line := 1; ; {
+	for at := (position{line: 1}); ; {
 		c, _, err := content.ReadRune()
 		switch {
 		case err == io.EOF:
 			return nil
 		case err != nil:
 			return err
-		case c == '\n':
-			line++
-		case !strings.ContainsRune(" \t\r\uFEFF", c):
+		case strings.ContainsRune(" \t\r\n\uFEFF", c):
+			at.pass([]byte(string(c)))
+		default:
 			_ = content.UnreadRune() // it cannot fail after ReadRune
 			if c != '<' && !isNotice(content) {
-				return r.readList(content, line)
+				return r.readList(content, at.line)
 			}
-			return (&xmlReader{reader: r, tokenizer: tokenizer{src: content, decoded: marked, line: line}}).readAll()
+			return (&xmlReader{reader: r, tokenizer: tokenizer{src: content, decoded: marked, position: at}}).readAll()
 		}
+	}
+}
+
+// A position is the line that a reader has reached. Lines end at LF, CR or CRLF.
+type position struct {
+	line    int
+	afterCR bool // an LF that comes next ends no line of its own
+}
+
+// pass moves p to the end of text.
+func (p *position) pass(text []byte) {
+	for _, c := range text {
+		if c == '\r' || c == '\n' && !p.afterCR {
+			p.line++
+		}
+		p.afterCR = c == '\r'
 	}
 }
 

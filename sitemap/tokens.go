@@ -56,10 +56,10 @@ type tokenizer struct {
 	err     error // why src has no more
 	decoded bool  // src is known to give UTF-8, so a declared charset no longer counts
 
-	buf  []byte
-	pos  int // of the current token in buf
-	line int // of the current token
-	read int // bytes before it
+	buf      []byte
+	pos      int // of the current token in buf
+	position     // of the current token
+	read     int // bytes before it
 }
 
 // peek returns the token that starts offset bytes after the current one does.
@@ -92,7 +92,7 @@ func (z *tokenizer) fill(n int) {
 
 // advance moves past t, the current token.
 func (z *tokenizer) advance(t token) {
-	z.line += bytes.Count(t.raw, []byte("\n"))
+	z.pass(t.raw)
 	z.pos += len(t.raw)
 	z.read += len(t.raw)
 	if z.pos > len(z.buf)/2 {

@@ -46,7 +46,7 @@ func traceDirectives(agent string, header http.Header, page []byte, all robotsta
 		// A tag in a comment or a script does not count. Nor then would this one, in its place.
 		probe := strings.NewReader(`<meta name="robots" content="probe-of-this-place">`)
 		if d, _ := robotstag.Read(agent, format, io.MultiReader(bytes.NewReader(page[:at[0]]), probe)); d.Has("probe-of-this-place") {
-			source := fmt.Sprint("the meta tag on line ", 1+bytes.Count(page[:at[0]], []byte("\n")))
+			source := fmt.Sprint("the meta tag on line ", lineAfter(page[:at[0]]))
 			found = append(found, directivesIn(tag, own, source)...)
 		}
 	}
@@ -57,6 +57,11 @@ func traceDirectives(agent string, header http.Header, page []byte, all robotsta
 		}
 	}
 	return found
+}
+
+// lineAfter returns the number of the line that text ends in. Lines end at LF, CR or CRLF.
+func lineAfter(text []byte) int {
+	return 1 + bytes.Count(text, []byte("\n")) + bytes.Count(text, []byte("\r")) - bytes.Count(text, []byte("\r\n"))
 }
 
 // directivesIn returns those words of text that d has, each once.
