@@ -252,13 +252,13 @@ func BenchmarkWorst(b *testing.B) {
 }
 
 // longWildcards returns n rules of 100 to 400 bytes, as a shop's filters have.
-func longWildcards(n int) string {
+func longWildcards(n int, separators ...string) string {
 	rng := rand.New(rand.NewPCG(1, 18))
 	text := []byte(star)
 	for i := range n {
 		text = fmt.Appendf(text, "%s: /*", []string{"Allow", "Disallow"}[min(i%4, 1)])
 		for end := len(text) + 100 + rng.IntN(240); len(text) < end; {
-			text = fmt.Appendf(text, "%s=%d%s", fixture.Word(rng.IntN(50), 6), rng.IntN(100), []string{"&", "&", "/", "*"}[rng.IntN(4)])
+			text = fmt.Appendf(text, "%s=%d%s", fixture.Word(rng.IntN(50), 6), rng.IntN(100), separators[rng.IntN(len(separators))])
 		}
 		text = append(text, '\n')
 	}
@@ -279,7 +279,8 @@ func TestNoFileReachesTheBudgetAgainstTheExtremes(t *testing.T) {
 		if testing.Short() {
 			t.Skip("it takes seconds")
 		}
-		run(t, "2,000 long wildcards", longWildcards(2000))
+		run(t, "2,000 long wildcards", longWildcards(2000, "&", "&", "/", "*"))
+		run(t, "2,000 with slashes in their queries", longWildcards(2000, "%20", "?", "%2F", "*"))
 	})
 	t.Run("corpus", func(t *testing.T) {
 		for _, f := range fixture.Corpus(t) {

@@ -94,13 +94,30 @@ func (s *search) tryEachAlone() {
 				continue
 			}
 			c.neverDecides = true
-			for _, g := range s.globsOf(c) {
-				if s.try(g.Witness())[i] == c.Rule {
-					c.neverDecides = false
-				}
+			// Each '/' in a query doubles the spellings, so they are tried only if they could matter.
+			if s.tryGlobs(c, i, Globs(c.Pattern, false, s.budget)) {
+				s.tryGlobs(c, i, s.globsOf(c))
 			}
 		}
 	}
+}
+
+// tryGlobs tries the witnesses of globs, which are those of c in file i. It reports
+// whether one was decided by another rule that may not match its other spellings.
+// The rule "/*a/b" is such: it matches "/?a/b", but not "/?a%2Fb".
+func (s *search) tryGlobs(c *candidate, i int, globs []Glob) (spellingMatters bool) {
+	for _, g := range globs {
+		deciders := s.try(g.Witness())
+		if deciders[i] == c.Rule {
+			c.neverDecides = false
+		}
+		for _, r := range deciders {
+			if s.bothSpellings && r != nil && r != c.Rule && SeesSpelling(r.Pattern) {
+				spellingMatters = true
+			}
+		}
+	}
+	return spellingMatters
 }
 
 func (s *search) tryOverlapsWithinAllowance() {
@@ -152,6 +169,9 @@ func (s *search) globsOf(c *candidate) []Glob {
 func (s *search) tryOverlaps(c, other *candidate, i int) {
 	var lines [2]Line
 	lines[i], lines[1-i] = c.Line, other.Line
+	if s.found[lines] {
+		return // before the globs are made, since there may be very many
+	}
 	for _, g := range s.globsOf(c) {
 		for _, h := range s.globsOf(other) {
 			if !s.budget.Spend(10) || s.found[lines] {
