@@ -103,16 +103,20 @@ func (c *Cache) setUp() {
 // It fetches with the Cache's own Client and UserAgent. To see what a [Transport]
 // goes by, use [Transport.Policy].
 func (c *Cache) Get(ctx context.Context, rawURL string) (*robots.Policy, error) {
-	return c.policy(ctx, rawURL, c.UserAgent, fallback{})
+	return c.policy(ctx, rawURL, c.UserAgent, caller{})
 }
 
-// A fallback is what a Cache uses if it has no Client or Observe: those of the Transport that calls it.
-type fallback struct {
-	base    http.RoundTripper
-	observe func(Event)
+// A caller is what the Transport that asks for a file lends to the Cache.
+type caller struct {
+	base    http.RoundTripper // for a Cache without a Client
+	observe func(Event)       // for a Cache without an Observe
+
+	// mayFetch, if not nil, is asked before a renewal begins, under the Cache's lock.
+	// It returns the function to call when the renewal ends, or nil for "not now".
+	mayFetch func() (end func())
 }
 
-func (c *Cache) policy(ctx context.Context, rawURL, userAgent string, from fallback) (*robots.Policy, error) {
+func (c *Cache) policy(ctx context.Context, rawURL, userAgent string, from caller) (*robots.Policy, error) {
 	location, err := robots.Location(rawURL)
 	if err != nil {
 		return robots.Unreachable("", 0, err), err
@@ -125,12 +129,22 @@ func (c *Cache) policy(ctx context.Context, rawURL, userAgent string, from fallb
 	return e.serve(), nil
 }
 
-// entry returns a current entry for k.
-func (c *Cache) entry(ctx context.Context, k key, from fallback) (*entry, error) {
+// current returns the entry for k, or nil if that must be renewed first.
+func (c *Cache) current(k key) *entry {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if e, forgotten := c.lookup(k); e.isCurrent(forgotten) {
+		return e
+	}
+	return nil
+}
+
+// entry returns a current entry for k. It returns nil, nil if the caller may not fetch now.
+func (c *Cache) entry(ctx context.Context, k key, from caller) (*entry, error) {
 	for {
 		c.mu.Lock()
 		e, forgotten := c.lookup(k)
-		if e.lastForget >= forgotten && time.Now().Before(e.until) {
+		if e.isCurrent(forgotten) {
 			c.mu.Unlock()
 			return e, nil
 		}
@@ -140,6 +154,9 @@ func (c *Cache) entry(ctx context.Context, k key, from fallback) (*entry, error)
 		}
 		f := c.join(ctx, k, e, forgotten, from)
 		c.mu.Unlock()
+		if f == nil {
+			return nil, nil
+		}
 		e, err := c.await(ctx, k, f)
 		if err != nil || e.lastForget >= forgotten { // or else the fetch began before Forget was called
 			return e, err

@@ -1,11 +1,12 @@
 package polite_test
 
 import (
+	"context"
 	"errors"
 	"fmt"
+	"math/rand/v2"
 	"net/http"
 	"sync"
-	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -14,88 +15,206 @@ import (
 	"github.com/robots/robots/polite"
 )
 
-// crawlLimited fetches two minutes' worth of pages, or 500, with 16 workers.
-func crawlLimited(t *testing.T, limit *fixture.RateLimit, maxWait time.Duration) (timesIdeal, refused float64) {
-	pages, start := int64(max(120*limit.Rate, 500)), time.Now()
-	client := &http.Client{Transport: &polite.Transport{UserAgent: agent, MaxWait: maxWait, Base: fixture.Fake(limit.Around(answer(200, "")))}}
-	var taken atomic.Int64
-	var wg sync.WaitGroup
-	for range 16 {
-		wg.Go(func() {
-			for done := true; !done || taken.Add(1) <= pages; {
-				resp, err := client.Get(home)
-				var deferred *polite.Error
-				if errors.As(finish(resp, err), &deferred) {
-					time.Sleep(time.Until(deferred.RetryAt))
+// A script is a crawl in which the test says how the site answers each page.
+type script struct {
+	*site
+	t      *testing.T
+	client *http.Client
+	eased  []time.Duration // the delays that Observe was told of
+}
+
+func newScript(t *testing.T, file string, transport *polite.Transport) *script {
+	s := &script{site: newSite(answer(200, rules+file)), t: t}
+	transport.MaxWait = day
+	transport.Observe = func(e polite.Event) {
+		if e.Kind == polite.KindEased {
+			s.eased = append(s.eased, e.Duration)
+		}
+	}
+	s.client = s.site.client(transport)
+	return s
+}
+
+// play asks for a page for each character of answers, so many times over. A "." is
+// a page that is served, an "x" one that is refused, and a "b" the one that is broken.
+func (s *script) play(answers string, times int) {
+	for range times {
+		for _, c := range answers {
+			url := fmt.Sprint(home, len(s.pages))
+			if c == 'b' {
+				url = home + "broken"
+			}
+			if s.page = nil; c != '.' {
+				s.page = answer(503, "")
+			}
+			wantSent(s.t, get(s.client, url))
+		}
+	}
+}
+
+// gap serves two pages, and returns the time between them.
+func (s *script) gap() time.Duration {
+	s.play(".", 2)
+	return s.starts[len(s.starts)-1] - s.starts[len(s.starts)-2]
+}
+
+func TestFaultsTeachNothing(t *testing.T) {
+	for name, answers := range map[string]string{
+		"lone refusals": "x............",
+		"a broken page": "b.",
+	} {
+		inBubble(t, name, func(t *testing.T) {
+			s := newScript(t, "", new(polite.Transport))
+			s.play(answers, 20)
+			equal(t, s.gap(), 0)
+			equal(t, s.eased, nil)
+		})
+	}
+}
+
+func TestOutageCostsItsHoldsAndLittleMore(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s := newScript(t, "", new(polite.Transport))
+		s.play("x", 20)
+		s.play(".", 1)
+		over := time.Now()
+		s.play(".", 100)
+		if len(s.eased) > 1 || time.Since(over) > 10*time.Second || s.gap() > 0 {
+			t.Errorf("the delays were %v, and 100 pages took %v", s.eased, time.Since(over))
+		}
+	})
+}
+
+func TestRandomFailuresCostTheirHoldsAndLittleMore(t *testing.T) {
+	for percent, most := range map[int]float64{1: 1.1, 3: 1.3, 10: 1.75, 20: 3} {
+		synctest.Test(t, func(t *testing.T) {
+			s, rng := newScript(t, "", new(polite.Transport)), rand.New(rand.NewPCG(1, 22))
+			var holds, hold time.Duration
+			for range 2000 {
+				if rng.IntN(100) < percent {
+					s.play("x", 1)
+					hold = max(2*hold, 2*time.Second)
+					holds += hold
+				} else {
+					s.play(".", 1)
+					hold = 0
 				}
-				done = err == nil && resp.StatusCode == http.StatusOK
+			}
+			t.Logf("%d%% fail: %v, of which holds %v", percent, time.Since(s.start), holds)
+			if time.Since(s.start).Seconds() > most*holds.Seconds() {
+				t.Fail()
 			}
 		})
 	}
-	wg.Wait()
-	if limit.Served != int(pages) {
-		t.Errorf("%d of %d pages", limit.Served, pages)
-	}
-	return time.Since(start).Seconds() / (float64(pages) / limit.Rate), limit.RefusedShare()
 }
 
-func TestEasingBackFindsALimit(t *testing.T) {
-	for _, rate := range []float64{1, 5, 50} {
-		for _, retryAfter := range []string{"", "1"} {
-			inBubble(t, fmt.Sprintf("%v a second, Retry-After %q", rate, retryAfter), func(t *testing.T) {
-				var slowest, mostRefused float64
-				for _, burst := range []float64{1, rate, 12} {
-					for _, latency := range []time.Duration{0, 20 * time.Millisecond, 200 * time.Millisecond} {
-						for _, maxWait := range []time.Duration{0, -1} {
-							if testing.Short() && (latency != 20*time.Millisecond || burst != rate) {
-								continue
-							}
-							took, refused := crawlLimited(t, &fixture.RateLimit{Rate: rate, Burst: burst, Latency: latency, RetryAfter: retryAfter}, maxWait)
-							if took > 1.6 || refused > 0.05 {
-								t.Errorf("burst %v, latency %v, MaxWait %v: %.2f times the ideal, %.1f%% refused", burst, latency, maxWait, took, 100*refused)
-							}
-							slowest, mostRefused = max(slowest, took), max(mostRefused, refused)
-						}
+func TestLearntDelayIsToldShrinksAndLapses(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s := newScript(t, "", new(polite.Transport))
+		s.play(".x", 4)
+		if len(s.eased) != 1 || s.eased[0] < time.Second || s.eased[0] > 3*time.Second {
+			t.Fatalf("after a page every 2 s, the delays are %v", s.eased)
+		}
+		first := s.gap()
+		never := polite.WithMaxWait(t.Context(), -1)
+		wantReason(t, do(s.client, newRequest(t, http.MethodGet, home, nil).WithContext(never)), "learnt")
+		s.play(".", 8)
+		if later := s.gap(); first > s.eased[0] || later >= first || later == 0 {
+			t.Errorf("the delay was %v, and then %v", first, later)
+		}
+		time.Sleep(time.Hour)
+		equal(t, s.gap(), 0)
+		s.play("x", 1) // a new hold does not bring it back
+		equal(t, s.gap(), 0)
+	})
+}
+
+func TestLearntDelayStartsAboveTheStatedOneAndIsAMinuteAtMost(t *testing.T) {
+	for delay, want := range map[int][2]time.Duration{10: {11 * time.Second, 25 * time.Second}, 59: {time.Minute, time.Minute}} {
+		synctest.Test(t, func(t *testing.T) {
+			s := newScript(t, fmt.Sprint("Crawl-delay: ", delay), new(polite.Transport))
+			s.play(".x", 4)
+			if len(s.eased) != 1 || s.eased[0] < want[0] || s.eased[0] > want[1] {
+				t.Errorf("with a Crawl-delay of %d, the delays are %v", delay, s.eased)
+			}
+		})
+	}
+}
+
+func TestLearntDelaySpacesTheFleet(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		shared := new(fleetPacer)
+		s := newScript(t, "", &polite.Transport{Pacer: shared})
+		s.play(".x", 4)
+		s.play(".", 1)
+		equal(t, []time.Duration{shared.gap}, s.eased)
+	})
+}
+
+func TestCrowdIsAskedBackSoon(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		limit, start := &fixture.RateLimit{Rate: 10, Burst: 10, Latency: 50 * time.Millisecond}, time.Now()
+		client := &http.Client{Transport: &polite.Transport{Base: fixture.Fake(limit.Around(answer(200, "")))}}
+		var wg sync.WaitGroup
+		for i := range 1000 {
+			wg.Go(func() {
+				for {
+					resp, err := client.Get(fmt.Sprint(home, i))
+					if e := new(polite.Error); errors.As(finish(resp, err), &e) {
+						time.Sleep(time.Until(e.RetryAt))
+					} else if resp.StatusCode == http.StatusOK {
+						return
 					}
 				}
-				t.Logf("at most %.2f times the ideal, and %.1f%% refused", slowest, 100*mostRefused)
 			})
 		}
-	}
+		wg.Wait()
+		t.Logf("1,000 pages that need 100 s took %v and %d refusals", time.Since(start), limit.Refused)
+		if time.Since(start) > 200*time.Second {
+			t.Fail()
+		}
+	})
 }
 
-func TestEasingBack(t *testing.T) {
+func TestLearntDelayPutsARetryAtAMinuteOffAtMost(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		s := newSite(answer(200, rules))
-		client := s.client(&polite.Transport{MaxWait: time.Hour})
-		// gap sends two pages that succeed, and returns the time between them.
-		gap := func() time.Duration {
-			s.page = nil
-			wantSent(t, errors.Join(get(client, home), get(client, home)))
-			return s.starts[len(s.starts)-1] - s.starts[len(s.starts)-2]
-		}
-		refuse := func(times int) {
-			s.page = answer(429, "", "Retry-After", "1")
-			for range times {
-				wantSent(t, get(client, home))
-			}
-		}
-		refuse(1)
-		equal(t, gap(), 0)
-		time.Sleep(time.Minute)
-		refuse(1)
-		equal(t, gap(), 0) // that was not soon after
+		s := newScript(t, "", new(polite.Transport))
+		s.play(".x", 4)
+		s.page = nil
+		wait := together(200, func(int) { wantSent(t, get(s.client, home)) })
+		never := polite.WithMaxWait(t.Context(), -1)
+		wantDeferred(t, do(s.client, newRequest(t, http.MethodGet, home, nil).WithContext(never)), 2*time.Second+time.Minute)
+		wait()
+	})
+}
 
-		refuse(1)
-		first, shrunk := gap(), gap()
-		refuse(1)
-		if grown := gap(); first != 900*time.Millisecond || shrunk >= first || grown <= shrunk {
-			t.Errorf("the delay was %v, then %v, then %v", first, shrunk, grown)
+func TestMachineWithALongerLearntDelayDoesNotStarve(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		shared := new(fleetPacer)
+		s := newScript(t, "", &polite.Transport{Pacer: shared})
+		s.play(".x", 4)
+		other, served := newSite(answer(200, rules)).client(&polite.Transport{Pacer: shared, MinDelay: time.Second}), make(chan bool)
+		go func() { s.play(".", 3); close(served) }()
+		for time.Since(s.start) < 10*time.Minute {
+			wantSent(t, get(other, home))
 		}
-		refuse(30)
-		gap()
-		equal(t, s.starts[len(s.starts)-2]-s.starts[len(s.starts)-3], time.Minute)
-		time.Sleep(time.Hour)
-		equal(t, gap(), 0)
+		<-served
+		if last := s.starts[len(s.starts)-1]; last > 6*time.Minute {
+			t.Errorf("its last page came after %v", last)
+		}
+	})
+}
+
+func TestLearntDelayOutlivesThePacer(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		hangs := pacer(func(ctx context.Context, _ string, _, _ time.Duration) (time.Duration, bool, error) {
+			<-ctx.Done()
+			return time.Hour, false, ctx.Err()
+		})
+		s := newScript(t, "", &polite.Transport{Pacer: hangs})
+		s.play(".x", 4)
+		equal(t, s.gap() > time.Second, true)
+		s.play(".", 100)
+		equal(t, time.Since(s.start) < 2*time.Minute, true)
 	})
 }

@@ -54,6 +54,11 @@ func (g *goodCopy) hasFile() bool {
 	return g.policy != nil && request.HasFile(g.Status) && time.Since(g.Fetched) < maxStale
 }
 
+// isCurrent reports whether e may serve, given when its origin was last forgotten.
+func (e *entry) isCurrent(forgotten instant) bool {
+	return e.lastForget >= forgotten && time.Now().Before(e.until)
+}
+
 func (e *entry) serve() *robots.Policy {
 	if e.outage == nil || e.good.policy != nil && time.Since(e.good.Fetched) < maxStale {
 		return e.good.policy

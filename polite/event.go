@@ -34,6 +34,7 @@ const (
 	KindDeferred   = "deferred"   // Err is the [Error]; Duration is the time until its RetryAt
 	KindWaited     = "waited"     // the request is sent after waiting for Duration
 	KindHeld       = "held"       // the outcome, or a call of Hold, made the host be left alone for Duration
+	KindEased      = "eased"      // a hold gave the host a delay of its own, or raised it; Duration is that delay
 )
 
 // LogValue returns the fields that are set.

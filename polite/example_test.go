@@ -1,6 +1,7 @@
 package polite_test
 
 import (
+	"context"
 	"errors"
 	"expvar"
 	"fmt"
@@ -63,4 +64,25 @@ func ExampleEvent() {
 	}
 	fmt.Println(counts.String())
 	// Output: {"disallowed": 2, "fetched": 1}
+}
+
+func ExampleTransport_Admit() {
+	site := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		fmt.Fprint(w, "User-agent: *\nDisallow: /private\n")
+	}))
+	defer site.Close()
+
+	transport := &polite.Transport{UserAgent: "FooBot/1.0"}
+	for _, path := range []string{"/shop", "/private"} { // each document that a browser is about to load
+		done, err := transport.Admit(context.Background(), site.URL+path)
+		if err != nil {
+			fmt.Println("abort", path)
+			continue
+		}
+		fmt.Println("load", path)
+		done(&http.Response{StatusCode: http.StatusOK}, nil) // a 429 would hold the host
+	}
+	// Output:
+	// load /shop
+	// abort /private
 }

@@ -3,6 +3,9 @@ package polite
 // This file adds what other machines know to what this process does. It can only
 // make a request wait longer, so a Pacer that is slow or has lost its data cannot
 // break a delay or a hold that is known here.
+//
+// Nothing is booked ahead. A request asks for a turn only when it is ready to start.
+// Told to wait, it sleeps, and then meets the rules and the holds again.
 
 import (
 	"context"
@@ -12,118 +15,127 @@ import (
 	"github.com/robots/robots/internal/request"
 )
 
-const (
-	pacerRetry = 5 * time.Second // after a Pacer failed
+const pacerRetry = 5 * time.Second // after a Pacer failed
 
-	// holdSlack is how far apart two readings of the same hold may be, for the
-	// time that messages take.
-	holdSlack = 100 * time.Millisecond
+// isLate reports whether an answer took so long that it may be untrue by now.
+func isLate(took, delay time.Duration) bool { return took > max(delay/4, jitter) }
 
-	// minLead is how long before its turn a request wakes, at least, for its last checks.
-	minLead = 20 * time.Millisecond
-)
-
-// A fleetTurn is the time at which the Pacer lets a request start. Other machines
-// count their delay from it, so the request must start then and no later.
-type fleetTurn struct {
-	at    instant       // 0 if there is none
-	delay time.Duration // that it was taken with
-
-	holderTook time.Duration // for its last answer
-	missedBy   time.Duration // the turns that passed during checks, in all
-}
-
-// awaitFleetTurn takes a turn if the request has none, and waits for it. If the
-// turn is far off, it returns a little early and isDue is false, so that the
-// rules and holds can be checked again in time. Should those checks make it miss
-// the turn, it takes another and allows longer for them.
-func (v *visit) awaitFleetTurn() (isDue bool, err error) {
-	turn, now := &v.turn, v.now()
-	if turn.at >= now && turn.delay >= v.need.delay {
-		err = v.sleep(turn.at.since(now), nil)
-		return err == nil, err
+// stepInFleet is step, for a Transport with a Pacer.
+func (v *visit) stepInFleet() error {
+	holdErr := v.syncHold()
+	if holdErr != nil && v.need.delay > 0 {
+		return v.pacerFailed(holdErr)
 	}
-	if turn.at != 0 {
-		turn.missedBy += max(now.since(turn.at), 0)
+	// A host that was held lately needs a turn even with no delay here, so that one
+	// which another machine has learnt spaces this machine's requests too.
+	delay, needsTurn := v.need.delay, v.need.delay > 0
+	v.update(func(h *hostQueue, now instant) {
+		delay = max(delay, h.learntDelay(now))
+		needsTurn = needsTurn || h.isTroubled(now) && holdErr == nil && !v.pacerHangs()
+	})
+	if isDue, err := v.await(v.need, !needsTurn); !isDue || !needsTurn {
+		return err
 	}
 
-	ctx, cancel := context.WithTimeout(v.req.Context(), backendTimeout)
-	length, ok, err := v.t.Pacer.Reserve(ctx, v.name, v.need.delay, v.timeLeft(now))
-	cancel()
+	// The request is first in its queue, so no other in this process is asking.
+	var length time.Duration
+	var ok bool
+	asked := v.now()
+	err := v.callPacer(v.req.Context(), func(ctx context.Context) (err error) {
+		length, ok, err = v.t.Pacer.Reserve(ctx, v.name, delay, 0)
+		return err
+	})
 	switch {
+	case err != nil && (v.need.delay > 0 || v.req.Context().Err() != nil):
+		return v.pacerFailed(err)
 	case err != nil:
-		v.observeFailure(v.req.Context(), err)
-		return false, v.pacerFailed(err)
+		length = 0 // a learnt delay is still kept here
 	case !ok:
-		return false, v.deferBy(wait{length: max(length, 0), reason: forDelay})
+		v.update(func(h *hostQueue, now instant) { h.loseTurn(now, max(length, time.Millisecond)) })
+		_, err = v.await(v.need, false)
+		return err
+	case delay > 0 && isLate(v.now().since(asked), delay) && !v.gaveUpTurn:
+		v.gaveUpTurn = true // the other machines count their delay from a time that has passed
+		return nil
 	}
-	turn.at, turn.delay = v.now().add(max(length, 0)), v.need.delay
-	if lead := minLead + 2*(turn.holderTook+turn.missedBy); length > lead {
-		return false, v.sleep(length-lead, nil)
+	if err := v.sleep(length, nil); err != nil { // no wait was asked for, but one that is given is kept
+		return err
 	}
-	err = v.sleep(length, nil)
-	return err == nil, err
+	_, err = v.await(v.need, true)
+	return err
 }
 
 // syncHold leaves the longer of the fleet's hold and this process's in both places.
 // That is how the fleet learns of one that began while it was down, or that it has lost.
-func (v *visit) syncHold(ctx context.Context) error {
+func (v *visit) syncHold() error {
 	if _, ok := v.t.Pacer.(Holder); !ok {
 		return nil
 	}
-	// A Holder that hangs is not asked again for a while, or it would slow every request.
-	asked := v.now()
-	if asked < instant(v.t.holderHangs.Load()) {
+	if v.pacerHangs() {
 		return context.DeadlineExceeded
 	}
-	theirs, err := v.callHolder(ctx, 0)
+	asked := v.now()
+	theirs, err := v.callHolder(v.req.Context(), 0)
 	if err != nil {
 		return err
 	}
+	if theirs == 0 && isLate(v.now().since(asked), v.need.delay) && !v.askedHoldAgain {
+		v.askedHoldAgain = true // one may have begun since
+		return v.syncHold()
+	}
 	var ours time.Duration
-	v.update(func(s *slot, now instant) {
-		v.turn.holderTook = now.since(asked)
-		if !s.holdIsGuess {
-			ours = s.heldUntil.since(now)
+	v.update(func(h *hostQueue, now instant) {
+		defer h.announceHold(h.heldUntil)
+		if !h.holdIsGuess {
+			ours = h.heldUntil.since(now)
 		}
-		if theirs > 0 {
-			s.setHost(s.hold(now, theirs))
+		switch {
+		case theirs == 0:
+		case now.since(asked) <= jitter:
+			h.hold(now, now.add(theirs))
+		default:
+			// The time left was read at some point since asking. Counting from the
+			// start never lengthens the hold, and the request asks again before it goes.
+			h.hold(now, max(asked.add(theirs), now.add(jitter)))
 		}
 	})
-	if ours-holdSlack > theirs {
-		_, err = v.callHolder(ctx, ours)
+	if ours-jitter > theirs {
+		_, err = v.callHolder(v.req.Context(), ours)
 	}
 	return err
 }
 
 // callHolder holds the host for d across the fleet, and returns how long it is held there.
 func (v *visit) callHolder(ctx context.Context, d time.Duration) (left time.Duration, err error) {
-	holder, ok := v.t.Pacer.(Holder)
-	if !ok {
-		return 0, nil
+	if holder, ok := v.t.Pacer.(Holder); ok {
+		err = v.callPacer(ctx, func(ctx context.Context) (err error) {
+			left, err = holder.Hold(ctx, v.name, d)
+			return err
+		})
 	}
+	return max(left, 0), err
+}
+
+// callPacer gives call a time limit, and reports its failure.
+func (v *visit) callPacer(ctx context.Context, call func(context.Context) error) error {
 	timeout := backendTimeout
 	if deadline, ok := ctx.Deadline(); ok {
 		timeout = min(timeout, time.Until(deadline)/2)
 	}
 	brief, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
-	left, err = holder.Hold(brief, v.name, d)
-	if err == nil {
-		return max(left, 0), nil
-	}
-	if timeout == backendTimeout && brief.Err() != nil && ctx.Err() == nil {
-		v.t.holderHangs.Store(int64(v.now().add(pacerRetry)))
-	}
-	v.observeFailure(ctx, err)
-	return 0, err
-}
-
-func (v *visit) observeFailure(ctx context.Context, err error) {
-	if ctx.Err() == nil { // or else the Pacer is not to blame
+	err := call(brief)
+	if err != nil && ctx.Err() == nil { // or else the Pacer is not to blame
+		if timeout == backendTimeout && brief.Err() != nil {
+			v.t.pacerHangsUntil.Store(int64(v.now().add(pacerRetry)))
+		}
 		v.observe(Event{Kind: KindStoreFailed, Err: err})
 	}
+	return err
 }
+
+// pacerHangs reports whether to leave the Pacer alone for now, or it would slow every request.
+func (v *visit) pacerHangs() bool { return v.now() < instant(v.t.pacerHangsUntil.Load()) }
 
 // pacerFailed defers the request for pacerRetry, or for as long as it would wait here anyway.
 func (v *visit) pacerFailed(err error) error {
@@ -131,7 +143,7 @@ func (v *visit) pacerFailed(err error) error {
 		return request.ContextError(ctx)
 	}
 	var w wait
-	v.update(func(s *slot, now instant) { w = s.waitFor(now, v.need, 0) })
+	v.update(func(h *hostQueue, now instant) { w = h.waitFor(now, v.need, 0) })
 	w.length = max(w.length, pacerRetry)
 	v.decision.Err = fmt.Errorf("the pacer is unreachable: %w", err)
 	return v.deferBy(w)

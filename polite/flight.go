@@ -31,14 +31,21 @@ type flight struct {
 }
 
 // join adds a caller to the flight for k, which it starts if there is none.
-// The caller holds c.mu.
-func (c *Cache) join(ctx context.Context, k key, old *entry, forgotten instant, from fallback) *flight {
+// It returns nil if none may start now. The caller holds c.mu.
+func (c *Cache) join(ctx context.Context, k key, old *entry, forgotten instant, from caller) *flight {
 	if f := c.flights[k]; f != nil {
 		if f.callers == 0 {
 			c.abandoned--
 		}
 		f.callers++
 		return f
+	}
+	end := func() {}
+	if from.mayFetch != nil {
+		end = from.mayFetch()
+	}
+	if end == nil {
+		return nil
 	}
 	ctx, cancel := context.WithCancel(untraced{context.WithoutCancel(ctx)})
 	f := &flight{callers: 1, cancel: cancel, done: make(chan struct{})}
@@ -56,17 +63,19 @@ func (c *Cache) join(ctx context.Context, k key, old *entry, forgotten instant, 
 	if r.observe == nil {
 		r.observe = from.observe
 	}
-	go f.run(ctx, r, old)
+	go f.run(ctx, r, old, end)
 	return f
 }
 
-func (f *flight) run(ctx context.Context, r *renewal, old *entry) {
+func (f *flight) run(ctx context.Context, r *renewal, old *entry, end func()) {
 	defer close(f.done)
 	defer f.cancel()
 	defer f.catch() // of Observe
 	defer func() {
 		// Observe may use the Cache, so it is called only once the flight has landed.
-		if !r.cache.land(r.key, f) {
+		isWanted := r.cache.land(r.key, f)
+		end()
+		if !isWanted {
 			return
 		}
 		if f.entry == nil {

@@ -1,7 +1,7 @@
 package polite
 
 // This file is the arithmetic of pacing one host. It has no lock, no clock and no
-// I/O: each method is told the time, and those that change a host return a new one.
+// I/O: each method is told the time.
 //
 // No turn is written down ahead of time. A host knows when its last request really
 // started, and a request that has n others ahead of it is due n delays after the
@@ -11,6 +11,7 @@ package polite
 import (
 	"cmp"
 	"math"
+	"slices"
 	"time"
 )
 
@@ -31,32 +32,43 @@ const (
 	// maxOldDelay is how long the delay of the last request binds the next, whose
 	// own may be shorter. A site must be able to take back an absurd one.
 	maxOldDelay = 24 * time.Hour
+
+	maxKeptTurns = 16
+
+	// jitter is how late a timer or a message may be when nothing is wrong.
+	jitter = 100 * time.Millisecond
 )
 
 // A host is all that is known of one host's pace. The zero host is free to be asked.
 type host struct {
-	started instant       // when the last request did
-	delay   time.Duration // that it had to keep
+	started instant       // when the last request started
+	delay   time.Duration // the stated delay that it had to keep
 
-	heldAt, heldUntil instant       // the last hold
+	// Hosts that share a key may state different delays, and a quick one could take
+	// every turn before a slow one was due. So the next turns are kept for the
+	// delays of requests that were deferred, one each, in the order that they came.
+	keptFor []time.Duration
+
+	heldAt, heldUntil instant       // the start and the end of the last hold
 	backOff           time.Duration // the last hold without Retry-After, until the host recovers
-	ease              ease
+	ease              *ease         // nil until the host refuses a request
 
-	// notBefore is all that is left of a delay once memory has been short. A time is
-	// a guess if it may be that of another host. See timeTable.
+	// notBefore is the end of a delay that another machine began, or that was kept
+	// when memory was short. A time is a guess if it may be another host's: see timeTable.
 	notBefore                 instant
 	delayIsGuess, holdIsGuess bool
 
 	// These count only for requests with a MaxPerHost.
 	inFlight int32
-	took     time.Duration // the last one to end
+	took     time.Duration // how long the last one to end was in flight
 	invited  instant       // the last RetryAt given to one that found no room
 }
 
 // A need is what one request asks of its host.
 type need struct {
-	delay       time.Duration // since the last start
+	delay       time.Duration // the stated delay: the Crawl-delay or MinDelay
 	maxInFlight int           // 0 for any number
+	isFetch     bool          // it is for robots.txt, which keeps no delay
 }
 
 // A wait is what stands between a request and its start.
@@ -68,11 +80,32 @@ type wait struct {
 
 func (w wait) isOver() bool { return w.length == 0 && !w.isFull }
 
+// learntDelay returns the delay that the host's refusals have taught, or 0.
+func (h *host) learntDelay(now instant) time.Duration {
+	if !h.isTroubled(now) || h.ease == nil {
+		return 0
+	}
+	return h.ease.delay
+}
+
+// isTroubled reports whether the host was held so lately that its answers still matter.
+func (h *host) isTroubled(now instant) bool {
+	return h.heldUntil != 0 && now.since(h.heldUntil) < easeLasts
+}
+
 // waitFor returns the wait of a request that has others ahead of it.
-func (h host) waitFor(now instant, n need, ahead int) wait {
-	delay := max(n.delay, h.ease.delayAt(now, h.heldUntil))
-	var w wait
-	next := now
+func (h *host) waitFor(now instant, n need, ahead int) wait {
+	return h.waitWith(now, n, ahead, h.learntDelay(now))
+}
+
+// waitWith is waitFor with a given learnt delay.
+func (h *host) waitWith(now instant, n need, ahead int, learnt time.Duration) wait {
+	w := wait{isFull: n.maxInFlight > 0 && int(h.inFlight)+ahead >= n.maxInFlight}
+	delay := max(n.delay, learnt)
+	if learnt > n.delay {
+		w.reason = forLearntDelay
+	}
+	next, forItsDelay := now, w.reason
 	notBefore := func(t instant, why reason, isGuess bool) {
 		if t > next {
 			next, w.reason = t, why
@@ -82,42 +115,65 @@ func (h host) waitFor(now instant, n need, ahead int) wait {
 		}
 	}
 	notBefore(h.heldUntil, forHold, h.holdIsGuess)
-	notBefore(h.notBefore, forDelay, h.delayIsGuess)
+	if n.isFetch {
+		w.length = next.since(now)
+		return w
+	}
+	notBefore(h.notBefore, forItsDelay, h.delayIsGuess)
 	if h.started != 0 {
-		notBefore(h.started.add(max(delay, min(h.delay, maxOldDelay))), forDelay, false)
+		notBefore(h.started.add(delay), forItsDelay, false)
+		notBefore(h.started.add(min(h.delay, maxOldDelay)), forDelay, false)
+	}
+	if len(h.keptFor) > 0 && !h.hasKeptTurn(n) {
+		// The request is due as if the kept turn were used on time, whether it is or not.
+		theirs := min(max(h.keptFor[0], learnt), maxOldDelay)
+		kept := max(h.started.add(max(theirs, min(h.delay, maxOldDelay))), h.heldUntil, h.notBefore)
+		notBefore(kept.add(max(theirs, delay, jitter)), forItsDelay, false)
 	}
 	// Each delay is cut to what cannot overflow. Anyone who waits so long is deferred.
 	w.length = next.add(time.Duration(ahead) * min(delay, maxOldDelay, math.MaxInt64/time.Duration(ahead+1))).since(now)
-	w.isFull = n.maxInFlight > 0 && int(h.inFlight)+ahead >= n.maxInFlight
 	return w
 }
 
+// hasKeptTurn reports whether the next turn is kept for a request with this need.
+func (h *host) hasKeptTurn(n need) bool {
+	return len(h.keptFor) > 0 && !n.isFetch && n.delay == h.keptFor[0]
+}
+
 // start notes that a request whose wait is over starts now.
-func (h host) start(now instant, n need) host {
-	h.started, h.delay = now, n.delay
+func (h *host) start(now instant, n need) {
+	if !n.isFetch {
+		h.started, h.delay = now, n.delay
+		h.keptFor = slices.Delete(h.keptFor, 0, min(len(h.keptFor), 1)) // it is used, or has lapsed
+	}
 	if n.maxInFlight > 0 {
 		h.inFlight++
 	}
-	return h
 }
 
-// end notes that a request with a MaxPerHost is no longer in flight.
-func (h host) end(now, started instant) host {
-	h.inFlight--
-	h.took = now.since(started)
-	return h
-}
-
-// turnAway returns the wait to tell a request that cannot stay for all of w.
+// turnAway returns the wait to tell a request that cannot stay for all of its own.
 //
 // No one knows when a request in flight will end. If the host has been quick, those
 // who find it full are asked back one by one, at the rate that it has had room for
 // them. If not, they are asked back in a second, or later the longer it has been stuck.
-func (h host) turnAway(now instant, n need, w wait) (host, wait) {
-	if !w.isFull {
-		return h, w
+func (h *host) turnAway(now instant, n need, ahead int) wait {
+	isRival := h.started != 0 && !n.isFetch && (n.delay != h.delay || len(h.keptFor) > 0)
+	if isRival && len(h.keptFor) < maxKeptTurns && !slices.Contains(h.keptFor, n.delay) {
+		h.keptFor = append(h.keptFor, n.delay)
+		ahead = 0
 	}
-	retry := min(max(now.since(h.started)/10, time.Second), time.Minute)
+	w := h.waitFor(now, n, ahead)
+	// A learnt delay may soon shrink, so it is not multiplied by all of a long queue.
+	if stated := h.waitWith(now, n, ahead, 0); w.length-maxEase > stated.length {
+		w.length = stated.length + maxEase
+	}
+	if !w.isFull {
+		return w
+	}
+	retry := time.Second
+	if h.started != 0 {
+		retry = min(max(now.since(h.started)/10, time.Second), time.Minute)
+	}
 	if step := h.took / time.Duration(n.maxInFlight); step > 0 && step < time.Second && retry == time.Second {
 		h.invited = min(max(h.invited, now).add(step), now.add(time.Minute))
 		retry = h.invited.since(now)
@@ -125,64 +181,75 @@ func (h host) turnAway(now instant, n need, w wait) (host, wait) {
 	if retry > w.length {
 		w.length, w.reason = retry, forRequestsInFlight
 	}
-	return h, w
+	return w
 }
 
-// hold leaves the host alone for d, unless it is held for longer already.
-func (h host) hold(now instant, d time.Duration) host {
+// hold leaves the host alone until the given time, unless it is held for longer already.
+func (h *host) hold(now, until instant) {
+	if !h.isTroubled(now) {
+		h.ease = nil // what has lapsed does not come back
+	}
 	if h.heldUntil <= now {
-		h.heldAt, h.ease.delay = now, h.ease.delayAt(now, h.heldUntil) // one that has lapsed does not come back
+		h.heldAt = now
 	}
-	if now.add(d) >= h.heldUntil {
-		h.heldUntil, h.holdIsGuess = now.add(d), false
+	if until >= h.heldUntil {
+		h.heldUntil, h.holdIsGuess = until, false
 	}
-	return h
 }
 
-// refuse notes that the host turned down a request that started at the given time.
-// It is held for retryAfter or, if that is 0, for twice as long as the last time.
-func (h host) refuse(now, started instant, retryAfter time.Duration) host {
-	if started <= h.heldAt || now < h.heldUntil { // the request was in flight when the hold began
-		h.ease = h.ease.refusedAgain(h.delay)
-	} else {
-		h.ease = h.ease.held(now, h.heldUntil, h.delay)
-		if retryAfter == 0 {
-			h.backOff = min(max(2*h.backOff, firstHold), maxHold)
-		}
+// noteRefusal holds a host that turned down a request for url, which started at the
+// given time. The hold is for retryAfter or, if that is 0, twice as long as the last.
+// It returns that length, and whether the host's learnt delay rose.
+func (h *host) noteRefusal(now, started instant, url uint32, retryAfter time.Duration) (length time.Duration, rose bool) {
+	isNew := started > h.heldAt && now >= h.heldUntil // or else the request was in flight when the hold began
+	if isNew && retryAfter == 0 {
+		h.backOff = min(max(2*h.backOff, firstHold), maxHold)
 	}
-	return h.hold(now, cmp.Or(retryAfter, h.backOff, firstHold))
+	length, wasUntil := cmp.Or(retryAfter, h.backOff, firstHold), max(now, h.heldUntil)
+	h.hold(now, now.add(length))
+	if h.ease == nil {
+		h.ease = new(ease)
+	}
+	return length, h.ease.noteRefusal(url, h.delay, h.heldUntil.since(wasUntil), isNew)
 }
 
-// succeed notes any other answer to a request that started at the given time.
-func (h host) succeed(now, started instant) host {
+// noteSuccess notes any other answer to a request that started at the given time.
+func (h *host) noteSuccess(started instant, url uint32) {
 	if started > h.heldAt { // or else it says nothing of how the host is now
-		h.backOff, h.ease = 0, h.ease.succeeded(now, h.heldUntil)
+		h.backOff = 0
 	}
-	return h
+	if h.ease != nil {
+		h.ease.noteSuccess(url, h.delay)
+	}
 }
 
-// isTroubled reports whether the host's next answer may change how it is paced.
-func (h host) isTroubled(now instant) bool {
-	return h.backOff > 0 || h.ease.delayAt(now, h.heldUntil) > 0 || isSoonAfter(now, h.heldUntil)
+// loseTurn notes that the Pacer's next turn is so far off, because another machine has had
+// one. That shortens a learnt delay a little, or the machine with the longest would starve.
+func (h *host) loseTurn(now instant, wait time.Duration) {
+	h.notBefore, h.delayIsGuess = now.add(wait), false
+	if h.ease != nil {
+		h.ease.shorten(min(wait.Seconds()/lostTurnsFall.Seconds(), quickFall))
+	}
 }
 
 // delayEnd returns when the last request's delay is over. That and heldUntil are
 // all that must be kept of a host that is forgotten.
-func (h host) delayEnd(now instant) instant {
+func (h *host) delayEnd(now instant) instant {
 	if h.started == 0 {
 		return h.notBefore
 	}
-	return h.started.add(max(h.delay, h.ease.delayAt(now, h.heldUntil)))
+	return max(h.started.add(max(h.delay, h.learntDelay(now))), h.notBefore)
 }
 
 // limitNotBefore shortens the wait of a host that was forgotten, once a request shows
 // what its delay is. Its last request started before now. So a host with a delay of
 // 1 s need wait no longer than that, even if it shares a time with one that waits a day.
-func (h host) limitNotBefore(now instant, n need) host {
+func (h *host) limitNotBefore(now instant, n need) {
 	most := n.delay
 	if !h.delayIsGuess {
 		most = max(most, maxOldDelay)
 	}
-	h.notBefore = min(h.notBefore, now.add(most))
-	return h
+	if !n.isFetch {
+		h.notBefore = min(h.notBefore, now.add(most))
+	}
 }

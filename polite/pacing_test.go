@@ -30,7 +30,7 @@ func together(n int, f func(i int)) (wait func()) {
 }
 
 func TestRetryAfterHoldsTheHost(t *testing.T) {
-	for _, status := range []int{429, 503} {
+	for _, status := range []int{420, 429, 430, 503, 509, 529} {
 		for value, want := range map[string]time.Duration{"600": 10 * time.Minute, httpDate(time.Hour): time.Hour, "9999999": day, "soon": 2 * time.Second,
 			"Sat, 01 Jan 2000 01:00:00 +0000": time.Hour, "Sat, 1 Jan 2000 01:00:00 UTC": time.Hour, "2000-01-01T03:00:00+02:00": time.Hour,
 			"Saturday, 01-Jan-00 01:00:00 GMT": time.Hour, "Sat Jan  1 01:00:00 2000": time.Hour,
@@ -240,15 +240,16 @@ func TestMaxPerHost(t *testing.T) {
 type fleetPacer struct {
 	mu         sync.Mutex
 	turn, held time.Time
+	gap        time.Duration // of the last turn
 	fail       func(context.Context) error
 }
 
 func (p *fleetPacer) Reserve(_ context.Context, _ string, gap, maxWait time.Duration) (time.Duration, bool, error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	wait := max(time.Until(p.turn.Add(gap)), 0)
+	wait := max(time.Until(p.turn.Add(max(gap, p.gap))), 0)
 	if wait <= maxWait {
-		p.turn = time.Now().Add(wait)
+		p.turn, p.gap = time.Now().Add(wait), gap
 	}
 	return wait, wait <= maxWait, nil
 }
@@ -259,8 +260,10 @@ func (p *fleetPacer) Hold(ctx context.Context, _ string, d time.Duration) (time.
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.held = time.Now().Add(max(d, time.Until(p.held)))
-	return time.Until(p.held), nil
+	if d > max(time.Until(p.held), 0) {
+		p.held = time.Now().Add(d)
+	}
+	return max(time.Until(p.held), 0), nil
 }
 
 func TestHolder(t *testing.T) {
@@ -288,7 +291,7 @@ func TestHolder(t *testing.T) {
 		s.page = answer(429, "", "Retry-After", "600")
 		wantSent(t, get(client, home))
 		s.wantStarts(t, 2, 2)
-		equal(t, kinds, []string{"fetched", "store-failed", "store-failed", "held"})
+		equal(t, kinds, []string{"store-failed", "fetched", "store-failed", "held"})
 		wantDeferred(t, get(client, home), 598*time.Second)
 		wantDeferred(t, get(s.client(&polite.Transport{Pacer: shared, MinDelay: 1}), home), 5*time.Second)
 	})

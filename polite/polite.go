@@ -26,8 +26,9 @@ import (
 
 // NewClient returns a client that sends userAgent and obeys each site's
 // robots.txt, with the defaults of [Transport] and [Cache]. It has no Timeout.
+// Its Transport is a [*Transport] whose Cache is set.
 func NewClient(userAgent string) *http.Client {
-	return &http.Client{Transport: &Transport{UserAgent: userAgent}}
+	return &http.Client{Transport: &Transport{UserAgent: userAgent, Cache: new(Cache)}}
 }
 
 type maxWaitKey struct{}
@@ -54,7 +55,8 @@ type Error struct {
 }
 
 // Error names the URL and the reason, with the site's text escaped. For a deferral
-// that is a delay, a hold, requests in flight, memory, or what was unreachable.
+// that is a stated delay, a learnt one, a hold, requests in flight, memory, or what
+// was unreachable. Keep the pointer: a copy of the Error loses a deferral's reason.
 func (e *Error) Error() string {
 	if e.RetryAt.IsZero() {
 		return display.Safe(fmt.Sprintf("polite: robots.txt: %s is %v", e.URL, e.Decision))
@@ -95,9 +97,9 @@ type Store interface {
 // A Pacer hands out the times at which requests to a host may start.
 // It must be safe for concurrent use. An error defers the request.
 type Pacer interface {
-	// Reserve finds key's next slot, at least gap after the last one taken, and
-	// returns how far off it is. It takes the slot, and reports ok, unless that
-	// is more than maxWait.
+	// Reserve finds key's next turn, at least gap after the last one taken, and
+	// returns how far off it is. It takes the turn, and reports ok, unless that
+	// is more than maxWait. A [Transport] books nothing ahead: its maxWait is 0.
 	Reserve(ctx context.Context, key string, gap, maxWait time.Duration) (wait time.Duration, ok bool, err error)
 }
 

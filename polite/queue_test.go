@@ -7,6 +7,7 @@ import (
 	"io"
 	"math/rand/v2"
 	"net/http"
+	"runtime"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -275,15 +276,30 @@ func TestBusyHostsOutliveAFullTable(t *testing.T) {
 	})
 }
 
-func TestSuccessShortensTheWaitOfTheNext(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		s := newSite(answer(200, rules))
-		client := s.client(&polite.Transport{})
-		s.page = answer(429, "", "Retry-After", "1")
-		wantSent(t, get(client, home))
-		wantSent(t, get(client, home))
-		s.page = func(http.ResponseWriter, *http.Request) { time.Sleep(100 * time.Millisecond) }
-		together(2, func(int) { wantSent(t, get(client, home)) })()
-		s.wantStarts(t, 0, 1, 2, 2.9)
-	})
+// BenchmarkHoldOfALongQueue reports what a hold costs for each request that it turns away.
+// That must not grow with their number.
+func BenchmarkHoldOfALongQueue(b *testing.B) {
+	for _, waiters := range []int{10_000, 100_000} {
+		b.Run(fmt.Sprint(waiters), func(b *testing.B) {
+			for b.Loop() {
+				b.StopTimer()
+				transport := &polite.Transport{MaxPerHost: 1, MaxWait: time.Hour}
+				newSite(answer(200, rules)).client(transport)
+				var wg sync.WaitGroup
+				for i := range waiters {
+					if i%2 == 0 { // these stay, so the others leave from the middle
+						go func() { _, _ = transport.Admit(polite.WithMaxWait(b.Context(), day), home) }()
+					} else {
+						wg.Go(func() { _, _ = transport.Admit(b.Context(), home) })
+					}
+					runtime.Gosched()
+				}
+				time.Sleep(time.Second)
+				b.StartTimer()
+				_ = transport.Hold(b.Context(), home, 2*time.Hour)
+				wg.Wait()
+			}
+			b.ReportMetric(float64(b.Elapsed())/float64(b.N*waiters), "ns/waiter")
+		})
+	}
 }

@@ -17,6 +17,7 @@ type reason uint8
 
 const (
 	forDelay reason = iota
+	forLearntDelay
 	forHold
 	forRequestsInFlight
 	forMemory
@@ -25,6 +26,7 @@ const (
 func (r reason) String() string {
 	return [...]string{
 		forDelay:            "the host's next turn is too far off, because of its delay",
+		forLearntDelay:      "the host's next turn is too far off, at the pace learnt from its refusals",
 		forHold:             "the host is on hold",
 		forRequestsInFlight: "the host has too many requests in flight",
 		forMemory:           "memory is short, so the host may have to wait in another's place; raise MaxBytes",

@@ -23,8 +23,8 @@ const defaultAgent = "Go-http-client" // what net/http sends unasked
 //
 // A response of 429 or 503 goes to the caller, and nothing is retried. Its host is
 // then held: left alone for the Retry-After, up to 24 hours, or else for 2 seconds,
-// doubling up to 10 minutes until another status comes. A host that has to be held
-// again soon gets a delay of its own, which shrinks while requests succeed.
+// doubling up to 10 minutes until another status comes. A host that refuses a large
+// share of requests gets a delay of its own, which is kept only while it helps.
 //
 // A request whose Host differs from its URL's meets the file that this address
 // serves for that Host, and is paced as that Host.
@@ -63,8 +63,9 @@ type Transport struct {
 	MaxDelay time.Duration
 
 	// MaxPerHost, if positive, bounds the requests in flight to one host. Each
-	// counts until its body is closed or read to the end. Transports that have the
-	// same Cache, and any limit, count together.
+	// counts until its body is closed or read to the end, and so does a fetch of
+	// robots.txt that one causes. Transports that have the same Cache, and any
+	// limit, count together.
 	MaxPerHost int
 
 	// Exempt, if not nil, picks requests to send unchecked and unpaced, such as
@@ -75,8 +76,9 @@ type Transport struct {
 	// goroutines, under no lock, and the request waits for it.
 	Observe func(Event)
 
-	// BackOff, if not nil, says which outcomes hold the host; nil means 429 and 503.
-	// It is given the response or else the error, and must leave the body alone.
+	// BackOff, if not nil, says which outcomes hold the host; nil means 429 and 503,
+	// and the 420, 430, 509 and 529 that some servers send for the same. It is given
+	// the response or else the error, and must leave the body alone.
 	BackOff func(*http.Response, error) bool
 
 	// HostKey, if not nil, says who is paced together, such as all of a domain or
@@ -84,8 +86,8 @@ type Transport struct {
 	// delays, holds and MaxPerHost, and each keeps its own rules.
 	HostKey func(*http.Request) string
 
-	own         Cache
-	holderHangs atomic.Int64 // the instant until which not to ask it
+	own             Cache
+	pacerHangsUntil atomic.Int64 // an instant
 }
 
 func (t *Transport) cache() *Cache { return cmp.Or(t.Cache, &t.own) }
@@ -98,8 +100,6 @@ func (t *Transport) base() http.RoundTripper {
 	}
 	return t.Base
 }
-
-func (t *Transport) fallback() fallback { return fallback{t.base(), t.Observe} }
 
 func (t *Transport) backsOff(resp *http.Response, err error) bool {
 	if t.BackOff != nil {
@@ -116,7 +116,7 @@ func (t *Transport) isExempt(req *http.Request) bool {
 // that request: through the same Base, and as the same agent. Its results are as
 // those of [Cache.Get].
 func (t *Transport) Policy(ctx context.Context, rawURL string) (*robots.Policy, error) {
-	return t.cache().policy(ctx, rawURL, cmp.Or(t.cache().UserAgent, t.UserAgent), t.fallback())
+	return t.cache().policy(ctx, rawURL, cmp.Or(t.cache().UserAgent, t.UserAgent), caller{base: t.base(), observe: t.Observe})
 }
 
 // CloseIdleConnections passes the call on to Base, if that has such a method.
@@ -148,13 +148,14 @@ func (t *Transport) RoundTrip(req *http.Request) (*http.Response, error) {
 	if err == nil && resp != nil && t.MaxPerHost > 0 {
 		bodyEndsIt = true
 		kept := v // so that only these requests put their visit on the heap
-		atEnd(resp, sync.OnceFunc(kept.end))
+		atEnd(req, resp, sync.OnceFunc(kept.end))
 	}
 	return resp, err
 }
 
 // Admit checks and waits as RoundTrip would for a GET of rawURL, and sends nothing.
 // It is for a crawler that gets its pages another way, such as with a browser.
+// Call it for each document, frame and redirect, and check the rest with [Transport.Policy].
 //
 // Unless Admit fails, call done once, when the page has come or failed. Only the
 // response's status and header are read, and either argument may be nil.
@@ -194,7 +195,11 @@ func (t *Transport) Hold(ctx context.Context, rawURL string, d time.Duration) er
 	if err := v.locate(); err != nil || d <= 0 {
 		return err
 	}
-	return v.hold(ctx, 0, func(h host, now instant) host { return h.refuse(now, now, min(d, maxRetry)) })
+	d = min(d, maxRetry)
+	return v.hold(ctx, 0, func(h *host, now instant) time.Duration {
+		h.hold(now, now.add(d))
+		return d
+	})
 }
 
 func (t *Transport) send(req *http.Request) (*http.Response, error) {

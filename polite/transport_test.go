@@ -59,6 +59,9 @@ func TestNewClient(t *testing.T) {
 	wantSent(t, get(client, server.URL))
 	refusal(t, get(client, server.URL+"/private"), polite.ErrDisallowed)
 	equal(t, []string{s.fetches[0].UserAgent(), s.pages[0].UserAgent()}, []string{agent, agent})
+	client.Transport.(*polite.Transport).Cache.Forget(server.URL)
+	wantSent(t, get(client, server.URL))
+	s.wantFetches(t, 2)
 	p, err := new(polite.Cache).Get(t.Context(), server.URL)
 	wantSent(t, err)
 	equal(t, p.Status(), 200)
@@ -256,7 +259,7 @@ func TestPacer(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		s, down := newSite(answer(200, rules+"Crawl-delay: 2")), false
 		client := s.client(&polite.Transport{Pacer: pacer(func(ctx context.Context, key string, gap, maxWait time.Duration) (time.Duration, bool, error) {
-			equal(t, fmt.Sprint(key, " ", gap, maxWait), "xn--bcher-kva.test:81 2s 1m0s")
+			equal(t, fmt.Sprint(key, " ", gap, maxWait), "xn--bcher-kva.test:81 2s 0s")
 			if down {
 				<-ctx.Done()
 				return 0, true, ctx.Err()

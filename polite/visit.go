@@ -1,25 +1,20 @@
 package polite
 
-// This file takes one request from its arrival to its start, and then learns from
-// its outcome. Every request goes round the same loop, with a Pacer or without:
+// This file takes one request from its arrival to its start. Every request goes
+// round the same loop, with a Pacer or without:
 //
-//  1. It is checked against the site's rules.
-//  2. A Holder, if there is one, adds any hold that the fleet knows of.
-//  3. The host says how long it must wait (host.go). It starts, is deferred, or
-//     waits in the host's queue and goes back to 1.
-//
-// A Pacer only adds a wait, for the fleet's turn, when this process would let the
-// request start (fleet.go).
+//  1. It is checked against the site's rules, which it may have to fetch.
+//  2. A Holder, if there is one, adds any hold that the fleet knows of (fleet.go).
+//  3. The host says how long it must wait (host.go). It is deferred, or waits in the
+//     host's queue and goes back to 1, or starts once any Pacer gives it a turn.
 
 import (
 	"cmp"
-	"context"
 	"math"
 	"net/http"
 	"time"
 
 	"github.com/robots/robots"
-	"github.com/robots/robots/internal/date"
 	"github.com/robots/robots/internal/request"
 )
 
@@ -38,16 +33,18 @@ type visit struct {
 	name  string // of its host, for pacing
 	hash  uint64 // of name
 
-	checked  *robots.Policy // the last that it was checked against, which gave these two
+	checked  *robots.Policy // the policy that decision and need came from
 	decision robots.Decision
 	need     need
 
-	waiter         *waiter // nil unless it is in its host's queue
-	began, maxEnd  instant // of its waiting
-	waited         bool
-	turn           fleetTurn
-	started        instant
-	mayHaveTrouble bool // a success would change how the host is paced
+	waiter        *waiter // nil unless it is in its host's queue
+	began, maxEnd instant // when it began to wait, and when it must stop
+	waited        bool
+	started       instant
+	wasTroubled   bool // its host was, at its start, and so must hear of a success
+
+	// A late answer from the fleet is thrown away only once, or a slow line would stall it.
+	askedHoldAgain, gaveUpTurn bool
 }
 
 // admit returns nil once the request has started, as far as its host is concerned.
@@ -55,23 +52,17 @@ func (v *visit) admit() error {
 	if err := v.locate(); err != nil {
 		return err
 	}
-	defer func() {
-		if v.waiter != nil {
-			v.update(func(s *slot, _ instant) { v.leave(s) })
-		}
-	}()
+	defer v.leaveQueue()
+	v.setBegan(v.now())
 	for v.started == 0 {
-		if err := v.checkRules(); err != nil {
-			return err
+		e, err := v.entry()
+		if err == nil {
+			err = v.checkRules(e.serve(), e.until)
 		}
-		if ctx := v.req.Context(); ctx.Err() != nil {
-			return request.ContextError(ctx)
+		if err == nil {
+			err = v.step()
 		}
-		if v.began == 0 { // the first wait for robots.txt does not count
-			v.began = v.now()
-			v.maxEnd = v.began.add(v.maxWait())
-		}
-		if err := v.step(); err != nil {
+		if err != nil {
 			return err
 		}
 	}
@@ -80,25 +71,54 @@ func (v *visit) admit() error {
 
 func (v *visit) now() instant { return v.cache.hosts.now() }
 
-func (v *visit) update(change func(s *slot, now instant)) { v.cache.hosts.update(v.hash, change) }
+func (v *visit) update(change func(h *hostQueue, now instant)) { v.cache.hosts.update(v.hash, change) }
 
-// checkRules refuses a request that robots.txt does not allow, and otherwise sets its delay.
-func (v *visit) checkRules() error {
-	t := v.t
-	e, err := v.cache.entry(v.req.Context(), v.file, t.fallback())
-	if err != nil {
-		return err
+func (v *visit) setBegan(began instant) { v.began, v.maxEnd = began, began.add(v.maxWait()) }
+
+// entry returns the site's file. To cause a fetch, the request must wait for the end
+// of any hold, and for room under MaxPerHost.
+func (v *visit) entry() (*entry, error) {
+	if e := v.cache.current(v.file); e != nil {
+		return e, nil
 	}
-	policy := e.serve()
+	ctx, hosts, hash := v.req.Context(), &v.cache.hosts, v.hash
+	fetch := need{maxInFlight: max(v.t.MaxPerHost, 0), isFetch: true}
+	from := caller{v.t.base(), v.t.Observe, func() func() { return hosts.startFetch(hash, fetch) }}
+	isNew := v.checked == nil
+	for {
+		_ = v.syncHold() // a fetch keeps no delay, so it can do without the fleet
+		asked := v.now()
+		e, err := v.cache.entry(ctx, v.file, from)
+		if isNew { // the first wait for robots.txt itself does not count
+			v.setBegan(v.began.add(v.now().since(asked)))
+		}
+		if e != nil || err != nil {
+			return e, err
+		}
+		for isDue := false; !isDue && err == nil; {
+			isDue, err = v.await(fetch, false)
+		}
+		if err != nil {
+			return nil, err
+		}
+		if isNew {
+			v.leaveQueue() // or its fetch would hold up all the hosts that share its key
+		}
+	}
+}
+
+// checkRules rejects a request that policy does not allow, and otherwise sets its need.
+func (v *visit) checkRules(policy *robots.Policy, until time.Time) error {
 	if policy == v.checked {
 		return nil
 	}
+	t := v.t
 	group := policy.Group(cmp.Or(v.req.UserAgent(), t.agent(), defaultAgent), t.agent())
 	v.checked, v.decision = policy, group.Explain(v.target())
 	if !v.decision.Allowed && policy.Err() != nil {
-		return v.refuse(e.until, forDelay)
+		return v.reject(until, forDelay)
 	} else if !v.decision.Allowed {
-		return v.refuse(time.Time{}, forDelay)
+		return v.reject(time.Time{}, forDelay)
 	}
 	delay := group.CrawlDelay()
 	if t.MaxDelay > 0 {
@@ -125,39 +145,30 @@ func (v *visit) maxWait() time.Duration {
 	return max(most, 0)
 }
 
-// timeLeft returns how much longer the request may wait.
-func (v *visit) timeLeft(now instant) time.Duration { return max(v.maxEnd.since(now), 0) }
-
 // step starts the request, or defers it, or waits once.
 func (v *visit) step() error {
-	if err := v.syncHold(v.req.Context()); err != nil && v.need.delay > 0 {
-		return v.pacerFailed(err)
+	if ctx := v.req.Context(); ctx.Err() != nil {
+		return request.ContextError(ctx)
 	}
-	needsTurn := v.t.Pacer != nil && v.need.delay > 0
-	w, sleep, stays := v.ask(!needsTurn)
-	if w.isOver() && needsTurn {
-		if isDue, err := v.awaitFleetTurn(); !isDue {
-			return err
-		}
-		w, sleep, stays = v.ask(true)
+	if v.t.Pacer != nil {
+		return v.stepInFleet()
 	}
-	switch {
-	case w.isOver():
-		return nil
-	case !stays:
-		return v.deferBy(w)
-	}
-	v.turn.at = 0 // any turn that it had will have passed
-	return v.sleep(sleep, v.waiter.wake)
+	_, err := v.await(v.need, true)
+	return err
 }
 
-// ask returns the request's wait, and starts it if that is over and it may. Otherwise
-// the request stays in the queue if it can afford to, and should ask again after sleep.
-func (v *visit) ask(mayStart bool) (w wait, sleep time.Duration, stays bool) {
-	v.update(func(s *slot, now instant) {
-		ahead, left := s.ahead(v.waiter), v.timeLeft(now)
-		s.host = s.limitNotBefore(now, v.need)
-		w = s.waitFor(now, v.need, ahead)
+// await reports whether the request's wait is over, and if so starts it if it may.
+// Otherwise the request is deferred, or sleeps once in the queue.
+func (v *visit) await(n need, mayStart bool) (isDue bool, err error) {
+	var w wait
+	var sleep time.Duration
+	v.update(func(h *hostQueue, now instant) {
+		ahead, left := h.ahead(v.waiter), max(v.maxEnd.since(now), 0)
+		if h.hasKeptTurn(n) {
+			ahead = 0
+		}
+		h.limitNotBefore(now, n)
+		w = h.waitFor(now, n, ahead)
 
 		// Each start is a little late, so a request whose turn was just within its
 		// limit would be turned away at the last moment. It gets a hundredth more.
@@ -167,30 +178,38 @@ func (v *visit) ask(mayStart bool) (w wait, sleep time.Duration, stays bool) {
 		}
 		switch {
 		case w.isOver() && mayStart:
-			s.host, v.started, v.mayHaveTrouble = s.start(now, v.need), now, s.isTroubled(now)
-			v.leave(s)
+			h.start(now, n)
+			v.started, v.wasTroubled = now, h.isTroubled(now)
+			v.leave(h)
 		case w.length > most || w.isFull && left == 0:
-			s.host, w = s.turnAway(now, v.need, w)
-			v.leave(s)
+			w = h.turnAway(now, n, ahead)
+			v.leave(h)
 		default:
-			if v.waiter == nil {
-				v.waiter = s.join()
-			}
-			v.waiter.isStale = false
-			s.passOn(ahead + 1)
-			stays, sleep = true, left // unless it is woken
+			v.waiter, sleep = h.stay(v.waiter), left // unless it is woken
 			if ahead == 0 && w.length > 0 {
 				sleep = w.length
 			}
 		}
 	})
-	return w, sleep, stays
+	switch {
+	case v.started != 0 || w.isOver() && v.waiter != nil:
+		return true, nil
+	case v.waiter == nil:
+		return false, v.deferBy(w)
+	}
+	return false, v.sleep(sleep, v.waiter.wake)
 }
 
-func (v *visit) leave(s *slot) {
+func (v *visit) leave(h *hostQueue) {
 	if v.waiter != nil {
-		s.leave(v.waiter)
+		h.leave(v.waiter)
 		v.waiter = nil
+	}
+}
+
+func (v *visit) leaveQueue() {
+	if v.waiter != nil {
+		v.update(func(h *hostQueue, _ instant) { v.leave(h) })
 	}
 }
 
@@ -210,11 +229,11 @@ func (v *visit) sleep(d time.Duration, wake <-chan struct{}) error {
 }
 
 func (v *visit) deferBy(w wait) error {
-	return v.refuse(time.Now().Add(min(w.length, maxRetry)), w.reason)
+	return v.reject(time.Now().Add(min(w.length, maxRetry)), w.reason)
 }
 
-// refuse returns the error for a request that is deferred or, with no retryAt, disallowed.
-func (v *visit) refuse(retryAt time.Time, why reason) error {
+// reject returns the error for a request that is deferred or, with no retryAt, disallowed.
+func (v *visit) reject(retryAt time.Time, why reason) error {
 	err := &Error{URL: v.url(), Decision: v.decision, RetryAt: retryAt}
 	if retryAt.IsZero() {
 		v.observe(Event{Kind: KindDisallowed, Err: err})
@@ -225,57 +244,15 @@ func (v *visit) refuse(retryAt time.Time, why reason) error {
 	return err
 }
 
-// learn takes in the outcome of the request. Either argument may be nil.
-func (v *visit) learn(resp *http.Response, err error) {
-	switch {
-	case v.t.backsOff(resp, err):
-		status, retryAfter := 0, time.Duration(0)
-		if resp != nil {
-			status, retryAfter = resp.StatusCode, date.RetryAfter(resp.Header)
-		}
-		// Observe hears of a Holder that fails.
-		_ = v.hold(context.WithoutCancel(v.req.Context()), status, func(h host, now instant) host {
-			return h.refuse(now, v.started, min(retryAfter, maxRetry))
-		})
-	case resp != nil && v.mayHaveTrouble:
-		v.update(func(s *slot, now instant) {
-			s.host = s.succeed(now, v.started)
-			s.notifyFirst() // its delay may be shorter now
-		})
-	}
-}
-
-// hold applies a change that holds the host, and tells the fleet and Observe.
-func (v *visit) hold(ctx context.Context, status int, change func(h host, now instant) host) error {
-	var left time.Duration
-	v.update(func(s *slot, now instant) {
-		s.setHost(change(s.host, now))
-		left = s.heldUntil.since(now)
-	})
-	_, err := v.callHolder(ctx, left)
-	v.observe(Event{Kind: KindHeld, Status: status, Duration: left})
-	return err
-}
-
-// end stops counting the request as in flight. It must be called once.
-func (v *visit) end() {
-	if v.need.maxInFlight > 0 {
-		v.update(func(s *slot, now instant) {
-			s.host = s.end(now, v.started)
-			s.notifyFirst()
-		})
+func (v *visit) observe(e Event) {
+	if v.t.Observe != nil {
+		e.URL = v.url()
+		v.t.Observe(e)
 	}
 }
 
 func (v *visit) observeWait() {
 	if v.waited {
 		v.observe(Event{Kind: KindWaited, Duration: v.started.since(v.began)})
-	}
-}
-
-func (v *visit) observe(e Event) {
-	if v.t.Observe != nil {
-		e.URL = v.url()
-		v.t.Observe(e)
 	}
 }

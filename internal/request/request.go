@@ -98,10 +98,18 @@ func IsAnswer(code int, body []byte) bool {
 	return HasFile(code) || NoFile(code)
 }
 
-// SaysSlowDown reports whether code asks a crawler to come back later.
+// SaysSlowDown reports whether code asks a crawler to come back later. Besides 429
+// and 503, some servers have a code of their own for that.
 func SaysSlowDown(code int) bool {
-	return code == http.StatusTooManyRequests || code == http.StatusServiceUnavailable
+	switch code {
+	case http.StatusTooManyRequests, http.StatusServiceUnavailable, 420, 430, 509, 529:
+		return true
+	}
+	return false
 }
+
+// HasNoBody reports whether a response with this code never has a body.
+func HasNoBody(code int) bool { return code == http.StatusNoContent || code == http.StatusNotModified }
 
 // StatusText returns code in words: "HTTP 404 Not Found".
 func StatusText(code int) string {
