@@ -26,20 +26,22 @@ var script = redis.NewScript(source)
 
 // A memory is what a Store has heard from the server, by which a loss of data shows.
 type memory struct {
-	mu    sync.Mutex
-	heard int64 // when, in microseconds on the server's clock
-	lead  int64 // the furthest ahead that a turn had been given
+	mu sync.Mutex
+
+	// These are in microseconds on the server's clock, or 0 for never.
+	heard                int64 // when the hash was last written
+	lastLoss, lossBefore int64 // when the last two losses were noticed
 }
 
-// Reserve finds key's next slot, at least gap after the last one that any
-// machine took, and returns how far off it is. It takes the slot, and reports
+// Reserve finds key's next turn, at least gap after the last one that any
+// machine took, and returns how far off it is. It takes the turn, and reports
 // ok, unless that is more than maxWait. Only the server's clock is used.
 func (s *Store) Reserve(ctx context.Context, key string, gap, maxWait time.Duration) (wait time.Duration, ok bool, err error) {
 	return s.run(ctx, key, "reserve", gap, maxWait)
 }
 
 // Hold keeps every machine's requests from key for d, unless it is held for longer
-// already, and returns how long the hold has left. With a d of 0 it only asks.
+// already, and returns how long the hold has left. With a d of 0 it writes nothing.
 func (s *Store) Hold(ctx context.Context, key string, d time.Duration) (left time.Duration, err error) {
 	left, _, err = s.run(ctx, key, "hold", d, 0)
 	return left, err
@@ -52,15 +54,18 @@ func (s *Store) run(ctx context.Context, key, action string, length, maxWait tim
 	}
 	m := s.memory
 	m.mu.Lock()
-	heard, lead := m.heard, m.lead
+	heard, lastLoss, lossBefore := m.heard, m.lastLoss, m.lossBefore
 	m.mu.Unlock()
 	reply, err := script.Run(ctx, s.client, []string{hostPrefix + key, fleetKey},
-		key, action, micros, max(maxWait, 0).Microseconds(), heard, lead).StringSlice()
+		key, action, micros, max(maxWait, 0).Microseconds(), heard, lastLoss, lossBefore).StringSlice()
 	if err != nil {
 		return 0, false, err
 	}
 	m.mu.Lock()
-	m.heard, m.lead = max(m.heard, number(reply[2])), max(m.lead, number(reply[3]))
+	m.heard = max(m.heard, number(reply[2]))
+	if loss := number(reply[3]); loss > m.lastLoss {
+		m.lastLoss, m.lossBefore = loss, m.lastLoss
+	}
 	m.mu.Unlock()
 	return time.Duration(min(number(reply[0]), math.MaxInt64/1000)) * time.Microsecond, reply[1] == "1", nil
 }

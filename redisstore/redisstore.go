@@ -15,7 +15,6 @@ package redisstore
 import (
 	"context"
 	"errors"
-	"strings"
 	"time"
 
 	"github.com/redis/go-redis/v9"
@@ -46,35 +45,6 @@ func (s *Store) Get(ctx context.Context, key string) ([]byte, error) {
 
 // Set keeps value for ttl.
 func (s *Store) Set(ctx context.Context, key string, value []byte, ttl time.Duration) error {
-	s.makeRoom(ctx, int64(len(value)))
 	// To the client, 0 would mean for ever.
 	return s.client.Set(ctx, filePrefix+key, value, max(ttl, time.Millisecond)).Err()
-}
-
-// makeRoom drops some files from a nearly full server that might otherwise evict
-// the turns. That is one that evicts at random, or that is so small that files can
-// fill it within a second, which is as finely as Redis tells the age of a key.
-// If any of these commands is not allowed, the server is left to itself.
-func (s *Store) makeRoom(ctx context.Context, size int64) {
-	const maxTries, small = 100, 64 << 20
-	info := map[string]string{}
-	for line := range strings.Lines(s.client.Info(ctx, "memory").Val()) {
-		name, value, _ := strings.Cut(strings.TrimSpace(line), ":")
-		info[name] = value
-	}
-	limit, policy := number(info["maxmemory"]), info["maxmemory_policy"]
-	if limit == 0 || policy == "noeviction" || limit >= small && !strings.HasSuffix(policy, "-random") {
-		return
-	}
-	excess := number(info["used_memory"]) + size - limit/5*4
-	for tries := 0; excess > 0 && tries < maxTries; tries++ {
-		key, err := s.client.RandomKey(ctx).Result()
-		if err != nil {
-			return
-		}
-		if strings.HasPrefix(key, filePrefix) {
-			excess -= s.client.StrLen(ctx, key).Val()
-			s.client.Del(ctx, key)
-		}
-	}
 }

@@ -29,20 +29,18 @@ func must(t testing.TB, err error) {
 	}
 }
 
-// server starts a Redis on loopback and returns a client of it.
-func server(t testing.TB) *redis.Client {
+// server starts a Redis on loopback, with any further arguments, and returns a client of it.
+func server(t testing.TB, args ...string) *redis.Client {
 	if _, err := exec.LookPath("redis-server"); err != nil && os.Getenv("CI") == "" {
 		t.Skip("redis-server is not installed")
 	}
-	free, err := net.Listen("tcp", "127.0.0.1:0")
-	must(t, err)
-	free.Close()
-	addr := free.Addr().String()
-	cmd := exec.CommandContext(t.Context(), "redis-server", "--bind", "127.0.0.1", "--port", addr[len("127.0.0.1:"):], "--dir", t.TempDir())
+	port := freePort(t)
+	args = append([]string{"--bind", "127.0.0.1", "--port", port, "--dir", t.TempDir()}, args...)
+	cmd := exec.CommandContext(t.Context(), "redis-server", args...)
 	log, err := cmd.StdoutPipe()
 	must(t, err)
 	must(t, cmd.Start())
-	client := redis.NewClient(&redis.Options{Addr: addr})
+	client := redis.NewClient(&redis.Options{Addr: "127.0.0.1:" + port})
 	t.Cleanup(func() { client.Close(); _ = cmd.Wait() })
 	for lines := bufio.NewScanner(log); !strings.Contains(lines.Text(), "Ready to accept"); {
 		if !lines.Scan() {
@@ -50,6 +48,21 @@ func server(t testing.TB) *redis.Client {
 		}
 	}
 	return client
+}
+
+// freePort returns one below 55,536, since a cluster's node also listens 10,000 higher.
+func freePort(t testing.TB) string {
+	for {
+		free, err := net.Listen("tcp", "127.0.0.1:0")
+		must(t, err)
+		port := free.Addr().(*net.TCPAddr).Port
+		bus, err := net.Listen("tcp", fmt.Sprint("127.0.0.1:", port+10_000))
+		free.Close()
+		if err == nil {
+			bus.Close()
+			return strconv.Itoa(port)
+		}
+	}
 }
 
 func TestValues(t *testing.T) {
@@ -135,30 +148,93 @@ func wantWait(t *testing.T, s *redisstore.Store, key string, gap, want time.Dura
 	}
 }
 
-func TestAfterALossHostsWaitTheirDelayAndAMinuteAtMost(t *testing.T) {
+func TestAfterALossHostsWaitTheirDelay(t *testing.T) {
 	for _, loss := range []string{"everything", "since a snapshot", "with a newcomer first"} {
-		for lead, extra := range map[time.Duration]time.Duration{30 * time.Second: 30 * time.Second, 20 * hour: time.Minute} {
-			t.Run(fmt.Sprint(loss, ", ", lead), func(t *testing.T) {
-				client, ctx := server(t), t.Context()
-				s := redisstore.New(client)
-				wantTurn(t, s, "a", lead, always, 0, true)
-				snapshot := client.Dump(ctx, "robots:{pace}:fleet").Val()
-				wantTurn(t, s, "a", lead, always, math.Round(lead.Hours()), true)
+		t.Run(loss, func(t *testing.T) {
+			client, ctx := server(t), t.Context()
+			s := redisstore.New(client)
+			wantTurn(t, s, "a", hour, always, 0, true)
+			snapshot := client.Dump(ctx, "robots:{pace}:fleet").Val()
+			wantTurn(t, s, "a", hour, always, 1, true)
 
-				must(t, client.FlushAll(ctx).Err())
-				switch loss {
-				case "since a snapshot":
-					must(t, client.Restore(ctx, "robots:{pace}:fleet", 0, snapshot).Err())
-				case "with a newcomer first":
-					wantTurn(t, redisstore.New(client), "b", hour, always, 0, true)
-				}
-				wantWait(t, s, "c", 10*time.Minute, 10*time.Minute+extra)
-				wantWait(t, redisstore.New(client), "d", hour, hour+extra)
-				wantHold(t, s, "c", 0, 0)
-			})
-		}
+			must(t, client.FlushAll(ctx).Err())
+			switch loss {
+			case "since a snapshot":
+				must(t, client.Restore(ctx, "robots:{pace}:fleet", 0, snapshot).Err())
+			case "with a newcomer first":
+				wantTurn(t, redisstore.New(client), "b", hour, always, 0, true)
+			}
+			wantHold(t, s, "c", 0, 0) // which must not hide the loss
+			for range 2 {
+				wantWait(t, s, "c", 10*time.Minute, 10*time.Minute)
+			}
+			wantWait(t, redisstore.New(client), "d", hour, hour)
+			wantHold(t, s, "c", 0, 0)
+		})
 	}
 }
+
+func TestLossesThatKeepComingStallNoOne(t *testing.T) {
+	client := server(t)
+	s := redisstore.New(client)
+	wantWait(t, s, "a", hour, 0)
+	for i, want := range []time.Duration{hour, 0, 0, 0} {
+		must(t, client.FlushAll(t.Context()).Err())
+		wantWait(t, s, fmt.Sprint("first", i), hour, want)
+		wantWait(t, s, fmt.Sprint("second", i), hour, want)
+	}
+}
+
+// Under volatile-lru, the hash is all that such a server can evict.
+func TestServerFullOfOthersKeysStallsNoNewHost(t *testing.T) {
+	client, ctx := server(t, "--maxmemory", "4mb", "--maxmemory-policy", "volatile-lru"), t.Context()
+	s := redisstore.New(client)
+	wantWait(t, s, "a", hour, 0)
+	for i := 0; client.Set(ctx, fmt.Sprint("other", i), make([]byte, 50_000), 0).Err() == nil; i++ {
+	}
+	must(t, client.ConfigSet(ctx, "maxmemory", "3mb").Err())
+	served := 0
+	for i := range 100 {
+		_, ok, err := s.Reserve(ctx, fmt.Sprint(i), hour, 0)
+		must(t, err)
+		if ok {
+			served++
+		}
+	}
+	if served < 95 {
+		t.Errorf("%d of 100 new hosts had a turn", served)
+	}
+}
+
+func TestAskingAboutAHoldWritesNothing(t *testing.T) {
+	client := server(t)
+	s := redisstore.New(client)
+	changes := func() string {
+		return client.InfoMap(t.Context(), "persistence").Item("Persistence", "rdb_changes_since_last_save")
+	}
+	for hours := range 2 {
+		before := changes()
+		wantHold(t, s, "a", 0, float64(hours))
+		if after := changes(); after != before || after == "" {
+			t.Errorf("the count of changes went from %q to %q", before, after)
+		}
+		wantHold(t, s, "a", hour, 1)
+	}
+}
+
+func TestSharedServerKeepsEveryFile(t *testing.T) {
+	client, ctx := server(t, "--maxmemory", "16mb", "--maxmemory-policy", "allkeys-lru"), t.Context()
+	for i := range 1250 { // with the server's own needs, 85% of it
+		must(t, client.Set(ctx, fmt.Sprint("other", i), make([]byte, 10_000), 0).Err())
+	}
+	for i := range 200 {
+		must(t, redisstore.New(client).Set(ctx, fmt.Sprint(i), make([]byte, 500), hour))
+	}
+	if files := len(client.Keys(ctx, "robots:file:*").Val()); files != 200 {
+		t.Errorf("%d of 200 files are kept", files)
+	}
+}
+
 
 func wantHold(t *testing.T, s *redisstore.Store, key string, d time.Duration, hours float64) {
 	t.Helper()
@@ -181,16 +257,12 @@ func TestHold(t *testing.T) {
 	wantHold(t, second, "d", 0, 0)
 }
 
-func TestFullServerLosesOnlyFiles(t *testing.T) {
+func TestFullServerGoesOnPacing(t *testing.T) {
 	for policy := range strings.FieldsSeq("noeviction allkeys-lru allkeys-lfu allkeys-random volatile-lru volatile-lfu volatile-random volatile-ttl") {
 		t.Run(policy, func(t *testing.T) {
-			client, ctx := server(t), t.Context()
-			must(t, client.ConfigSet(ctx, "maxmemory", "4mb").Err())
-			must(t, client.ConfigSet(ctx, "maxmemory-policy", policy).Err())
+			client, ctx := server(t, "--maxmemory", "4mb", "--maxmemory-policy", policy), t.Context()
 			s := redisstore.New(client)
-			wantHold(t, s, "held", 2*hour, 2)
-			for i := range 600 {
-				wantTurn(t, s, fmt.Sprint(i), hour, 0, 0, true)
+			for i := range 400 {
 				if err := s.Set(ctx, fmt.Sprint(i), make([]byte, 20_000), 720*hour); policy != "noeviction" {
 					must(t, err)
 				}
@@ -198,46 +270,93 @@ func TestFullServerLosesOnlyFiles(t *testing.T) {
 			if files := len(client.Keys(ctx, "robots:file:*").Val()); files > 200 || files == 0 {
 				t.Fatalf("%d files are kept", files)
 			}
-			newcomer := redisstore.New(client)
-			for i := range 600 {
-				wantTurn(t, newcomer, fmt.Sprint(i), hour, 0, 1, false)
+			kept := 0 // the server may evict anything, even between two calls
+			for i := range 20 {
+				s, key := redisstore.New(client), fmt.Sprint(i)
+				_, _, first := s.Reserve(ctx, key, hour, 0)
+				_, second := s.Hold(ctx, key, hour)
+				_, ok, third := s.Reserve(ctx, key, hour, 0)
+				left, fourth := s.Hold(ctx, key, 0)
+				must(t, errors.Join(first, second, third, fourth))
+				if !ok && left > 0 {
+					kept++
+				}
 			}
-			wantHold(t, newcomer, "held", 0, 2)
-			wantHold(t, newcomer, "held too", hour, 1)
+			if kept < 15 {
+				t.Errorf("%d of 20 hosts kept their turn and their hold", kept)
+			}
 		})
 	}
 }
 
-// The commands are those that docs/crawling.md lists.
+// The rule is the one that docs/fleet.md gives.
 func TestACL(t *testing.T) {
-	docs, err := os.ReadFile("../docs/crawling.md")
+	docs, err := os.ReadFile("../docs/fleet.md")
 	if err != nil {
 		t.Skip("the module is by itself")
 	}
-	admin, ctx := server(t), t.Context()
-	rule := regexp.MustCompile(`(?m)^ACL SETUSER crawler (.*)$`).FindSubmatch(docs)
-	must(t, admin.ACLSetUser(ctx, "crawler", strings.Fields(string(rule[1]))...).Err())
-	must(t, admin.ConfigSet(ctx, "maxmemory", "2mb").Err())
-	must(t, admin.ConfigSet(ctx, "maxmemory-policy", "allkeys-random").Err())
-	must(t, admin.HSet(ctx, "robots:{pace}:fleet", "host idle", "1 1 0").Err())
-	client := redis.NewClient(&redis.Options{Addr: admin.Options().Addr, Username: "crawler", Password: "PASSWORD"})
-	defer client.Close()
-	s := redisstore.New(client)
-	wantTurn(t, s, "a", hour, 0, 0, true)
-	wantHold(t, s, "a", hour, 1)
-	for i := range 100 {
-		must(t, s.Set(ctx, fmt.Sprint(i), make([]byte, 20_000), hour))
-	}
-	_, err = s.Get(ctx, "0")
-	must(t, err)
-	for _, denied := range admin.ACLLog(ctx, 10).Val() {
-		if !strings.HasPrefix(denied.Object, "client") { // go-redis names itself, and does not mind failing
-			t.Errorf("%s is not allowed", denied.Object)
+	rule := strings.Fields(string(regexp.MustCompile(`(?m)^ACL SETUSER crawler (.*)$`).FindSubmatch(docs)[1]))
+	for _, cluster := range []string{"no", "yes"} {
+		admin, ctx := server(t, "--cluster-enabled", cluster, "--cluster-announce-ip", "127.0.0.1"), t.Context()
+		must(t, admin.ACLSetUser(ctx, "crawler", rule...).Err())
+		options := &redis.UniversalOptions{Addrs: []string{admin.Options().Addr}, Username: "crawler", Password: "PASSWORD", DB: 3}
+		if cluster == "yes" {
+			options.IsClusterMode, options.DB = true, 0
+			must(t, admin.ClusterAddSlotsRange(ctx, 0, 16383).Err())
+			for !strings.Contains(admin.ClusterInfo(ctx).Val(), "cluster_state:ok") {
+				time.Sleep(50 * time.Millisecond)
+			}
+		}
+		client := redis.NewUniversalClient(options)
+		defer client.Close()
+		must(t, client.HSet(ctx, "robots:{pace}:fleet", "host idle", "1 1 0").Err())
+		s := redisstore.New(client)
+		wantTurn(t, s, "a", hour, 0, 0, true)
+		wantHold(t, s, "a", hour, 1)
+		wantHold(t, s, "a", 0, 1)
+		must(t, s.Set(ctx, "k", []byte("file"), hour))
+		_, err = s.Get(ctx, "k")
+		must(t, err)
+		for _, denied := range admin.ACLLog(ctx, 10).Val() {
+			if !strings.HasPrefix(denied.Object, "client") { // go-redis names itself, and does not mind failing
+				t.Errorf("%s is not allowed", denied.Object)
+			}
 		}
 	}
 }
 
-// testdata/v2.lua is the script of the second release, which may still run on other machines.
+// testdata/v2-3a4e05e.lua is the script of that release, which may still run on other machines.
+func TestSharesAFleetWith3a4e05e(t *testing.T) {
+	source, err := os.ReadFile("testdata/v2-3a4e05e.lua")
+	must(t, err)
+	client := server(t)
+	s, heard := redisstore.New(client), "0"
+	old := func(key, action string, length time.Duration, hours float64) {
+		t.Helper()
+		reply, err := client.Eval(t.Context(), string(source), []string{"robots:{pace}:host:" + key, "robots:{pace}:fleet"},
+			key, action, length.Microseconds(), always.Microseconds(), heard, 0).StringSlice()
+		must(t, err)
+		heard = reply[2]
+		if wait, _ := time.ParseDuration(reply[0] + "us"); math.Round(wait.Hours()) != hours {
+			t.Errorf("3a4e05e waits %v to %s, want %vh", wait, action, hours)
+		}
+	}
+	wantTurn(t, s, "a", hour, 0, 0, true)
+	old("a", "reserve", hour, 1)
+	wantTurn(t, s, "a", hour, 0, 2, false) // after the turn that it booked
+	old("a", "hold", 5*hour, 5)
+	wantHold(t, s, "a", 0, 5)
+	wantHold(t, s, "a", 7*hour, 7)
+	old("a", "hold", 0, 7)
+	old("b", "reserve", hour, 0) // neither takes the other's writes for a loss
+	wantTurn(t, s, "c", hour, 0, 0, true)
+
+	must(t, client.FlushAll(t.Context()).Err())
+	old("d", "reserve", hour, 1)
+	wantTurn(t, redisstore.New(client), "e", hour, 0, 1, false)
+}
+
+// testdata/v2.lua is the script of release 0db4def, which may still run on other machines.
 func TestSharesAFleetWithVersion2(t *testing.T) {
 	source, err := os.ReadFile("testdata/v2.lua")
 	must(t, err)
@@ -270,7 +389,7 @@ func TestSharesAFleetWithVersion2(t *testing.T) {
 	}
 }
 
-// testdata/v1.lua is the script of the first release, which may still run on other machines.
+// testdata/v1.lua is the script of release 37186af, which may still run on other machines.
 func TestSharesAFleetWithVersion1(t *testing.T) {
 	source, err := os.ReadFile("testdata/v1.lua")
 	must(t, err)
@@ -328,7 +447,7 @@ func BenchmarkTurns(b *testing.B) {
 		for pb.Next() {
 			host := fmt.Sprint(n.Add(1) % 10_000)
 			_, first := s.Hold(b.Context(), host, 0)
-			_, _, second := s.Reserve(b.Context(), host, time.Second, time.Minute)
+			_, _, second := s.Reserve(b.Context(), host, time.Second, 0)
 			_, third := s.Hold(b.Context(), host, 0)
 			if err := errors.Join(first, second, third); err != nil {
 				b.Error(err)

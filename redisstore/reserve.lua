@@ -3,26 +3,16 @@
 --
 -- All turns and holds are fields of one hash, which every call touches. So a full
 -- server evicts it last, and it is lost whole or not at all. Each caller says when
--- it last heard from the server, and how far ahead turns were being given then:
---
---   10:00:00  a caller is told that some turn was given 30 s ahead
---   10:00:05  Redis restarts, and the hash is gone
---   10:00:06  the caller asks again, and the new hash was born after its last call
---
--- Any host may have had a turn as late as 10:00:36, so all are taken to have had
--- one. That is cut to a minute ahead: one early request is a smaller harm than a
--- stalled crawl. Holds come back from the machines that know of them.
+-- it last saw the hash written. If the hash was born after that, or is older, data
+-- was lost, and every host is taken to have had a turn at its birth. Holds come
+-- back from the machines that know of them.
 local ownKey, fleet = KEYS[1], KEYS[2]
 local field, action = 'host ' .. ARGV[1], ARGV[2]
 local length, maxWait = tonumber(ARGV[3]), tonumber(ARGV[4]) -- length is of the gap or the hold
-local callerHeard, callerLead = tonumber(ARGV[5]), tonumber(ARGV[6])
+local callerHeard, lastLoss, lossBefore = tonumber(ARGV[5]), tonumber(ARGV[6]), tonumber(ARGV[7])
 
 local minute, hour, day = 60e6, 3600e6, 86400e6
 local lifetime = 60 * 86400 -- in seconds; longer than a file's, so volatile-ttl evicts those first
-
--- A full server refuses a script whose first write needs memory. This one needs
--- none, and so lets the rest through.
-redis.call('EXPIRE', fleet, lifetime)
 
 local function readNumbers(key, ...)
   local values = redis.call('HMGET', key, ...)
@@ -59,38 +49,57 @@ local now = time[1] * 1e6 + time[2]
 
 -- The hash covers the time from born to last. No host is taken to have had its
 -- last turn before floor.
-local born, last, floor, lead = readNumbers(fleet, 'born', 'last', 'floor', 'lead')
+local born, last, floor = readNumbers(fleet, 'born', 'last', 'floor')
+local known = redis.call('HGET', fleet, field)
+local start, lastGap, heldUntil = splitHost(known)
+
+if action == 'hold' and length == 0 then
+  -- A loss is left for the caller's next write to find.
+  local heard = last
+  if callerHeard > 0 and callerHeard < born then
+    heard = callerHeard
+  end
+  return {whole(math.max(heldUntil - now, 0)), '0', whole(heard), '0'}
+end
+
+-- A full server refuses a script whose first write needs memory. This one needs
+-- none, and so lets the rest through.
+redis.call('EXPIRE', fleet, lifetime)
+
 if born == 0 or last < callerHeard then
   born = math.max(now, callerHeard + 1)
 end
 if callerHeard > 0 and callerHeard < born then
-  floor = math.max(floor, born + callerLead)
+  floor = math.max(floor, born)
 end
+-- Releases that book turns ahead may have set a floor that is far off.
 floor, last = math.min(floor, born + minute), math.max(last, now, born)
 
-local known = redis.call('HGET', fleet, field)
-local start, lastGap, heldUntil = splitHost(known)
 local wait, changed = 0, false
 if action == 'hold' then
-  if length > 0 and now + length > heldUntil then
-    heldUntil, changed = now + length, true
-  end
-  wait = math.max(heldUntil - now, 0)
+  changed = now + length > heldUntil
+  heldUntil = math.max(heldUntil, now + length)
+  wait = heldUntil - now
 else
-  -- The first release keeps each host's turn in a key of its own. Both are read
+  -- Release 37186af keeps each host's turn in a key of its own. Both are read
   -- and written, so that the two can share a fleet.
   local ownStart, ownGap = readNumbers(ownKey, 'start', 'gap')
   if ownStart > start then
     start, lastGap = ownStart, ownGap
   end
+  -- If losses come so often that this host would spend most of its time waiting
+  -- after them, it does not wait: an early request is a smaller harm than a stall.
+  local previous, earlierLoss = start, floor > lastLoss and lastLoss or lossBefore
+  if earlierLoss == 0 or floor - earlierLoss > 2 * length then
+    previous = math.max(start, floor)
+  end
   -- The last turn's gap holds too, but for a day at most: a site must be able
   -- to take back an absurd one.
-  local previous = math.max(start, floor)
   if previous > 0 then
     wait = math.max(previous + math.max(length, math.min(lastGap, day)) - now, 0)
   end
   if wait <= maxWait then
-    start, lastGap, lead, changed = now + wait, length, math.max(lead, wait), true
+    start, lastGap, changed = now + wait, length, true
     redis.call('HSET', ownKey, 'start', start, 'gap', length)
     redis.call('PEXPIRE', ownKey, whole(math.ceil((wait + length) / 1000) + 60000))
   end
@@ -102,6 +111,6 @@ if changed then
   end
   redis.call('HSET', fleet, field, whole(start) .. ' ' .. whole(lastGap) .. ' ' .. whole(heldUntil))
 end
-redis.call('HSET', fleet, 'born', born, 'last', last, 'floor', floor, 'lead', lead)
+redis.call('HSET', fleet, 'born', born, 'last', last, 'floor', floor)
 redis.call('EXPIRE', fleet, lifetime)
-return {whole(wait), changed and '1' or '0', whole(last), whole(lead)}
+return {whole(wait), changed and '1' or '0', whole(last), whole(floor)}
