@@ -10,6 +10,7 @@ import (
 	"net/http/httptest"
 	"net/url"
 	"slices"
+	"strings"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -116,5 +117,18 @@ func TestCollyThroughAProxy(t *testing.T) {
 	}
 	if !slices.Equal(asked, []string{"/robots.txt", "/private/2"}) {
 		t.Errorf("the proxy was asked for %q", asked)
+	}
+}
+
+func TestRestySendsItsOwnUserAgentUnlessItIsGivenOne(t *testing.T) {
+	var sent string
+	client := resty.New().SetTransport(&polite.Transport{UserAgent: "FooBot/1.0", Base: fixture.Fake(func(_ http.ResponseWriter, r *http.Request) {
+		sent = r.UserAgent()
+	})})
+	for _, want := range []string{"go-resty", "FooBot"} {
+		if _, err := client.R().Get("http://a.test/"); err != nil || !strings.HasPrefix(sent, want) {
+			t.Errorf("it sent %q, want %s: %v", sent, want, err)
+		}
+		client.SetHeader("User-Agent", "FooBot/1.0")
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"net/url"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -26,32 +27,46 @@ func newCollector(base http.RoundTripper) *colly.Collector {
 	c.OnHTML("a[href]", func(e *colly.HTMLElement) {
 		_ = e.Request.Visit(e.Attr("href")) // OnError reports
 	})
-	// Colly gives a request 10 seconds, so one whose turn is further off than 5 is
-	// deferred. Colly does not try that again, nor a 429, unless it is told to.
+	return c
+}
+
+// crawl visits start and all that it links to. Colly never tries a page again by itself.
+func crawl(c *colly.Collector, start string) error {
+	const maxTries, maxPause = 5, 10 * time.Minute
 	var mu sync.Mutex
-	tries := map[string]int{}
-	mayRetry := func(url string) bool {
-		mu.Lock()
-		defer mu.Unlock()
-		tries[url]++
-		return tries[url] < 10
-	}
+	var later []*colly.Request // they go behind all the others, since they may be broken
 	c.OnError(func(r *colly.Response, err error) {
-		var refused *polite.Error
+		var unsent *polite.Error
 		switch {
-		case (r.StatusCode == http.StatusTooManyRequests || r.StatusCode == http.StatusServiceUnavailable) && mayRetry(r.Request.URL.String()):
-			_ = r.Request.Retry() // the host is held now, so this waits or is deferred
-		case !errors.As(err, &refused):
-			fmt.Println(r.Request.URL.Path, "failed:", err)
-		case errors.Is(err, polite.ErrDisallowed):
-			fmt.Println(r.Request.URL.Path, "is", refused.Decision)
-		default:
-			time.Sleep(time.Until(refused.RetryAt))   // each request has a goroutine of its own
-			r.Request.URL, _ = url.Parse(refused.URL) // which may be a redirect's target
+		case errors.Is(err, polite.ErrDisallowed) && errors.As(err, &unsent):
+			fmt.Println(r.Request.URL.Path, "is", unsent.Decision)
+		case errors.As(err, &unsent) && unsent.Decision.Err == nil && time.Until(unsent.RetryAt) < maxPause:
+			// Colly gives a request 10 seconds, so one whose turn is further off than 5 is deferred.
+			time.Sleep(time.Until(unsent.RetryAt))   // each request has a goroutine of its own
+			r.Request.URL, _ = url.Parse(unsent.URL) // which may be a redirect's target
 			_ = r.Request.Retry()
+		case unsent != nil || slices.Contains([]int{429, 503, 420, 430, 509, 529}, r.StatusCode):
+			mu.Lock()
+			defer mu.Unlock()
+			later = append(later, r.Request)
+		default:
+			fmt.Println(r.Request.URL.Path, "failed:", err)
 		}
 	})
-	return c
+	err := c.Visit(start)
+	c.Wait()
+	for range maxTries - 1 {
+		again := later
+		later = nil
+		for _, r := range again {
+			_ = r.Retry() // if the host is still held, this waits or is deferred
+		}
+		c.Wait()
+	}
+	for _, r := range later {
+		fmt.Println(r.URL, "is left for another run")
+	}
+	return err
 }
 
 func Example_colly() {
@@ -68,11 +83,9 @@ func Example_colly() {
 	}))
 	defer site.Close()
 
-	c := newCollector(nil)
-	if err := c.Visit(site.URL + "/"); err != nil {
+	if err := crawl(newCollector(nil), site.URL+"/"); err != nil {
 		fmt.Println(err)
 	}
-	c.Wait()
 	// Unordered output:
 	// the site was asked for /robots.txt
 	// the site was asked for /
@@ -107,10 +120,9 @@ func TestCollyFetchesEveryPage(t *testing.T) {
 				fmt.Fprintf(w, `<html><a href="/%d">link</a>`, i)
 			}
 		}))
-		if err := c.Visit("http://a.test/"); err != nil {
+		if err := crawl(c, "http://a.test/"); err != nil {
 			t.Fatal(err)
 		}
-		c.Wait()
 		if len(fetched) != 41 {
 			t.Errorf("%d of 41 pages", len(fetched))
 		}
@@ -126,13 +138,46 @@ func TestCollyFetchesEveryPageOfARateLimitedSite(t *testing.T) {
 					fmt.Fprintf(w, `<html><a href="/%d">link</a>`, i)
 				}
 			})))
-			if err := c.Visit("http://a.test/"); err != nil {
+			if err := crawl(c, "http://a.test/"); err != nil {
 				t.Fatal(err)
 			}
-			c.Wait()
 			if limit.Served != 112 || limit.RefusedShare() > 0.2 {
 				t.Errorf("%d of 112 pages, and %d refusals", limit.Served, limit.Refused)
 			}
 		})
 	}
+}
+
+func TestCollyEndsDespiteADeadHostAndABrokenPage(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var mu sync.Mutex
+		var lastGood time.Duration
+		start, good, broken := time.Now(), 0, 0
+		site := fixture.Fake(func(w http.ResponseWriter, r *http.Request) {
+			time.Sleep(50 * time.Millisecond)
+			mu.Lock()
+			defer mu.Unlock()
+			switch {
+			case time.Since(start) > 24*time.Hour:
+				panic("the crawl never ends")
+			case r.URL.Host == "dead.test":
+				w.WriteHeader(http.StatusBadGateway)
+			case r.URL.Path == "/7":
+				broken++
+				w.WriteHeader(http.StatusServiceUnavailable)
+			case r.URL.Path != "/robots.txt":
+				good, lastGood = good+1, time.Since(start)
+				fmt.Fprint(w, `<html><a href="http://dead.test/">link</a>`)
+				for i := 1; i < 500 && r.URL.Path == "/"; i++ {
+					fmt.Fprintf(w, `<a href="/%d">link</a>`, i)
+				}
+			}
+		})
+		if err := crawl(newCollector(site), "http://a.test/"); err != nil {
+			t.Fatal(err)
+		}
+		if good != 499 || broken != 5 || lastGood > 20*time.Second {
+			t.Errorf("%d pages in %v, and %d tries of the broken one", good, lastGood, broken)
+		}
+	})
 }

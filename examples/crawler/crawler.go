@@ -12,6 +12,7 @@ import (
 	"log"
 	"net/http"
 	"net/url"
+	"slices"
 	"strconv"
 	"sync"
 	"time"
@@ -23,10 +24,13 @@ const (
 	workers = 64 // requests at once, in all
 	perHost = 4  // and to one host
 
-	maxTries     = 10 // for a page that answers 429 or 503
+	maxTries     = 5 // for a page that the site refuses
 	maxRedirects = 10
 	maxPause     = 10 * time.Minute // a crawler that runs for days would have no such limit
 )
+
+// slowDown is the statuses for which a polite.Transport holds a host.
+var slowDown = []int{http.StatusTooManyRequests, http.StatusServiceUnavailable, 420, 430, 509, 529}
 
 type crawler struct {
 	client   *http.Client
@@ -42,8 +46,14 @@ type crawler struct {
 
 // A queue is the URLs of one host, and how many goroutines are taking from it.
 type queue struct {
-	urls   []string
+	pages  []page
 	takers int
+}
+
+// A page is a URL, and how often the site has refused it.
+type page struct {
+	link     string
+	refusals int
 }
 
 // crawl returns when every page is done, or ctx ends.
@@ -74,56 +84,58 @@ func (c *crawler) add(ctx context.Context, u *url.URL) {
 		c.queues[u.Host] = new(queue)
 	}
 	q := c.queues[u.Host]
-	q.urls = append(q.urls, link)
+	q.pages = append(q.pages, page{link: link})
 	if q.takers < perHost {
 		q.takers++
 		c.running.Go(func() {
-			for link, ok := c.take(q); ok && ctx.Err() == nil; link, ok = c.take(q) {
-				c.visit(ctx, link)
+			for p, ok := c.take(q); ok && ctx.Err() == nil; p, ok = c.take(q) {
+				c.visit(ctx, q, p)
 			}
 		})
 	}
 }
 
-// take returns the next URL of q. If there is none, the caller is a taker no more.
-func (c *crawler) take(q *queue) (link string, ok bool) {
+// take returns the next page of q. If there is none, the caller is a taker no more.
+func (c *crawler) take(q *queue) (p page, ok bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if len(q.urls) == 0 {
+	if len(q.pages) == 0 {
 		q.takers--
-		return "", false
+		return page{}, false
 	}
-	link, q.urls = q.urls[0], q.urls[1:]
-	return link, true
+	p, q.pages = q.pages[0], q.pages[1:]
+	return p, true
 }
 
-// visit tries link until it is fetched or given up.
-func (c *crawler) visit(ctx context.Context, link string) {
-	for tries, redirects := 1, 0; ; {
+// visit tries p until the site answers, or it is given up.
+func (c *crawler) visit(ctx context.Context, q *queue, p page) {
+	for link, redirects := p.link, 0; ; {
 		c.workers <- struct{}{}
 		status, note, err := c.fetch(ctx, link)
 		<-c.workers
 
-		var refused *polite.Error
+		var unsent *polite.Error
 		switch {
-		case (status == http.StatusTooManyRequests || status == http.StatusServiceUnavailable) && tries < maxTries:
-			tries++ // the host is held now, so the next try is deferred until it is free
-			continue
+		case slices.Contains(slowDown, status) && p.refusals+1 < maxTries:
+			// The page may be broken, and each refusal holds the host, so the others go first.
+			c.mu.Lock()
+			q.pages = append(q.pages, page{link, p.refusals + 1})
+			c.mu.Unlock()
 		case err == nil:
 			c.report("fetched", link, fmt.Sprint(status, note))
-		case !errors.As(err, &refused):
+		case !errors.As(err, &unsent):
 			c.report("failed", link, strconv.Quote(err.Error()))
 		case errors.Is(err, polite.ErrDisallowed):
-			c.report("skipped", link, refused.Decision.String())
-		case refused.Decision.Err != nil || time.Until(refused.RetryAt) > maxPause || redirects == maxRedirects:
-			c.report("left", link, refused.Error()) // for another run: the site is unreachable, or very slow
+			c.report("skipped", link, unsent.Decision.String())
+		case unsent.Decision.Err != nil || time.Until(unsent.RetryAt) > maxPause || redirects == maxRedirects:
+			c.report("left", link, unsent.Error()) // for another run: the site is unreachable, or very slow
 		default:
-			if refused.URL != link { // it was a redirect that had to wait
-				link = refused.URL
+			if unsent.URL != link { // it was a redirect that had to wait
+				link = unsent.URL
 				redirects++
 			}
 			select {
-			case <-time.After(time.Until(refused.RetryAt)):
+			case <-time.After(time.Until(unsent.RetryAt)):
 				continue
 			case <-ctx.Done():
 			}

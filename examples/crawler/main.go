@@ -36,7 +36,7 @@ func main() {
 	client := newClient(func(e polite.Event) {
 		counts.Add(e.Kind, 1)
 		switch e.Kind {
-		case polite.KindHeld, polite.KindUnreachable, polite.KindStale:
+		case polite.KindHeld, polite.KindEased, polite.KindUnreachable, polite.KindStale:
 			slog.Warn("polite", "event", e)
 		}
 	})

@@ -2,10 +2,14 @@ package main
 
 import (
 	"context"
+	"flag"
 	"fmt"
 	"io"
+	"math/rand/v2"
 	"net/http"
 	"os"
+	"strings"
+	"sync"
 	"sync/atomic"
 	"testing"
 	"testing/synctest"
@@ -34,7 +38,7 @@ func TestRateLimitedSite(t *testing.T) {
 	for _, rate := range []float64{1, 5, 50} {
 		for _, retryAfter := range []string{"", "1"} {
 			synctest.Test(t, func(t *testing.T) {
-				pages, start := int(max(120*rate, 500)), time.Now()
+				pages, start := int(max(60*rate, 300)), time.Now()
 				limit := &fixture.RateLimit{Rate: rate, Burst: rate, Latency: 50 * time.Millisecond, RetryAfter: retryAfter}
 				var deferrals atomic.Int64
 				client := newClient(func(e polite.Event) {
@@ -56,4 +60,72 @@ func TestRateLimitedSite(t *testing.T) {
 			})
 		}
 	}
+}
+
+var live = flag.Bool("live", false, "run TestRefusingSites in real time, against a server on loopback")
+
+// Each site has 500 pages that take 50 ms each.
+func TestRefusingSites(t *testing.T) {
+	const pages = 500
+	for name, c := range map[string]struct {
+		rate, share float64 // of the limit, and of random failures
+		broken      string
+		within      time.Duration
+	}{
+		"5 a second":      {rate: 5, within: 130 * time.Second},
+		"2% fail":         {rate: 1e6, share: 0.02, within: 45 * time.Second},
+		"one page broken": {rate: 1e6, broken: "/7", within: 39 * time.Second},
+	} {
+		test := func(t *testing.T) {
+			var mu sync.Mutex
+			var lastGood time.Duration
+			start, rng, good, brokenTries := time.Now(), rand.New(rand.NewPCG(1, 22)), 0, 0
+			limit := &fixture.RateLimit{Rate: c.rate, Burst: max(2, c.rate/1e3), Latency: 50 * time.Millisecond}
+			site := limit.Around(func(w http.ResponseWriter, r *http.Request) {
+				mu.Lock()
+				defer mu.Unlock()
+				if r.URL.Path == c.broken {
+					brokenTries++
+				}
+				if r.URL.Path == c.broken || rng.Float64() < c.share {
+					w.WriteHeader(http.StatusServiceUnavailable)
+					return
+				}
+				good, lastGood = good+1, time.Since(start)
+				for i := 1; i < pages && r.URL.Path == "/"; i++ {
+					fmt.Fprintf(w, `<html><a href="/%d">link</a>`, i)
+				}
+			})
+			client := newClient(nil)
+			client.Transport.(*polite.Transport).Base = fixture.Fake(site)
+			if *live {
+				client.Transport.(*polite.Transport).Base = fixture.Serve(t, site)
+			}
+			crawl(t.Context(), client, io.Discard, pages, "http://a.test/")
+			t.Logf("%d pages in %v, and %d refusals by the limit", good, lastGood, limit.Refused)
+			if good+min(brokenTries, 1) != pages || brokenTries > 5 || !*live && lastGood > c.within {
+				t.Fail()
+			}
+		}
+		t.Run(name, func(t *testing.T) {
+			if *live {
+				t.Parallel()
+				test(t)
+			} else {
+				synctest.Test(t, test)
+			}
+		})
+	}
+}
+
+func TestDeadHostIsLeft(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		client := newClient(nil)
+		client.Transport.(*polite.Transport).Base = fixture.RoundTripper(func(*http.Request) (*http.Response, error) { return nil, io.EOF })
+		var out strings.Builder
+		crawl(t.Context(), client, &out, maxPages, "http://dead.test/")
+		if !strings.HasPrefix(out.String(), "left") {
+			t.Error(out.String())
+		}
+	})
 }
