@@ -61,9 +61,9 @@ func Fetch(ctx context.Context, client *http.Client, userAgent, rawURL string) (
 func ParseResponse(robotsURL string, status int, body io.Reader) *Policy {
 	var p *Policy
 	switch {
-	case request.HasFile(status) && body != nil:
+	case request.IsSuccess(status) && body != nil:
 		p = Parse(body)
-	case request.HasFile(status), request.NoFile(status): // RFC 9309 section 2.3.1.3
+	case request.IsSuccess(status), request.NoFile(status): // RFC 9309 section 2.3.1.3
 		p = AllowAll()
 	default:
 		return Unreachable(robotsURL, status, nil)

@@ -287,3 +287,16 @@ func TestConcurrentUse(t *testing.T) {
 		wg.Wait()
 	}
 }
+
+// A rule's length is kept in bits that are an int's sign on some machines.
+func TestLongerRuleWinsAtEveryLength(t *testing.T) {
+	for length := 1; length < 1<<16; length += 1 + length/2 {
+		path := "/" + strings.Repeat("a", length)
+		p := parse("User-agent: *\nAllow: " + path + "\nDisallow: " + path + "*b\nDisallow: " + path + strings.Repeat("c", 2*length))
+		for range 3 {
+			if p.Allowed("FooBot", path+"b") || p.Allowed("FooBot", path+strings.Repeat("c", 2*length)) || !p.Allowed("FooBot", path) {
+				t.Fatalf("the rule of %d bytes has the wrong rank", length+1)
+			}
+		}
+	}
+}

@@ -87,7 +87,7 @@ func (p *Policy) resolve(ref string) string {
 	if err != nil {
 		return ref
 	}
-	if whole := base.Scheme + "://" + ref; bareHost(whole) != "" && bareHost(whole) == bareHost(p.url) {
+	if whole, ok := normal.AddScheme(base, ref); ok {
 		return whole
 	}
 	u, err := base.Parse(ref)
@@ -95,13 +95,6 @@ func (p *Policy) resolve(ref string) string {
 		return ref
 	}
 	return u.String()
-}
-
-// bareHost returns the host of rawURL without "www." or a port, or "" if it has none.
-func bareHost(rawURL string) string {
-	origin, _ := normal.Origin(rawURL)
-	u, _ := url.Parse(origin) // an origin always parses, and so does ""
-	return strings.TrimPrefix(u.Hostname(), "www.")
 }
 
 // Records is like [Policy.Records], for the lines that follow the agent's

@@ -1,6 +1,7 @@
 package robots_test
 
 import (
+	"math/bits"
 	"runtime"
 	"slices"
 	"strings"
@@ -32,7 +33,7 @@ func wantSize(t *testing.T, texts []string, path string, least float64) {
 	}
 	share := float64(fixture.Heap()-before) / float64(size)
 	t.Logf("the heap is %.2f of a Size of %d", share, size)
-	if share > 1 || share < least {
+	if share > 1 || share < least*bits.UintSize/64 { // Size counts on pointers of 64 bits
 		t.Errorf("the heap is %.2f of Size", share)
 	}
 	runtime.KeepAlive(policies)

@@ -194,3 +194,12 @@ func BenchmarkRecords(b *testing.B) {
 		})
 	}
 }
+
+func TestAIUseIsInput(t *testing.T) {
+	for record, want := range map[string]string{"Content-Usage: ai-use=n": "no", "Content-Usage: ai-use=y": "yes", "Content-Signal: ai-use=no, ai-input=yes": "no", "": "unsaid"} {
+		g := robots.Parse(strings.NewReader("User-agent: *\n" + record)).Group("FooBot")
+		if got := fmt.Sprint(aipref.Summarize(g, "/", nil).Input); got != want {
+			t.Errorf("%q: %s", record, got)
+		}
+	}
+}

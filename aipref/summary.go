@@ -20,11 +20,22 @@ const (
 	No
 )
 
+// String returns "unsaid", "yes" or "no".
+func (a Answer) String() string {
+	switch a {
+	case Yes:
+		return "yes"
+	case No:
+		return "no"
+	}
+	return "unsaid"
+}
+
 // A Summary says what a page may be used for.
 type Summary struct {
 	Train  Answer // training a model: the label "train-ai" or "ai-train"
 	Search Answer // a search index: "search"
-	Input  Answer // input to a model, as for answering a question: "ai-input"
+	Input  Answer // input to a model, as for answering a question: "ai-input" or "ai-use"
 }
 
 // Summarize returns what the file and a response's header say about path, in both
@@ -50,7 +61,7 @@ func Summarize(g robots.Group, path string, response http.Header) Summary {
 		}
 		return a
 	}
-	return Summary{Train: answer("train-ai", "ai-train"), Search: answer("search"), Input: answer("ai-input")}
+	return Summary{Train: answer("train-ai", "ai-train"), Search: answer("search"), Input: answer("ai-input", "ai-use")}
 }
 
 var signalAnswers = map[string]Answer{"yes": Yes, "no": No}

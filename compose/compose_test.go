@@ -93,7 +93,7 @@ func TestWhatIsAcceptedReadsBack(t *testing.T) {
 		for i := range rng.IntN(4) {
 			f.Groups = append(f.Groups, compose.Group{
 				Agents: []string{[]string{"a", "*", "B"}[i]}, Allow: patterns(), Disallow: patterns(),
-				CrawlDelay: time.Duration(rng.IntN(2) * rng.IntN(1e11)),
+				CrawlDelay: time.Duration(rng.Int64N(2) * rng.Int64N(1e11)),
 				Records:    []robots.Record{{Key: "Content-Signal", Value: fmt.Sprint("n=", i)}}[:rng.IntN(2)],
 			})
 		}

@@ -67,7 +67,7 @@ func firstRune(text []byte) string {
 
 // checkOwnLine reports, once a line, a record that follows a user-agent's name.
 func (l *linter) checkOwnLine() {
-	if l.Continues && !l.joinedLines[l.Number] {
+	if l.Continues && !l.joinedLines[l.Number] && l.group != nil { // with no group, the record is reported as outside one
 		l.joinedLines[l.Number] = true
 		advice := "give it a line of its own, so that they read it as it is read here"
 		if outer := l.group.outer; outer != nil {

@@ -391,6 +391,8 @@ func TestCorpus(t *testing.T) {
 
 func FuzzCheck(f *testing.F) {
 	f.Add("User-agent: \x1b[2J a\nCrawl-delay: \x07\nUser-agent: b\nDisallow: http://\x9b/ \u202e$x\n\x1b" + strings.Repeat("x", 5000))
+	f.Add("User-agent Disallow: /")
+	f.Add("User-agent a b Sitemap: /\nUser-agent: *\nUser-agent Allow: /")
 	for _, c := range codes {
 		if text := c.fires[0].text; len(text) < 1000 {
 			f.Add(text)

@@ -69,9 +69,8 @@ func (l *linter) checkRecord(value string) {
 
 // hasUsableHost is false for "https://https://example.com/", whose host would be "https".
 func hasUsableHost(rawURL string) bool {
-	origin, err := normal.Origin(rawURL)
-	host := normal.HostPort(origin)
-	return err == nil && host != "http" && host != "https"
+	host := normal.Hostname(rawURL)
+	return host != "" && host != "http" && host != "https"
 }
 
 func (l *linter) checkDelay(value string) {
@@ -110,7 +109,7 @@ func (l *linter) checkSignal(value string) {
 	if ignored != nil {
 		l.report(Error, "bad-content-signal", quote(ignored[0])+` is not one "label=value" pair, so it says nothing; write pairs between commas, as in "search=yes, ai-train=no"`)
 	}
-	for _, label := range []string{"search", "ai-input", "ai-train"} { // other labels take other values
+	for _, label := range []string{"search", "ai-input", "ai-use", "ai-train"} { // other labels take other values
 		if v, has := signals[label]; has && v != "yes" && v != "no" {
 			l.report(Error, "bad-content-signal", fmt.Sprintf("%q is set to %s, which crawlers read as neither yes nor no; write one of those", label, quote(v)))
 		}

@@ -36,8 +36,8 @@ func (v *visit) locate() (err error) {
 	if t.HostKey != nil {
 		v.name = t.HostKey(req)
 	}
-	if v.name == "" { // all spellings of a host have one name, with a final dot or without
-		v.name = strings.Replace(strings.TrimSuffix(hostOf(v.file.location), "."), ".:", ":", 1)
+	if v.name == "" {
+		v.name = normal.Server(v.file.location)
 	}
 	v.hash = hashOf(v.name)
 	return nil
@@ -50,12 +50,6 @@ func locationOf(scheme, host string) (string, error) {
 		return location, nil
 	}
 	return robots.Location((&url.URL{Scheme: scheme, Host: host}).String())
-}
-
-// hostOf returns the host and any port in the URL of a robots.txt.
-func hostOf(location string) string {
-	_, host, _ := strings.Cut(strings.TrimSuffix(location, "/robots.txt"), "://")
-	return host
 }
 
 // requestFor returns a GET of rawURL, for a page that is not sent through the Transport.

@@ -14,6 +14,7 @@ import (
 	"github.com/hashicorp/golang-lru/v2/simplelru"
 
 	"github.com/robots/robots"
+	"github.com/robots/robots/internal/normal"
 	"github.com/robots/robots/internal/request"
 )
 
@@ -31,7 +32,9 @@ const defaultMaxBytes = 64 << 20
 // copied or changed after its first use.
 type Cache struct {
 	// Client fetches the files, as in [robots.Fetch]. It may be one that
-	// uses this Cache through a [Transport].
+	// uses this Cache through a [Transport]. A fetch has none of a page's
+	// credentials or cookies, so this is the way to give it some. Without a
+	// Client, a fetch keeps just the cookies that its own redirects set.
 	Client *http.Client
 
 	// UserAgent is sent with each fetch.
@@ -79,7 +82,7 @@ type key struct {
 func (k key) String() string {
 	s := k.location + "#" + url.QueryEscape(k.userAgent)
 	if k.address != "" {
-		s += "#" + hostOf(k.address)
+		s += "#" + normal.Authority(k.address)
 	}
 	return s
 }

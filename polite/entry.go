@@ -13,6 +13,7 @@ import (
 
 	"github.com/robots/robots"
 	"github.com/robots/robots/internal/date"
+	"github.com/robots/robots/internal/normal"
 	"github.com/robots/robots/internal/request"
 )
 
@@ -35,23 +36,18 @@ type goodCopy struct {
 	metadata
 
 	// A doubtful answer may say nothing of the file. It serves while it is fresh, but
-	// never replaces a real copy. A 403 is one, as is a 408 that an earlier release stored.
+	// never replaces a real copy. A 403 is one, as is a 408 that release 37186af stored.
 	doubtful bool
 }
 
 func newCopy(k key, m metadata, body []byte) goodCopy {
 	p := robots.ParseResponse(k.location, m.Status, bytes.NewReader(body))
-	return goodCopy{policy: p, size: p.Size(), metadata: m, doubtful: !request.IsAnswer(m.Status, body) || isDenial(m.Status)}
-}
-
-// isDenial reports whether status often comes from a firewall or a proxy, and not from the site.
-func isDenial(status int) bool {
-	return status == http.StatusUnauthorized || status == http.StatusForbidden
+	return goodCopy{policy: p, size: p.Size(), metadata: m, doubtful: !request.IsAnswer(m.Status, body) || request.IsDenial(m.Status)}
 }
 
 // hasFile reports whether g is a copy of a file, and young enough to serve.
 func (g *goodCopy) hasFile() bool {
-	return g.policy != nil && request.HasFile(g.Status) && time.Since(g.Fetched) < maxStale
+	return g.policy != nil && request.IsSuccess(g.Status) && time.Since(g.Fetched) < maxStale
 }
 
 // isCurrent reports whether e may serve, given when its origin was last forgotten.
@@ -115,7 +111,7 @@ func (r *renewal) renew(ctx context.Context, old *entry) *entry {
 	}
 	start := time.Now()
 	resp, unchanged, err := r.fetch(ctx, conditions, e.good.Source)
-	if err == nil && isDenial(resp.Status) && e.good.hasFile() {
+	if err == nil && request.IsDenial(resp.Status) && e.good.hasFile() {
 		err = request.StatusError(resp.Status)
 	}
 	if err == nil && unchanged {
@@ -157,7 +153,7 @@ func (r *renewal) fetch(ctx context.Context, conditions http.Header, source stri
 	header := http.Header{}
 	maps.Copy(header, conditions)
 	if r.key.address != "" {
-		header.Set("Host", hostOf(r.key.location))
+		header.Set("Host", normal.Authority(r.key.location))
 	}
 	resp, err = request.Get(ctx, r.client, r.key.userAgent, cmp.Or(r.key.address, r.key.location), header)
 	switch {

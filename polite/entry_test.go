@@ -12,7 +12,7 @@ import (
 )
 
 func TestDenialKeepsAGoodCopy(t *testing.T) {
-	for _, status := range []int{401, 403} {
+	for _, status := range []int{400, 401, 403, 406, 430, 451} {
 		inBubble(t, fmt.Sprint(status), func(t *testing.T) {
 			s, st := newSite(answer(200, rules)), newStore()
 			c := s.cacheOn(st)
@@ -91,4 +91,44 @@ func TestRequestWithItsOwnHost(t *testing.T) {
 	transport.Cache.Forget(home)
 	refusal(t, as("a.test", "http://server1.test/"), polite.ErrDeferred)
 	equal(t, addresses, map[string]int{"server1.test/robots.txt": 3, "server2.test/robots.txt": 1, "server1.test/a.test": 1, "server1.test/b.test": 1})
+}
+
+func TestMissingFileReplacesAGoodCopy(t *testing.T) {
+	for _, status := range []int{404, 410} {
+		synctest.Test(t, func(t *testing.T) {
+			s := newSite(answer(200, rules))
+			c := s.cache()
+			state(t, c)
+			s.file = answer(status, "")
+			s.wantNextFetch(t, c, day)
+			equal(t, state(t, c), "open")
+			s.wantNextFetch(t, c, day)
+		})
+	}
+}
+
+func TestFetchKeepsOnlyItsOwnCookies(t *testing.T) {
+	s := newSite(func(w http.ResponseWriter, r *http.Request) {
+		switch {
+		case r.Host == "c.test":
+			answer(302, "", "Location", "http://a.test/robots.txt", "Set-Cookie", "step=2")(w, r)
+		case r.Header.Get("Cookie") == "":
+			answer(302, "", "Location", "/robots.txt", "Set-Cookie", "step=1")(w, r)
+		case r.Header.Get("Cookie") == "step=1":
+			answer(302, "", "Location", "/robots.txt", "Set-Cookie", "step=2")(w, r)
+		default:
+			answer(200, rules)(w, r)
+		}
+	})
+	client := &http.Client{Transport: &polite.Transport{Base: fixture.Serve(t, s.serve)}}
+	for _, host := range []string{"a.test", "c.test"} {
+		req := newRequest(t, http.MethodGet, "http://user:secret@"+host+"/private", nil)
+		req.Header.Set("Cookie", "session=1")
+		refusal(t, do(client, req), polite.ErrDisallowed)
+	}
+	var sent []string
+	for _, r := range s.fetches {
+		sent = append(sent, r.Header.Get("Cookie")+r.Header.Get("Authorization"))
+	}
+	equal(t, sent, []string{"", "step=1", "step=2", "", "", "step=1", "step=2"})
 }

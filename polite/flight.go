@@ -57,8 +57,13 @@ func (c *Cache) join(ctx context.Context, k key, old *entry, forgotten instant, 
 	if retry, _ := c.retries.get(hashOf(k.String())); old == noEntry && retry > c.hosts.now() {
 		r.notBefore = c.hosts.timeOf(retry)
 	}
-	if r.client == nil && from.base != nil {
-		r.client = &http.Client{Transport: from.base}
+	if r.client == nil {
+		client := http.Client{Transport: from.base}
+		if from.base == nil {
+			client = *http.DefaultClient
+		}
+		client.Transport = request.RedirectCookies{Base: client.Transport}
+		r.client = &client
 	}
 	if r.observe == nil {
 		r.observe = from.observe

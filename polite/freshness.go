@@ -16,7 +16,7 @@ import (
 const (
 	minFresh     = time.Minute
 	noCacheFresh = time.Hour           // for a site that asks for no caching, which no crawler can grant
-	denialFresh  = time.Hour           // for a 401 or 403
+	denialFresh  = time.Hour           // for a 4xx other than 404 and 410
 	maxFresh     = 24 * time.Hour      // RFC 9309 section 2.4
 	maxStale     = 30 * 24 * time.Hour // RFC 9309 section 2.3.1.4
 	minBackoff   = time.Minute
@@ -39,7 +39,7 @@ type metadata struct {
 func newMetadata(resp request.Response) metadata {
 	now := time.Now()
 	m := metadata{Status: resp.Status, Fetched: now, Expires: now.Add(lifetime(resp.Header, maxFresh))}
-	if request.HasFile(resp.Status) {
+	if request.IsSuccess(resp.Status) {
 		m.setValidators(resp.URL, resp.Header)
 	}
 	return m
@@ -79,7 +79,7 @@ func (m *metadata) conditions() http.Header {
 // expiry returns when the response stops being fresh under a Cache's MaxAge.
 func (m *metadata) expiry(maxAge time.Duration) time.Time {
 	d := min(m.Expires.Sub(m.Fetched), maxFresh)
-	if isDenial(m.Status) {
+	if request.IsDenial(m.Status) {
 		d = min(d, denialFresh)
 	}
 	if maxAge > 0 {

@@ -10,7 +10,6 @@ import (
 	"errors"
 	"fmt"
 	"hash/crc32"
-	"net/http"
 	"time"
 
 	"github.com/robots/robots/internal/request"
@@ -38,7 +37,7 @@ func decode(value []byte) (m metadata, body []byte, err error) {
 	switch {
 	case !ok || !bytes.Equal(first, firstLine(rest)) || json.Unmarshal(header, &m) != nil:
 		err = errors.New("the stored value is damaged, or of an unknown version")
-	case !request.HasFile(m.Status) && !request.NoFile(m.Status) || m.Status == http.StatusTooManyRequests:
+	case !request.IsSuccess(m.Status) && !request.NoFileForGoogle(m.Status):
 		err = fmt.Errorf("the stored value has the status %d, which is never stored", m.Status)
 	case time.Until(m.Fetched) > maxSkew:
 		err = errors.New("the stored value is dated in the future")

@@ -235,7 +235,6 @@ func TestSharedServerKeepsEveryFile(t *testing.T) {
 	}
 }
 
-
 func wantHold(t *testing.T, s *redisstore.Store, key string, d time.Duration, hours float64) {
 	t.Helper()
 	left, err := s.Hold(t.Context(), key, d)

@@ -46,6 +46,12 @@ func TestContentType(t *testing.T) {
 		{"", `<?xml version="1.0"?>` + closedScript, true},
 		{"text/html", closedScript, false},
 		{"text/html", "<svg><title/></svg>" + noindex, true},
+		{"text/html", "<span><svg><path/></span><script>s = '<!--'</script>" + noindex, true},
+		{"text/html", "<a><div><math></a><script>s = '<!--'</script>" + noindex, true},
+		{"text/html", "<table><tr><td><svg><desc><svg></tr><script>s = '<!--'</script>" + noindex, true},
+		{"text/html", "<span><div><svg></span><title/></svg>" + noindex, true},
+		{"text/html", "<span></span><svg></span></body><title/></svg>" + noindex, true},
+		{"text/html", "<span><svg></span><script>s = '" + noindex + "'</script>", false},
 		{"text/html", "<noscript><iframe src=a /></noscript>" + noindex, true},
 		{"text/html; charset=UTF-16LE", fixture.UTF16(noindex, binary.LittleEndian)[2:], true},
 		{`TEXT/HTML;charset="utf-16be"`, fixture.UTF16(noindex, binary.BigEndian)[2:], true},
@@ -87,6 +93,8 @@ func (w *pageWriter) content(depth int) (text string) {
 			text += "<" + name + "/>"
 		case 4:
 			text += fmt.Sprintf(w.pick("<!--%s-->", "<![CDATA[%s]]>", "a < b%s<br>"), w.content(4))
+		case 5: // its end tag is lost, or stands alone
+			text += w.pick("<svg>", "<math>", "<g>", "</span>", "</div>", "</g>", "<script>'<!--'</script>") + w.content(depth+1)
 		default:
 			text += "<" + name + w.pick("", ` a=">"`, " a=/") + ">" + w.content(depth+1) + "</" + name + ">"
 		}

@@ -15,10 +15,8 @@ import (
 	"strings"
 
 	agents "github.com/robots/robots/internal/agent"
+	"github.com/robots/robots/internal/markup"
 )
-
-// maxPage is how many bytes of a page are read.
-const maxPage = 2 << 20
 
 // Read returns the directives for agent in a response's header and in its HTML.
 // Either may be nil. The agent is a product token such as "FooBot", or a whole
@@ -35,7 +33,12 @@ func Read(agent string, header http.Header, html io.Reader) (Directives, error) 
 	if html == nil {
 		return r.found, nil
 	}
-	if err := r.readPage(html, header.Get("Content-Type")); err != nil {
+	err := markup.Read(html, header.Get("Content-Type"), func(tag markup.Tag) {
+		if tag.Element == "meta" && r.isFor(tag.Name) {
+			r.readList(tag.Content, false)
+		}
+	})
+	if err != nil {
 		return r.found, fmt.Errorf("robotstag: %w", err)
 	}
 	return r.found, nil

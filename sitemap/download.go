@@ -20,6 +20,8 @@ type stored struct {
 	io.Reader
 	file *os.File  // nil if none was needed
 	rest io.Closer // the response, if it had to stay open
+
+	isRemoved bool // the file has no name any more
 }
 
 // download reads body up to the size limit, and closes it. Where no temporary
@@ -31,6 +33,8 @@ func download(body io.ReadCloser) io.ReadCloser {
 	if source.Err == nil {
 		s.file, _ = os.CreateTemp("", "sitemap-")
 	}
+	// Where an open file can be removed, nothing is left even if the process is killed.
+	s.isRemoved = s.file != nil && os.Remove(s.file.Name()) == nil
 	size := int64(0) // of what is in the file, which comes before chunk
 	for s.file != nil && source.Err == nil {
 		if _, err := s.file.Write(chunk); err != nil {
@@ -56,7 +60,10 @@ func (s *stored) Close() (err error) {
 		err = s.rest.Close()
 	}
 	if s.file != nil {
-		err = errors.Join(err, s.file.Close(), os.Remove(s.file.Name()))
+		err = errors.Join(err, s.file.Close())
+	}
+	if s.file != nil && !s.isRemoved {
+		err = errors.Join(err, os.Remove(s.file.Name()))
 	}
 	return err
 }

@@ -5,7 +5,6 @@ package sitemap
 
 import (
 	"bytes"
-	"cmp"
 	"errors"
 	"net/url"
 	"slices"
@@ -17,7 +16,10 @@ const (
 	maxDeclared = 64 << 10 // bytes of namespaces and bases that are in force at once
 )
 
-var errDeclared = errors.New("the namespaces and xml:base in force are larger than the limit of 64 KiB")
+var (
+	errDeclared = errors.New("the namespaces and xml:base in force are larger than the limit of 64 KiB")
+	errBase     = errors.New("an xml:base is so long that its URLs go past the limit of 16 times the file's size")
+)
 
 // An element is one that is open.
 type element struct {
@@ -27,8 +29,11 @@ type element struct {
 	hidden bool // nothing within it counts
 	closes bool // a look ahead has found its end tag
 
-	base                          *url.URL // from xml:base; nil if there is none
-	nameStart, undoFrom, declared int      // the state of the stack before it was opened
+	// An xml:base is resolved only when a URL needs it, since that copies all the bases around it.
+	baseText string   // its own, until then
+	base     *url.URL // the one in force within it; nil until then, or if there is none
+
+	nameStart, undoFrom, declared int // the state of the stack before it was opened
 }
 
 // knownNames holds those that matter, so that no name costs an allocation.
@@ -51,12 +56,16 @@ func knownName(local []byte) string {
 
 // A namespace is a URI, or else a prefix that was never declared. The zero value is none.
 type namespace struct {
-	uri    string
-	format string // "urlset", "rss" or "feed" if the URI is, or was meant for, that format's
+	uri        string
+	isDeclared bool
+
+	// If the URI is, or was meant for, one that is known, format is "urlset", "rss"
+	// or "feed", or else the name of the one element that it adds to those.
+	format string
 }
 
 func newNamespace(uri string) namespace {
-	n, lower := namespace{uri: uri}, strings.ToLower(uri)+"/"
+	n, lower := namespace{uri: uri, isDeclared: true}, strings.ToLower(uri)+"/"
 	switch {
 	case strings.Contains(lower, "sitemaps.org/"), strings.Contains(lower, "/schemas/sitemap/"):
 		n.format = "urlset"
@@ -64,6 +73,16 @@ func newNamespace(uri string) namespace {
 		n.format = "rss"
 	case strings.Contains(lower, "w3.org/2005/atom"), strings.Contains(lower, "purl.org/atom/ns"):
 		n.format = "feed"
+	case strings.Contains(lower, "image"):
+		n.format = "image"
+	case strings.Contains(lower, "video"):
+		n.format = "video"
+	case strings.Contains(lower, "news"):
+		n.format = "news"
+	case strings.Contains(lower, "xhtml"):
+		n.format = "link"
+	case strings.Contains(lower, "purl.org/dc/"):
+		n.format = "date"
 	}
 	return n
 }
@@ -114,13 +133,9 @@ func (s *stack) spaceOf(prefix, tag []byte) namespace {
 	return namespace{uri: string(prefix)}
 }
 
-// push opens e, whose start tag is given. A relative xml:base that is within no
-// other is resolved against the file's own URL.
+// push opens e, whose start tag is given.
 func (x *xmlReader) push(e element, tag []byte) error {
 	e.nameStart, e.undoFrom, e.declared = len(x.names), len(x.undo), x.declared
-	if len(x.open) > 0 {
-		e.base = x.top().base
-	}
 	for name, value := range attributes(tag) {
 		if prefix, ok := declaredPrefix(name); ok {
 			previous, existed := x.spaces[string(prefix)]
@@ -128,9 +143,7 @@ func (x *xmlReader) push(e element, tag []byte) error {
 			x.spaces[string(prefix)] = newNamespace(string(value))
 			x.declared += len(name) + len(value)
 		} else if string(name) == "xml:base" {
-			if base, err := resolve(cmp.Or(e.base, x.base), string(x.appendUnescaped(nil, value))); err == nil {
-				e.base = base
-			}
+			e.baseText = string(x.appendUnescaped(nil, value))
 			x.declared += len(name) + len(value)
 		}
 	}
@@ -155,6 +168,28 @@ func (s *stack) pop() {
 		}
 	}
 	s.open, s.names, s.undo, s.declared = s.open[:len(s.open)-1], s.names[:e.nameStart], s.undo[:e.undoFrom], e.declared
+}
+
+// baseInForce returns what a relative URL in the innermost element is resolved
+// against, or nil. The outermost xml:base is resolved against the file's own URL.
+func (x *xmlReader) baseInForce() (*url.URL, error) {
+	base, size := x.base, 0
+	for i := range x.open {
+		e := &x.open[i]
+		if e.baseText != "" && x.isAffordable(x.resolved) {
+			x.resolved += size
+			e.base, _ = resolve(base, e.baseText) // one that is no URL is ignored
+			e.baseText = ""
+		}
+		if e.base != nil {
+			base, size = e.base, len(e.base.Host)+len(e.base.Path)+len(e.base.RawQuery)
+		}
+	}
+	x.resolved += size
+	if !x.isAffordable(x.resolved) {
+		return nil, errBase
+	}
+	return base, nil
 }
 
 // resolve returns ref relative to base, which may be nil or relative itself.

@@ -71,7 +71,7 @@ func (x *xmlReader) isField(e element) bool {
 	case "link", "guid", "pubdate", "updated", "modified", "published", "issued":
 		return e.own && x.isFeed()
 	case "date": // of Dublin Core, in RSS 1.0
-		return x.isFeed() && (e.own || e.space.uri == "dc" || strings.Contains(e.space.uri, "purl.org/dc/"))
+		return x.isFeed() && (e.own || e.space.uri == "dc" || e.space.format == "date")
 	}
 	return false
 }
@@ -85,6 +85,13 @@ func (x *xmlReader) inURLField() bool {
 func (x *xmlReader) beginInEntry(e element, tag []byte) error {
 	depth, parent := x.depthInEntry(), x.top()
 	e.hidden = parent.hidden || x.fieldLevel > 0 && !e.own && e.space != parent.space
+	if x.extensions && !x.isFeed() && x.fieldLevel == 0 && !e.own && e.space.isDeclared {
+		outer := e
+		if depth > 0 {
+			outer = x.open[x.entryLevel+1]
+		}
+		e.hidden = e.hidden || outer.name == "" || e.space.format != outer.name
+	}
 	if x.inURLField() && !e.hidden && e.name != "url" { // "<loc><url>" does no harm
 		x.fault, x.fieldLevel = errUnclosed, 0
 	}
@@ -93,7 +100,7 @@ func (x *xmlReader) beginInEntry(e element, tag []byte) error {
 	}
 	var wantsText bool
 	switch {
-	case x.fieldLevel > 0:
+	case x.fieldLevel > 0 || e.hidden:
 	case depth == 0 && x.isField(e):
 		wantsText = x.beginField(e.name, tag)
 	case x.extensions && !x.isFeed():
@@ -262,8 +269,17 @@ func (x *xmlReader) entryLocation(value []byte, isSitemap bool) (string, error) 
 	case slices.ContainsFunc(value, isControl):
 		return "", errors.New("a URL holds a control character")
 	}
-	loc, base := string(value), cmp.Or(x.top().base, x.base)
-	if base == nil || normal.IsHTTP(loc) {
+	loc := string(value)
+	if normal.IsHTTP(loc) {
+		return loc, nil
+	}
+	if whole := x.addScheme(loc); whole != "" {
+		return whole, nil
+	}
+	base, err := x.baseInForce()
+	if err != nil {
+		return "", err
+	} else if base == nil {
 		return loc, nil
 	}
 	resolved, err := resolve(base, loc)

@@ -92,13 +92,14 @@ func get(ctx context.Context, client *http.Client, u string) (io.ReadCloser, *ur
 	req, err := http.NewRequestWithContext(ctx, http.MethodGet, u, nil)
 	var resp *http.Response
 	if err == nil {
-		resp, err = client.Do(req) //nolint:bodyclose // body.Close does
+		req.Header.Set("Accept", "*/*") // some firewalls refuse a request without it
+		resp, err = client.Do(req)      //nolint:bodyclose // body.Close does
 	}
 	if err != nil {
 		return nil, nil, errors.Join(cmp.Or(errors.Unwrap(err), err), body.Close()) // the caller adds the URL
 	}
 	body.body = resp.Body
-	if request.HasFile(resp.StatusCode) {
+	if request.IsSuccess(resp.StatusCode) {
 		return download(body), cmp.Or(resp.Request, req).URL, nil
 	}
 	err = errors.Join(fmt.Errorf("sitemap: %w", request.StatusError(resp.StatusCode)), body.Close())

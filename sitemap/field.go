@@ -21,7 +21,7 @@ func (x *xmlReader) setField(field string, value []byte) {
 	e := &x.page.Entry
 	switch field {
 	case "lastmod":
-		setTime(&e.LastMod, date.W3C, value)
+		setTime(&e.LastMod, value)
 	case "changefreq":
 		for _, f := range frequencies {
 			if bytes.EqualFold(value, []byte(f)) {
@@ -41,8 +41,8 @@ func (x *xmlReader) setField(field string, value []byte) {
 	}
 }
 
-func setTime(t *time.Time, parse func(string) (time.Time, error), value []byte) {
-	if parsed, err := parse(string(value)); err == nil {
+func setTime(t *time.Time, value []byte) {
+	if parsed, err := date.Any(string(value)); err == nil {
 		*t = parsed
 	}
 }

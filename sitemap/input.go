@@ -70,3 +70,16 @@ func (g *gunzip) Read(p []byte) (n int, err error) {
 	}
 	return n, err
 }
+
+// An interruptible reader lets a walk end within a file that yields nothing for long.
+type interruptible struct {
+	io.Reader
+	interrupted func() error // may be nil
+}
+
+func (r interruptible) Read(p []byte) (int, error) {
+	if r.interrupted != nil && r.interrupted() != nil {
+		return 0, r.interrupted()
+	}
+	return r.Reader.Read(p)
+}

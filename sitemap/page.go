@@ -7,8 +7,6 @@ import (
 	"strconv"
 	"time"
 	"unicode/utf8"
-
-	"github.com/robots/robots/internal/date"
 )
 
 // A Page is an [Entry] with its extensions. A field that the file leaves out or
@@ -115,7 +113,7 @@ func (x *xmlReader) setExtension(outer, name string, value []byte) {
 	case "player_loc":
 		v.Player = loc()
 	case "publication_date":
-		setTime(&v.Published, date.W3C, value)
+		setTime(&v.Published, value)
 	case "duration":
 		seconds, err := strconv.ParseFloat(string(value), 64)
 		if err == nil && seconds >= 0 && seconds <= math.MaxInt32 {
@@ -133,6 +131,6 @@ func (n *News) set(name string, value []byte) {
 	case "language":
 		n.Language = string(value)
 	case "publication_date":
-		setTime(&n.Published, date.W3C, value)
+		setTime(&n.Published, value)
 	}
 }

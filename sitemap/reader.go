@@ -23,6 +23,8 @@ type reader struct {
 	yield      func(Page) bool
 	stopped    bool // yield has returned false
 
+	interrupted func() error // if not nil, it is asked before each read
+
 	emitted, skipped int
 	firstSkipped     error
 }
@@ -30,6 +32,16 @@ type reader struct {
 func (r *reader) emit(p Page) {
 	r.emitted++
 	r.stopped = r.stopped || !r.yield(p)
+}
+
+// addScheme returns ref as a whole URL if it starts with the file's own host, and otherwise "".
+func (r *reader) addScheme(ref string) string {
+	if r.base != nil {
+		if whole, ok := normal.AddScheme(r.base, ref); ok {
+			return whole
+		}
+	}
+	return ""
 }
 
 func (r *reader) skip(line int, why error) {
@@ -60,7 +72,7 @@ func (r *reader) readFormat(file io.Reader) error {
 	}
 	mark, _ := plain.Peek(len(input.UTF8Mark)) // an error comes again
 	marked := input.IsUTF16(mark) || string(mark) == input.UTF8Mark
-	content := bufio.NewReaderSize(input.Decode(plain), maxNotice)
+	content := bufio.NewReaderSize(interruptible{input.Decode(plain), r.interrupted}, maxNotice)
 	for at := (position{line: 1}); ; {
 		c, _, err := content.ReadRune()
 		switch {
@@ -122,6 +134,8 @@ func (r *reader) readList(content io.Reader, firstLine int) error {
 			return err
 		case normal.IsHTTP(line.Text):
 			r.emit(Page{Entry: Entry{Loc: line.Text, Priority: defaultPriority}})
+		case r.addScheme(line.Text) != "":
+			r.emit(Page{Entry: Entry{Loc: r.addScheme(line.Text), Priority: defaultPriority}})
 		default:
 			firstBad, bad = cmp.Or(firstBad, line), bad+1
 		}

@@ -103,6 +103,29 @@ func isNeverClosed(name string) bool {
 	return name == "br" || name == "hr" || name == "img" || name == "p" || name == "li"
 }
 
+// nestedCommentLength returns the length of a comment that starts as t and has others
+// within it, which XML does not allow. It returns 0 unless the comment has an end of its own.
+func (x *xmlReader) nestedCommentLength(t token) int {
+	depth, length, last := 0, 0, text
+	for ; len(t.raw) > 0 && length < maxValue && x.isAffordable(x.lookedAhead); t = x.peek(length) {
+		if t.kind == comment && !t.unclosed {
+			depth += bytes.Count(t.raw[1:], []byte("<!--"))
+		}
+		if depth == 0 {
+			return 0
+		}
+		length, x.lookedAhead = length+len(t.raw), x.lookedAhead+len(t.raw)
+		if t.kind == text && last != startTag { // or else it is an arrow in a field
+			depth -= bytes.Count(t.raw, []byte("-->"))
+		}
+		if depth <= 0 {
+			return length
+		}
+		last = t.kind
+	}
+	return 0
+}
+
 // lostEnd returns where t should have ended if it is a comment, CDATA section or
 // instruction that has lost its end, which is before the next entry's tag. Else it is 0.
 func (x *xmlReader) lostEnd(t token) int {
@@ -120,6 +143,8 @@ func (x *xmlReader) lostEnd(t token) int {
 		return 0
 	case t.unclosed && len(t.raw) == maxToken && t.kind == comment && !x.inEntry && !bytes.Contains(t.raw[len(opener):], []byte("--")):
 		return 0 // it may be entries that were taken out on purpose
+	case !t.unclosed && len(x.open) == 0 && x.root != "":
+		return 0 // it comes after the root, so no entry is missing
 	case t.unclosed || t.kind == comment: // a comment may not hold "--"
 	case x.inEntry && x.isBroken, !utf8.Valid(t.raw), slices.ContainsFunc(t.raw, isControl):
 	case t.kind == cdata && x.inURLField() && !x.top().hidden: // no URL holds both an entry's tag and "<![CDATA["

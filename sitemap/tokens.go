@@ -8,6 +8,7 @@ import (
 	"bytes"
 	"fmt"
 	"io"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -49,6 +50,9 @@ const (
 
 // sections have the marks that open and close a kind of token.
 var sections = [...][2]string{cdata: {cdataStart, cdataEnd}, comment: {"<!--", "-->"}, instruction: {"<?", "?>"}}
+
+// instructionStart matches "<?" and a name that is whole, or that may go on past the bytes at hand.
+var instructionStart = regexp.MustCompile(`^<\?[A-Za-z_:[:^ascii:]][\w:.[:^ascii:]-]*(\s|\?>|\??$)`)
 
 // A tokenizer holds the part of a file that is being looked at.
 type tokenizer struct {
@@ -130,6 +134,7 @@ func cutToken(data []byte) (kind tokenKind, n int) {
 		return endTag, n
 	case starts("<?xml") && len(data) > 5 && data[5] <= ' ': // it can hold no '>', so a lost '?' does no harm
 		return declaration, bytes.IndexByte(data, '>') + 1
+	case data[1] == '?' && !instructionStart.Match(data[:min(len(data), maxName)]): // as in "what is <? for"
 	case data[1] == '!' && startsName(data[2]):
 		return doctype, doctypeLength(data)
 	default:

@@ -37,7 +37,7 @@ var (
 //
 // Each sitemap is fetched whole before its first page is yielded, so the loop may
 // use the same client meanwhile. Past 1 MiB it is kept in a temporary file, which
-// is removed when the walk moves on or the loop is left.
+// is gone when the walk moves on or the loop is left.
 //
 // A nil client means [http.DefaultClient]. If it has no Timeout, a server that
 // sends less than 1 KiB in 2 minutes is given up.
@@ -141,7 +141,7 @@ func (w *walker) visit(ctx context.Context, u string) (children []string, err er
 		w.known[id], w.bytes = true, w.bytes+len(id)+knownCost
 	}
 	var failure error
-	r := reader{extensions: w.extensions, base: final, yield: func(p Page) bool {
+	r := reader{interrupted: ctx.Err, extensions: w.extensions, base: final, yield: func(p Page) bool {
 		p.Source, failure = u, ctx.Err()
 		switch {
 		case failure != nil:

@@ -38,6 +38,7 @@ type xmlReader struct {
 	skippedBefore int // how many entries had been skipped before that URL
 
 	lookedAhead, readAgain int // bytes that faults have cost
+	resolved               int // bytes of xml:base that relative URLs have cost
 }
 
 func (x *xmlReader) readAll() error {
@@ -59,6 +60,10 @@ func (x *xmlReader) readAll() error {
 
 func (x *xmlReader) readToken() (err error) {
 	t := x.peek(0)
+	if n := x.nestedCommentLength(t); n > 0 {
+		x.advance(token{raw: x.buf[x.pos:][:n]})
+		return nil
+	}
 	end := x.lostEnd(t)
 	if t.kind == doctype && t.unclosed { // it has lost a quote or a bracket
 		end = bytes.IndexByte(t.raw, '>') + 1

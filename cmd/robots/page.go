@@ -102,7 +102,7 @@ func (a *app) inspectURL(url string) (pageReport, error) {
 		if err := report.readDirectives(a.agent, header, resp.Body); err != nil {
 			return report, err
 		}
-		if !request.HasFile(resp.StatusCode) {
+		if !request.IsSuccess(resp.StatusCode) {
 			report.Index, report.Reason = false, "the page answers "+request.StatusText(resp.StatusCode)
 		}
 	case errors.As(err, &refused) && !refused.Decision.Allowed:

@@ -33,7 +33,7 @@ func (a *app) userAgent() string {
 }
 
 func (a *app) newClient() *http.Client {
-	return &http.Client{Transport: a.transport, Timeout: a.timeout}
+	return &http.Client{Transport: request.RedirectCookies{Base: a.transport}, Timeout: a.timeout}
 }
 
 func (a *app) newCache() *polite.Cache {

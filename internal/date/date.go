@@ -2,15 +2,14 @@
 package date
 
 import (
-	"cmp"
 	"regexp"
 	"strings"
 	"time"
 )
 
-// W3C reads a W3C Datetime of any precision. It also takes a blank for
+// w3c reads a W3C Datetime of any precision. It also takes a blank for
 // the "T", and a zone without its colon or after a blank.
-func W3C(s string) (time.Time, error) {
+func w3c(s string) (time.Time, error) {
 	const full = "2006-01-02T15:04:05"
 	s = strings.ToUpper(strings.ReplaceAll(s, "\u00A0", " "))
 	zone, day := "", len(time.DateOnly)
@@ -38,7 +37,7 @@ func W3C(s string) (time.Time, error) {
 }
 
 const (
-	clock = `(?P<clock>\d\d?:\d\d)(?P<seconds>:\d\d(?:\.\d+)?)?`
+	clock = `(?P<hours>\d\d?):(?P<minutes>\d\d?)(?::(?P<seconds>\d\d?(?:\.\d+)?))?`
 	zone  = ` *(?:GMT|UTC?|Z)?(?P<zone>[A-Z]{0,5}|[+-][\d:]+)(?: [A-Z]{3,5})?`
 	month = `(?P<month>[A-Z]{3})[A-Z]*`
 )
@@ -50,10 +49,10 @@ var spellings = []*regexp.Regexp{
 	// C's asctime, and JavaScript: "Fri Jun 25 15:00:00 2010" and "Fri Jun 25 2010 15:00:00 GMT+0200"
 	regexp.MustCompile(`^[A-Z]+,? ` + month + ` (?P<day>\d\d?) ` + clock + zone + ` (?P<year>\d{4})$`),
 	regexp.MustCompile(`^[A-Z]+,? ` + month + ` (?P<day>\d\d?),? (?P<year>\d{4}),? ` + clock + zone + `$`),
-	// ISO 8601 with a zone's name: "2010-06-25 15:00:00 UTC"
-	regexp.MustCompile(`^(?P<year>\d{4})-(?P<month>\d\d)-(?P<day>\d\d)[T ]` + clock + zone + `$`),
+	// ISO 8601 with a zone's name, or without leading zeros: "2010-6-25 15:00:00 UTC"
+	regexp.MustCompile(`^(?P<year>\d{4})-(?P<month>\d\d?)-(?P<day>\d\d?)(?:[T ]` + clock + zone + `)?$`),
 	// ISO 8601 without separators: "20100625T150000Z"
-	regexp.MustCompile(`^(?P<year>\d{4})(?P<month>\d\d)(?P<day>\d\d)(?:T(?P<clock>\d{4})(?P<seconds>\d\d)?` + zone + `)?$`),
+	regexp.MustCompile(`^(?P<year>\d{4})(?P<month>\d\d)(?P<day>\d\d)(?:T(?P<hours>\d\d)(?P<minutes>\d\d)(?P<seconds>\d\d)?` + zone + `)?$`),
 }
 
 // zones has the names of RFC 822 section 5.1, and others that have one meaning.
@@ -71,7 +70,7 @@ var zones = map[string]string{
 // after it, as in "+0100 (CET)", is dropped. A zone whose name is unknown or has
 // several meanings counts as UTC (RFC 5322 section 4.3).
 func Any(s string) (time.Time, error) {
-	if t, err := W3C(s); err == nil {
+	if t, err := w3c(s); err == nil {
 		return t, nil
 	}
 	if before, _, ok := strings.Cut(s, "("); ok && strings.HasSuffix(s, ")") {
@@ -83,25 +82,27 @@ func Any(s string) (time.Time, error) {
 			return fromParts(func(name string) string { return m[spelling.SubexpIndex(name)] })
 		}
 	}
-	return W3C(s)
+	return w3c(s)
 }
 
 // fromParts puts the named parts of a spelling together as a W3C Datetime.
 func fromParts(part func(name string) string) (time.Time, error) {
 	layout := "2 Jan "
-	if len(part("month")) == 2 {
-		layout = "2 01 "
+	if len(part("month")) <= 2 {
+		layout = "2 1 "
 	}
 	layout += "2006"[4-len(part("year")):]
 	day, err := time.Parse(layout, part("day")+" "+part("month")+" "+part("year"))
 	if err != nil {
 		return time.Time{}, err
 	}
-	digits := "0000" + strings.ReplaceAll(part("clock"), ":", "")
-	hours, minutes := digits[len(digits)-4:len(digits)-2], digits[len(digits)-2:]
-	seconds, zone := cmp.Or(strings.TrimPrefix(part("seconds"), ":"), "00"), part("zone")
+	padded := func(name string) string {
+		whole, _, _ := strings.Cut(part(name), ".")
+		return "00"[len(whole):] + part(name)
+	}
+	zone := part("zone")
 	if !strings.ContainsAny(zone, "+-") {
 		zone = zones[zone]
 	}
-	return W3C(day.Format(time.DateOnly) + "T" + hours + ":" + minutes + ":" + seconds + zone)
+	return w3c(day.Format(time.DateOnly) + "T" + padded("hours") + ":" + padded("minutes") + ":" + padded("seconds") + zone)
 }

@@ -113,13 +113,13 @@ func commonPrefix(a, b string, n int) int {
 	return n
 }
 
-func load32(s string) int { return int(binary.LittleEndian.Uint32([]byte(s[:4]))) }
+func load32(s string) uint32 { return binary.LittleEndian.Uint32([]byte(s[:4])) }
 
 // match walks down the heads that start path, which is one spelling of t.
 func (x *Index) match(t *normal.Target, path string, spelling Rank, ties *[]Rank) Rank {
 	s := search{has: t.Bytes, spelling: spelling, ties: ties}
 	for node, at := x.trie, 0; node != ""; at++ {
-		header := uint32(load32(node))
+		header := load32(node)
 		node = node[4:]
 		n := int(header >> labelShift)
 		if n > 0 {
@@ -136,7 +136,7 @@ func (x *Index) match(t *normal.Target, path string, spelling Rank, ties *[]Rank
 			node = node[6:]
 		}
 		if header&hasTails != 0 {
-			x.matchTails(&s, &t.Host, load32(node), load32(node[4:]), path, at)
+			x.matchTails(&s, &t.Host, int(load32(node)), int(load32(node[4:])), path, at)
 			node = node[8:]
 		}
 		count := int(uint8(header >> countShift))

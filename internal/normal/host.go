@@ -1,8 +1,10 @@
 package normal
 
-// This file tells whether a rule written as a URL is for the host in question.
+// This file tells which spellings of a host are the same host, for rules that are
+// written as URLs, for pacing and for sitemaps. All rest on Origin.
 
 import (
+	"net/url"
 	"strings"
 
 	"golang.org/x/net/idna"
@@ -41,4 +43,33 @@ func HostOf(site string) Host {
 // Is reports whether h is known and is hostPort, a result of HostPort.
 func (h *Host) Is(hostPort string) bool {
 	return hostPort != "" && (hostPort == h.ascii || hostPort == h.unicode)
+}
+
+// Server returns the one name of the server at a URL that starts with an [Origin],
+// whatever its scheme, with a final dot or without.
+func Server(origin string) string {
+	return strings.Replace(strings.TrimSuffix(Authority(origin), "."), ".:", ":", 1)
+}
+
+// Authority returns the host and any port of a URL, as they are written.
+func Authority(rawURL string) string {
+	site, _, _ := SplitURL(rawURL)
+	_, authority, _ := strings.Cut(site, "://")
+	return authority
+}
+
+// Hostname returns the host of rawURL in its one spelling and without a port, or "" if it has none.
+func Hostname(rawURL string) string {
+	origin, _ := Origin(rawURL)
+	u, _ := url.Parse(origin) // an origin always parses, and so does ""
+	return u.Hostname()
+}
+
+// AddScheme returns ref with the scheme of base, and whether that is all that it
+// lacks: it starts with the host of base, give or take "www." and a port.
+func AddScheme(base *url.URL, ref string) (whole string, ok bool) {
+	whole = base.Scheme + "://" + ref
+	host := strings.TrimPrefix(Hostname(whole), "www.")
+	own := strings.TrimPrefix(Hostname(base.Scheme+"://"+base.Host), "www.")
+	return whole, host != "" && host == own && !strings.Contains(Authority(whole), "@")
 }

@@ -10,6 +10,7 @@ import (
 	"io"
 	"maps"
 	"net/http"
+	"regexp"
 	"strings"
 	"time"
 
@@ -46,6 +47,7 @@ func Get(ctx context.Context, client *http.Client, userAgent, robotsURL string, 
 		return Response{}, err
 	}
 	// No Range or Accept-Encoding: either would switch off net/http's gunzip.
+	req.Header.Set("Accept", "*/*") // some firewalls refuse a request without it
 	maps.Copy(req.Header, extra)
 	req.Host = cmp.Or(extra.Get("Host"), req.Host) // net/http takes it only from this field
 	req.Header.Del("Host")
@@ -58,66 +60,29 @@ func Get(ctx context.Context, client *http.Client, userAgent, robotsURL string, 
 	}
 	defer resp.Body.Close()
 	r := Response{Status: resp.StatusCode, URL: cmp.Or(resp.Request, req).URL.String(), Header: resp.Header}
-	if HasFile(r.Status) {
+	if IsSuccess(r.Status) {
 		r.Body, err = readBody(resp)
 	}
 	return r, err
 }
 
-// readBody refuses a body that is still encoded, which would read as a file
+// registeredCoding finds one of IANA's content codings. Browsers ignore any other
+// Content-Encoding, such as "UTF-8" or "none".
+var registeredCoding = regexp.MustCompile(`(?i)\b(aes128gcm|br|compress|dcb|dcz|deflate|exi|gzip|zstd)\b`)
+
+// readBody rejects a body that is still encoded, which would read as a file
 // without rules and so allow everything. An empty one is an empty file.
 func readBody(resp *http.Response) ([]byte, error) {
 	body, err := io.ReadAll(io.LimitReader(resp.Body, scan.MaxSize+1))
 	if err != nil {
 		return nil, err
 	}
-	for _, coding := range resp.Header.Values("Content-Encoding") {
-		if len(body) > 0 && coding != "" && !strings.EqualFold(coding, "identity") {
-			return nil, fmt.Errorf("cannot decode Content-Encoding %.40q", coding)
-		}
+	coding := registeredCoding.FindString(strings.Join(resp.Header.Values("Content-Encoding"), ","))
+	if len(body) > 0 && coding != "" {
+		return nil, fmt.Errorf("cannot decode Content-Encoding %q", coding)
 	}
 	return body, nil
 }
-
-// HasFile reports whether the body is the file.
-func HasFile(code int) bool { return code/100 == 2 }
-
-// NoFile reports whether the RFC takes code to mean that there is no file.
-func NoFile(code int) bool { return code/100 == 4 }
-
-// IsAnswer reports whether a response tells a crawler that can retry what the file
-// is, or that there is none. A site that says "slow down" has not said "take everything".
-func IsAnswer(code int, body []byte) bool {
-	switch code {
-	case http.StatusProxyAuthRequired, http.StatusRequestTimeout, http.StatusMisdirectedRequest,
-		http.StatusTooEarly, http.StatusTooManyRequests:
-		return false
-	case http.StatusAccepted: // without a body, it is a firewall's challenge
-		return len(body) > 0
-	}
-	return HasFile(code) || NoFile(code)
-}
-
-// SaysSlowDown reports whether code asks a crawler to come back later. Besides 429
-// and 503, some servers have a code of their own for that.
-func SaysSlowDown(code int) bool {
-	switch code {
-	case http.StatusTooManyRequests, http.StatusServiceUnavailable, 420, 430, 509, 529:
-		return true
-	}
-	return false
-}
-
-// HasNoBody reports whether a response with this code never has a body.
-func HasNoBody(code int) bool { return code == http.StatusNoContent || code == http.StatusNotModified }
-
-// StatusText returns code in words: "HTTP 404 Not Found".
-func StatusText(code int) string {
-	return strings.TrimSpace(fmt.Sprintf("HTTP %d %s", code, http.StatusText(code)))
-}
-
-// StatusError returns the error for a status that says nothing of the file.
-func StatusError(code int) error { return errors.New(StatusText(code)) }
 
 // ContextError returns the error of a context that is done, with any cause it was given.
 func ContextError(ctx context.Context) error {
