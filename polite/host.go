@@ -215,7 +215,8 @@ func (h *host) noteRefusal(now, started instant, url uint32, retryAfter time.Dur
 
 // noteSuccess notes any other answer to a request that started at the given time.
 func (h *host) noteSuccess(started instant, url uint32) {
-	if started > h.heldAt { // or else it says nothing of how the host is now
+	// A request from before the first hold says nothing of how the host is now.
+	if started > h.heldAt || h.backOff > firstHold {
 		h.backOff = 0
 	}
 	if h.ease != nil {

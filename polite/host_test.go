@@ -62,7 +62,7 @@ func TestHostAgainstAModel(t *testing.T) {
 				if retryAfter := min(span(), maxRetry); event == 3 {
 					h.noteRefusal(now, sent[i], uint32(step+1), retryAfter)
 					m.refuse(now, sent[i], retryAfter)
-				} else if h.noteSuccess(sent[i], uint32(step+1)); sent[i] > m.heldAt {
+				} else if h.noteSuccess(sent[i], uint32(step+1)); sent[i] > m.heldAt || m.backOff > 2*time.Second {
 					m.backOff = 0
 				}
 				if n.maxInFlight > 0 {
