@@ -87,6 +87,10 @@ func (f File) Handler() (http.Handler, error) {
 // Literal returns the pattern for just the URLs that start with path, which may
 // have a query. It escapes '*', '$' and '#', and what a URL cannot hold. Escapes that
 // path has already stay, so give it as from [net/url.URL.RequestURI].
+//
+// Google departs from RFC 9309 section 2.2.3, and does not match "%24" with a plain
+// '$' in a URL. No exact pattern suits all crawlers, since others take any '$' for the
+// end of the URL. To close such a path to Google too, put a '*' in place of its "%24".
 func Literal(path string) string {
 	if !strings.HasPrefix(path, "/") {
 		path = "/" + path

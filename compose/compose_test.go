@@ -14,6 +14,7 @@ import (
 	"github.com/robots/robots/compose"
 	"github.com/robots/robots/internal/normal"
 	"github.com/robots/robots/lint"
+	"github.com/robots/robots/robotstest"
 )
 
 func ExampleFile() {
@@ -165,4 +166,15 @@ func TestHandler(t *testing.T) {
 	}
 	ask("GET", w.Header().Get("ETag"), 304)
 	ask("POST", "", 405)
+}
+
+func TestStarClosesADollarSignInBothReadings(t *testing.T) {
+	pattern := strings.ReplaceAll(compose.Literal("/a$b/"), "%24", "*")
+	text, err := compose.File{Groups: []compose.Group{{Agents: []string{"*"}, Disallow: []string{pattern}}}}.MarshalText()
+	if err != nil {
+		t.Fatal(err)
+	}
+	want := map[string]bool{"/a$b/x": false, "/a%24b/x": false, "/a": true}
+	robotstest.Check(t, robots.Parse(bytes.NewReader(text)), "FooBot", want)
+	robotstest.CheckGoogle(t, string(text), "Googlebot", want)
 }

@@ -4,11 +4,13 @@ package lint
 // For each rule it makes one path, spelt as the rule is, and asks both readings.
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/robots/robots"
+	"github.com/robots/robots/internal/agent"
 	"github.com/robots/robots/internal/google"
 	"github.com/robots/robots/internal/normal"
 	"github.com/robots/robots/internal/witness"
@@ -20,14 +22,18 @@ func (l *linter) checkGoogle(policy *robots.Policy) {
 	if policy.Err() != nil {
 		return
 	}
-	ours := witness.FromGroups(policy.Groups(), func(string, string) (bool, witness.Line) { return true, witness.Line{} }).Rules(googlebot)
+	ours := rulesOf(policy).Rules(googlebot)
 	theirs := l.google.Rules(googlebot)
 	if slices.EqualFunc(ours, theirs, func(a, b *witness.Rule) bool { return a.Allow == b.Allow && isPlain(a) && a.Pattern == b.Pattern }) {
 		return
 	}
 	budget := witness.Budget(maxSteps)
 	here, there := witness.NewJudge(ours, false, &budget), witness.NewJudge(theirs, true, &budget)
-	reported := map[int]bool{}
+	reported, hasFinding := map[int]bool{}, map[int]bool{}
+	for _, d := range l.found {
+		hasFinding[d.Line] = true
+	}
+	l.findMisreadNames(policy)
 	for _, r := range slices.Concat(ours, theirs) {
 		site, path := spell(r)
 		t, _, _ := normal.ParseTarget(nil, path)
@@ -39,7 +45,12 @@ func (l *linter) checkGoogle(policy *robots.Policy) {
 		}
 		if ourRule.Allows() != theirRule.Allows() && !reported[r.Line.Line] && path != "/robots.txt" {
 			reported[r.Line.Line] = true
-			l.reportGoogle(r, site+strings.ReplaceAll(path, witness.Unknown, "x"), ourRule, theirRule)
+			severity, effect := googleEffect(site, path, theirRule)
+			cause, fix := l.googleCause(r, ourRule, theirRule)
+			if !hasFinding[r.Line.Line] && fix != "" {
+				cause += "; " + fix
+			}
+			l.reportAt(r.Line.Line, severity, "google-differs", effect+": "+cause)
 		}
 	}
 }
@@ -51,7 +62,7 @@ func isPlain(r *witness.Rule) bool {
 
 // spell returns a path that stands for all that r matches, spelt as its line is, and the site if that is a URL.
 func spell(r *witness.Rule) (site, path string) {
-	path = strings.TrimPrefix(r.Value, r.Site)
+	path = google.UpperEscapes(strings.TrimPrefix(r.Value, r.Site))           // as browsers send them
 	if strings.HasSuffix(r.Pattern, "/$") && !strings.HasSuffix(path, "/$") { // Google made it from "/index.html"
 		path = path[:strings.LastIndexByte(path, '/')+1] + "$"
 	}
@@ -68,34 +79,66 @@ func spell(r *witness.Rule) (site, path string) {
 	return r.Site, strings.ReplaceAll(path, "*", witness.Unknown)
 }
 
-func (l *linter) reportGoogle(r *witness.Rule, target string, ours, theirs *witness.Rule) {
-	severity, effect := Warning, "Googlebot will not fetch %s, which is allowed here"
-	if theirs.Allows() {
-		severity, effect = Error, "Googlebot may fetch %s, which is disallowed here"
+// googleEffect says what Googlebot does with a path, given the rule that decides for it.
+func googleEffect(site, path string, theirs *witness.Rule) (Severity, string) {
+	target := quote(site + strings.ReplaceAll(path, witness.Unknown, "x"))
+	switch {
+	case theirs.Allows():
+		return Error, "Googlebot may fetch " + target + ", which the file means to close"
+	case isWholeSite(theirs.Pattern) && strings.Trim(path, "/"+witness.Unknown) == "":
+		return Error, "Googlebot is shut out of the whole site, which the file does not mean"
 	}
+	return Warning, "Googlebot will not fetch " + target + ", which the file means to leave open"
+}
+
+// googleCause says why the two readings differ on the path made from r, and what to write.
+func (l *linter) googleCause(r, ours, theirs *witness.Rule) (cause, fix string) {
 	record, isRead := l.google.Records[r.Line.Line]
-	var cause string
+	name, isMisread := l.misreadNames[r.Line.Line]
 	switch {
 	case l.UTF16:
-		cause = "it finds no rules in UTF-16"
+		return "Google finds no rules in UTF-16", "save the file as UTF-8"
+	case isMisread && (!isRead || record.Pattern != "") && name.Line != r.Line.Line:
+		return fmt.Sprintf("Google does not read line %d as it is meant, so it mistakes whom this rule is for", name.Line),
+			fmt.Sprintf(`correct line %d: start it with "User-agent:", and give it one plain name`, name.Line)
 	case !isRead || record.Key == "user-agent":
-		cause = "it does not read this line as a rule of any group"
+		return "Google does not read this line as a rule of any group", rewriteRule
 	case record.Pattern == "":
-		cause = fmt.Sprintf("it takes the pattern %s as it is, and that matches no request", quote(record.Value))
+		return fmt.Sprintf("Google takes %s letter for letter, and that matches no request", quote(record.Value)), rewriteRule
 	case theirs != nil && theirs.Line.Line != r.Line.Line:
-		cause = fmt.Sprintf("line %d decides for it", theirs.Line.Line)
+		return fmt.Sprintf("for Google, line %d wins over this one", theirs.Line.Line), respellRules
 	case theirs != nil && theirs.Pattern != record.Pattern:
-		cause = `it takes a rule for "index.html" to allow the folder too`
+		folder := strings.ReplaceAll(theirs.Pattern, witness.Dollar, "$")
+		return `Google takes a rule for "index.html" to allow the folder's own page too`, "if every crawler may fetch that, add the line " + quote("Allow: "+folder)
 	case theirs != nil && ours != nil:
-		cause = fmt.Sprintf("this line decides for it, and line %d here", ours.Line.Line)
+		return fmt.Sprintf("for Google, this line wins over line %d", ours.Line.Line), respellRules
+	case theirs != nil && l.ruleLines[r.Line.Line]:
+		return "Google misses a rule above, which would have ended an earlier group, and so takes the two groups for one", "correct that rule"
 	case theirs != nil:
-		cause = "it takes this line for one of its rules"
-	case record.Value != r.Value || strings.Contains(r.Value, "%"):
-		cause = fmt.Sprintf("it compares the pattern %s byte for byte, with escapes in upper case", quote(record.Value))
-	default:
-		cause = "it does not take this group for its own"
+		return "Google takes this line for one of its rules", `if it is none, start it with "#"`
 	}
-	l.reportAt(r.Line.Line, severity, "google-differs", fmt.Sprintf(effect, quote(target))+": "+cause+`; "robots show -as google" lists what it reads`)
+	return "Google does not take this group for its own", `give each crawler a line of its own, as in "User-agent: Googlebot"`
+}
+
+const (
+	rewriteRule  = `type it again, as "Allow:" or "Disallow:" and a path, with "%20" for any space in that`
+	respellRules = `check the spelling of both lines, and make the one that should win the longer`
+)
+
+// findMisreadNames notes, for each rule, a user-agent line of its group that Google reads in another way.
+func (l *linter) findMisreadNames(policy *robots.Policy) {
+	l.misreadNames = map[int]robots.Record{}
+	for _, records := range policy.Groups() {
+		var misread robots.Record
+		for _, r := range records {
+			theirs := l.google.Records[r.Line]
+			if r.Key == "user-agent" && (theirs.Key != r.Key || !slices.Equal(slices.Collect(agent.Tokens(r.Value)), []string{google.Name(theirs.Value)})) {
+				misread = cmp.Or(misread, r)
+			} else if misread.Line != 0 {
+				l.misreadNames[r.Line] = misread
+			}
+		}
+	}
 }
 
 // googleRanksAlike reports whether Google reads two rules of one set of names as they are read here.

@@ -8,9 +8,11 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/robots/robots"
 	"github.com/robots/robots/internal/agent"
+	"github.com/robots/robots/internal/witness"
 )
 
 // A group is what the linter has seen of one of the parser's groups.
@@ -31,14 +33,14 @@ type lineCounts struct{ blank, text int }
 
 // setGroups takes the parser's word for where each group ends.
 func (l *linter) setGroups(p *robots.Policy) {
-	l.groupsOn = map[int][]*group{}
+	l.groupsOn, l.ruleLines = map[int][]*group{}, map[int]bool{}
 	for _, records := range p.Groups() {
 		g := &group{lastPart: map[string]int{}, lines: map[string]int{}, first: records[0].Line}
 		l.groups = append(l.groups, g)
 		for _, r := range records {
 			l.groupsOn[r.Line] = append(l.groupsOn[r.Line], g)
 			if r.Key == "allow" || r.Key == "disallow" {
-				g.rules = append(g.rules, r.Line)
+				g.rules, l.ruleLines[r.Line] = append(g.rules, r.Line), true
 			}
 		}
 	}
@@ -118,14 +120,29 @@ func (l *linter) endRun() {
 	}
 }
 
-// checkEmptyGroups reports the crawlers that a group without rules sets free.
-func (l *linter) checkEmptyGroups() {
+// checkEmptyGroups reports the crawlers that a group without rules sets free. Popular
+// platforms write such groups, so that is an error only on a site that is closed to the rest.
+func (l *linter) checkEmptyGroups(policy *robots.Policy) {
+	severity := sync.OnceValue(func() Severity {
+		budget := witness.Budget(maxSteps)
+		if isOpen, isUniform := rulesOf(policy).IsUniform(agent.Any, "", "/", &budget); isUniform && !isOpen {
+			return Error
+		}
+		return Warning
+	})
 	for _, g := range l.groups {
-		l.checkEmptyGroup(g)
+		l.checkEmptyGroup(g, severity)
 	}
 }
 
-func (l *linter) checkEmptyGroup(g *group) {
+func rulesOf(policy *robots.Policy) *witness.File {
+	return witness.FromGroups(policy.Groups(), func(name, target string) (bool, witness.Line) {
+		d := policy.Explain(name, target)
+		return d.Allowed, witness.Line(d.Rule)
+	})
+}
+
+func (l *linter) checkEmptyGroup(g *group, severity func() Severity) {
 	if g.nameSet != 0 || !l.anyIsBound || g.lines[agent.Any] != 0 {
 		return
 	}
@@ -138,7 +155,7 @@ func (l *linter) checkEmptyGroup(g *group) {
 		if len(free) > 1 {
 			who += fmt.Sprintf(" (with %d more)", len(free)-1)
 		}
-		l.reportAt(g.lines[strings.ToLower(free[0])], Error, "empty-group",
+		l.reportAt(g.lines[strings.ToLower(free[0])], severity(), "empty-group",
 			who+` has a group with no rules, so none of those for "*" bind it; repeat them here, or add an empty "Disallow:" if it may fetch everything`)
 	}
 }
@@ -147,7 +164,7 @@ func (l *linter) checkEmptyGroup(g *group) {
 func (l *linter) checkMergedGroups(pattern string) {
 	g := l.group
 	// A crawler given only a delay, just above "*", is meant to share its rules.
-	if g.endsWithAny() && strings.Trim(pattern, "/*") != "" {
+	if g.endsWithAny() && !isWholeSite(pattern) {
 		return
 	}
 	for i := 0; i < len(g.parts)-1; i++ {
@@ -165,7 +182,8 @@ func (l *linter) checkMergedGroups(pattern string) {
 			severity = Error
 		}
 		l.reportAt(g.parts[i+1].line, severity, "merged-groups", fmt.Sprintf(
-			`only a rule ends a group, so the Disallow on line %d also binds %s above; to keep the two apart, add an empty "Disallow:" before this line`, l.Number, quote(bound)))
+			`only a rule ends a group, so the Disallow on line %d also binds %s above; if both are to obey it, put their user-agent lines right below each other; `+
+				`if not, add an empty "Disallow:" before this line, which frees %[2]s of all the rules that follow in this group`, l.Number, quote(bound)))
 	}
 	g.parts = nil
 }

@@ -69,7 +69,7 @@ func firstRune(text []byte) string {
 func (l *linter) checkOwnLine() {
 	if l.Continues && !l.joinedLines[l.Number] && l.group != nil { // with no group, the record is reported as outside one
 		l.joinedLines[l.Number] = true
-		advice := "give it a line of its own, so that they read it as it is read here"
+		advice := "give it a line of its own, and any further record too, so that they read it as it is read here"
 		if outer := l.group.outer; outer != nil {
 			advice = fmt.Sprintf(`so that they do not, move this line above line %d, and split it there: split in place, it would bind "*" too`, outer.first)
 		}

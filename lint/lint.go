@@ -25,7 +25,7 @@ type Severity string
 
 // The severities.
 const (
-	Error   Severity = "error"   // the line does not do what it seems to
+	Error   Severity = "error"   // worth stopping a release for: the line does not do what it seems to
 	Warning Severity = "warning" // it may, but not for every crawler, or it is needless
 )
 
@@ -59,7 +59,7 @@ func Check(r io.Reader) ([]Diagnostic, error) {
 	if l.Err() == scan.ErrGzip {
 		l.reportAt(1, Error, "not-utf8", "the file is gzip data, which is read here as closing the site and elsewhere as having no rules; save it as UTF-8 text")
 	}
-	l.checkEmptyGroups()
+	l.checkEmptyGroups(policy)
 	l.checkDeadRules()
 	l.finishRemovals()
 	l.checkGoogle(policy)
@@ -72,13 +72,15 @@ type linter struct {
 	scan.Scanner
 	found []Diagnostic
 
-	google   *google.File
-	removals []removal
+	google       *google.File
+	misreadNames map[int]robots.Record // by the line of a rule; see findMisreadNames
+	removals     []removal
 
 	markupLine  int          // the last line reported as ending in a tag
 	joinedLines map[int]bool // those that hold several records
 
 	groups    []*group
+	ruleLines map[int]bool     // of all the groups
 	groupsOn  map[int][]*group // by line: the group of each of its records still to be checked
 	group     *group           // of the current record; nil before the first user-agent line
 	lastOuter *group           // the last one that stands in no other

@@ -76,6 +76,7 @@ var codes = map[string]struct {
 
 	"several-paths": {[]firing{
 		{star + "Disallow: /a /b", "2 error", "own line"},
+		{star + "Disallow: / *reviews", "2 error", `write "/*reviews"`},
 		{star + "Disallow: /a/, /b/", "2 error", "own line"},
 		{star + "Disallow: /a,/b", "2 error", "own line"},
 		{star + "Disallow: /a;/b", "2 warning", "own line"},
@@ -85,7 +86,7 @@ var codes = map[string]struct {
 	}, []string{star + "Disallow: /a,b/c\nDisallow: /*,/\nDisallow: /a # /b\nDisallow: /wiki/Sitemap:Index"}},
 
 	"inner-dollar": {[]firing{{star + "Disallow: /*.php$*", "2 warning", "%24"}},
-		[]string{star + "Disallow: /*.php$\nDisallow: /deals/$30-off"}},
+		[]string{star + "Disallow: /*.php$\nDisallow: /deals/$30-off\nDisallow: /a%24b/\nDisallow: /a$b/"}},
 
 	"blank-in-pattern": {[]firing{
 		{star + "Disallow: /my files/", "2 warning", "%20"},
@@ -130,7 +131,20 @@ var codes = map[string]struct {
 
 	"noindex": {[]firing{{star + "Noindex: /a", "2 warning", "meta tag"}}, []string{star + "Disallow: /noindex"}},
 
+	"local-sitemap": {[]firing{
+		{"Sitemap: http://localhost:3000/map.xml", "1 warning", "public"},
+		{"Sitemap: http://shop.LOCALHOST./map.xml", "1 warning", "public"},
+		{"Sitemap: http://127.0.0.1/map.xml", "1 warning", "public"},
+		{"Sitemap: http://0.0.0.0:4000/map.xml", "1 warning", "public"},
+		{"Sitemap: https://[::1]/map.xml", "1 warning", "public"},
+		{"Sitemap: http://192.168.1.5/map.xml", "1 warning", "public"},
+		{"Sitemap: http://web:8080/map.xml", "1 warning", "public"},
+		{"Sitemap: http://shop.local/map.xml", "1 warning", "public"},
+	}, []string{"Sitemap: https://localhost.example.com:8443/local\nSitemap: http://192.0.2.1/map.xml\nSitemap: http://[2001:db8::1]/"}},
+
 	"merged-groups": {[]firing{
+		{star + "\nUser-agent: FooBot\nDisallow: /admin/", "3 error", `frees "*" of all the rules that follow`},
+		{star + "\nUser-agent: FooBot\nDisallow: /admin/", "3 error", "if both are to obey"},
 		{star + "Crawl-delay: 5\n\nUser-agent: BadBot\nDisallow: /\nDisallow: /a", "4 error", `line 5 also binds "*"`},
 		{star + "# Disallow: /a\nUser-agent: BadBot\nDisallow: /", "3 error", `"*"`},
 		{"User-agent: FooBot\nCrawl-delay: 5\nUser-agent: BadBot\nAllow: /a\nDisallow: /b", "3 warning", `"FooBot"`},
@@ -180,13 +194,14 @@ var codes = map[string]struct {
 		{"User-agent: * Disallow: /a", "1 error", "does not read this line"},
 		{star + "Disallow: /my files", "2 error", "matches no request"},
 		{star + "Disallow: https://a.example/a", "2 error", "matches no request"},
-		{star + "Disallow: /%c3%a9", "2 error", "byte for byte"},
+		{star + "Disallow: /admin/\nUser_agent: BadBot\nDisallow: /", "4 error", "the whole site"},
 		{star + "Disallow: /d/\nAllow: /d/index.html", "3 error", `"/d/"`},
-		{"User-agent: a, Googlebot\nDisallow: /a$", "2 error", "for its own"},
+		{"User-agent: a, Googlebot\nDisallow: /a$", "2 error", "correct line 1"},
 		{star + "Disallow: /\nAllow：/a", "3 warning", "will not fetch"},
 		{star + "Disallowance: /a", "2 warning", "one of its rules"},
 	}, []string{
 		star + "Disallow: /é\nDisallow: /a%3A\nDisallow: /a:\nDisallow: /*.php$\nAllow: /d/index.html\nDisallow: /a$b\nDisallow: /robots.txt$",
+		star + "Disallow: /%c3%a9\nDisallow: /b/*%2B*\nDisallow: /b/*%2b*",
 		star + "Disallow: /my\nDisallow: /my files\nUser-agent: FooBot\nDisallow:\u00A0/",
 	}},
 
@@ -216,8 +231,9 @@ var codes = map[string]struct {
 	}, []string{star + "Disallow: /a #b\nDisallow: /b# note\nDisallow: /c#in two words\nDisallow:#/d"}},
 
 	"empty-group": {[]firing{
-		{star + "Disallow: /a\nUser-agent: FooBot\nCrawl-delay: 5", "3 error", `"FooBot" has`},
-		{"User-agent: a\n" + star + "Disallow: /a\nUser-agent: A\nUser-agent: b\nUser-agent: c", "5 error", `"b" (with 1 more)`},
+		{star + "Disallow: /a\nUser-agent: FooBot\nCrawl-delay: 5", "3 warning", `"FooBot" has`},
+		{star + "Disallow: /\nUser-agent: FooBot\nCrawl-delay: 5", "3 error", `"FooBot" has`},
+		{"User-agent: a\n" + star + "Disallow: /a\nUser-agent: A\nUser-agent: b\nUser-agent: c", "5 warning", `"b" (with 1 more)`},
 	}, []string{
 		star + "Disallow: /a\nUser-agent: FooBot\nDisallow:",
 		star + "Disallow:\nUser-agent: FooBot\nCrawl-delay: 5",
@@ -450,7 +466,7 @@ func TestOneLineGroupIsItsOwn(t *testing.T) {
 		star + "Crawl-delay: 1\nUser-agent: a Disallow: /\nAllow: /":       "",
 		star + "User-agent: a Allow: /x\nDisallow: /x\nDisallow: /x":       "4 warning duplicate-rule",
 		star + "User-agent: a Allow: /x\n\nUser-agent: b\nDisallow: /":     "4 error merged-groups",
-		star + "User-agent: a Allow: /x User-agent: b\nDisallow: /private": "2 error empty-group",
+		star + "User-agent: a Allow: /x User-agent: b\nDisallow: /private": "2 warning empty-group",
 	} {
 		found := slices.DeleteFunc(check(t, text), func(d lint.Diagnostic) bool {
 			return d.Code == "rule-on-agent-line" || d.Code == "google-differs"

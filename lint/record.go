@@ -4,6 +4,7 @@ package lint
 
 import (
 	"fmt"
+	"net/netip"
 	"regexp"
 	"slices"
 	"strings"
@@ -34,6 +35,8 @@ func (l *linter) checkRecord(value string) {
 			l.report(Error, "relative-sitemap", quote(value)+` has no usable host, so crawlers cannot fetch it; write "https://" once, then the host and the path`)
 		} else if secondURL.MatchString(value) {
 			l.report(Error, "several-sitemaps", quote(value)+" is read as one URL, so crawlers find none of its sitemaps; give each its own Sitemap line")
+		} else if isLocal(normal.Hostname(value)) {
+			l.report(Warning, "local-sitemap", quote(value)+" is an address on one machine or one private network, which no crawler can reach; write the site's public address")
 		}
 	case key == "request-rate":
 		l.checkInGroup()
@@ -71,6 +74,16 @@ func (l *linter) checkRecord(value string) {
 func hasUsableHost(rawURL string) bool {
 	host := normal.Hostname(rawURL)
 	return host != "" && host != "http" && host != "https"
+}
+
+var localName = regexp.MustCompile(`^[^.]*$|\.(localhost|local|localdomain|internal|lan|home\.arpa)$`)
+
+// isLocal reports whether host is one that the Internet does not know.
+func isLocal(host string) bool {
+	if ip, err := netip.ParseAddr(host); err == nil {
+		return !ip.IsGlobalUnicast() || ip.IsPrivate()
+	}
+	return localName.MatchString(strings.TrimSuffix(host, "."))
 }
 
 func (l *linter) checkDelay(value string) {

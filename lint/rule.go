@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -30,16 +31,21 @@ type ruleKey struct {
 	googlePattern string
 }
 
+// keyOf returns the key of the current rule, which is in a group.
+func (l *linter) keyOf(pattern, site string) ruleKey {
+	k := ruleKey{nameSet: l.group.nameSet, kind: l.Kind, host: normal.HostPort(site), pattern: pattern}
+	if theirs := l.google.Records[l.Number]; theirs.Pattern != "" {
+		k.googleNames, k.googlePattern = theirs.Names, theirs.Pattern
+	}
+	return k
+}
+
 func (l *linter) checkRule(value string) {
 	pattern, site := normal.Pattern(nil, value)
 	if l.checkInGroup() {
 		l.endRun()
 		if pattern != "" {
-			k := ruleKey{nameSet: l.group.nameSet, kind: l.Kind, host: normal.HostPort(site), pattern: pattern}
-			if theirs := l.google.Records[l.Number]; theirs.Pattern != "" {
-				k.googleNames, k.googlePattern = theirs.Names, theirs.Pattern
-			}
-			l.checkRepeat(k, value)
+			l.checkRepeat(l.keyOf(pattern, site), value)
 		}
 		if pattern != "" && l.Kind == scan.Disallow {
 			l.checkMergedGroups(pattern)
@@ -58,7 +64,7 @@ func (l *linter) checkRule(value string) {
 		return
 	case pattern == "":
 		l.report(Error, "pattern-start", quote(value)+` starts with neither "/" nor "*", so it matches nothing; start it with "/", or with "/*" to match anywhere`)
-	case site != "" && strings.Trim(pattern, "/*") == "":
+	case site != "" && isWholeSite(pattern):
 		l.report(Warning, "url-pattern", quote(value)+" is a full URL, which covers that whole host here and which other crawlers ignore; a file speaks only for its own host, so put any rules for another in that one's robots.txt")
 		l.adviseRemoval(l.Number, "; to end this rule here too, ")
 	case site != "":
@@ -79,7 +85,7 @@ func (l *linter) checkCut(value, pattern string) {
 		return // it is a comment in words
 	}
 	effect := "is " + quote(value)
-	if strings.Trim(pattern, "/*") == "" {
+	if isWholeSite(pattern) {
 		effect = "covers the whole site"
 	}
 	l.report(Error, "cut-pattern", fmt.Sprintf(`"#" starts a comment, so the pattern %s %s; crawlers never send what follows "#" in a URL; if a comment is meant, put a blank before it`,
@@ -125,11 +131,11 @@ func (l *linter) checkPattern(value string, usable bool) {
 		return
 	}
 	if secondPath.MatchString(value) || strings.Contains(value, ":") && knownKey.MatchString(value) {
-		l.report(Error, "several-paths", quote(value)+" is read as one pattern, so it matches none of its parts; give each its own line")
+		l.report(Error, "several-paths", quote(value)+" is read as one pattern, so it matches none of its parts; "+splitAdvice(value))
 		return
 	}
 	if strings.Contains(value, ";/") && afterSemicolon.MatchString(value) {
-		l.report(Warning, "several-paths", quote(value)+" is read as one pattern; if it is a list, give each part its own line")
+		l.report(Warning, "several-paths", quote(value)+" is read as one pattern; "+splitAdvice(value))
 	}
 	if strings.ContainsAny(value, `[(\{+`) && regexpSyntax.MatchString(value) {
 		l.report(Error, "regexp-syntax", fmt.Sprintf(`%s in %s is read as plain text and not as a regular expression, so the rule misses the URLs meant; only "*" and a final "$" are special`,
@@ -138,9 +144,47 @@ func (l *linter) checkPattern(value string, usable bool) {
 	if strings.ContainsFunc(value, isBlank) {
 		l.report(Warning, "blank-in-pattern", quote(value)+` holds a blank or invisible character, so it matches only URLs with one there, and for some crawlers none; if it is meant, escape it as in "%20", and if not, retype the pattern without it`)
 	}
-	if innerDollar.MatchString(value) {
-		l.report(Warning, "inner-dollar", `"$" means the end of the URL only at the end of a pattern, so in `+quote(value)+` it matches a dollar sign; move it to the end, or write "%24"`)
+	if at := innerDollar.FindStringIndex(value); at != nil && !l.hasEscapedTwin(value) {
+		l.report(Warning, "inner-dollar", fmt.Sprintf(`"$" means the end of the URL only at the end of a pattern, so in %s it matches a dollar sign; if the URL is to end there, write %s; `+
+			`if a dollar sign is meant, keep this line for Google, and add a copy above it with "%%24" for other crawlers`, quote(value), quote(value[:at[0]+1])))
 	}
+}
+
+// hasEscapedTwin reports whether an earlier line has the current rule with "%24" for its dollar signs.
+func (l *linter) hasEscapedTwin(value string) bool {
+	if l.group == nil {
+		return false
+	}
+	pattern, site := normal.Pattern(nil, value)
+	k := l.keyOf(pattern, site)
+	k.googlePattern = strings.ReplaceAll(k.googlePattern, witness.Dollar, "%24")
+	return l.rules[k] != 0 && l.rules[k] != l.Number
+}
+
+// isWholeSite reports whether a pattern is made only of what "/" and "/*" are.
+func isWholeSite(pattern string) bool { return strings.Trim(pattern, "/*") == "" }
+
+var betweenPaths = regexp.MustCompile(`[\s\pZ,;]+([/*]|$)`)
+
+// splitAdvice says what to do with a pattern that seems to be several. It warns of
+// a part that is the whole site, as in "/ *reviews".
+func splitAdvice(value string) string {
+	if at := knownKey.FindStringIndex(value); at != nil {
+		advice := "to have both obeyed, give " + quote(value[at[0]:]) + " its own line"
+		if isWholeSite(strings.TrimSpace(value[:at[0]])) {
+			advice += ", which leaves this rule for the whole site"
+		}
+		return advice
+	}
+	parts := strings.Fields(betweenPaths.ReplaceAllString(value, " $1"))
+	if !slices.ContainsFunc(parts, isWholeSite) {
+		return "if the rule is to cover all that each part matches, give each its own line"
+	}
+	advice := "do not split it, since one part alone would cover the whole site"
+	if meant := strings.ReplaceAll(strings.Join(parts, ""), "//", "/"); !isWholeSite(meant) {
+		advice += "; if one pattern is meant, write " + quote(meant)
+	}
+	return advice
 }
 
 // isBlank includes the invisible characters that come along with pasted text.
