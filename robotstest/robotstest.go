@@ -1,5 +1,5 @@
-// Package robotstest puts robots.txt in tests: [Check] for a site's file, and
-// [Site] or the simpler [Handler] for a crawler.
+// Package robotstest puts robots.txt in tests: [Check] and [CheckGoogle] for a site's
+// file, and [Site] or the simpler [Handler] for a crawler.
 package robotstest
 
 import (
@@ -12,21 +12,43 @@ import (
 
 	"github.com/robots/robots"
 	"github.com/robots/robots/internal/display"
+	"github.com/robots/robots/internal/google"
 )
 
 // Check fails t for each path in want whose verdict for agent is another, and
 // names the deciding line. A malformed path fails whatever is wanted.
 //
-//	robotstest.Check(t, policy, "Googlebot", map[string]bool{"/": true, "/cart": false})
+//	robotstest.Check(t, policy, "FooBot", map[string]bool{"/": true, "/cart": false})
 func Check(t testing.TB, p *robots.Policy, agent string, want map[string]bool) {
 	t.Helper()
+	check(t, "robots.txt", agent, want, func(path string) (d robots.Decision, malformed error) {
+		if d = p.Explain(agent, path); d.Err != p.Err() {
+			malformed = d.Err
+		}
+		return d, malformed
+	})
+}
+
+// CheckGoogle is [Check] for a file as Google reads it, which forgives less than
+// package robots does. A site's owner wants this one.
+func CheckGoogle(t testing.TB, robotsTxt, agent string, want map[string]bool) {
+	t.Helper()
+	file := google.Parse([]byte(robotsTxt))
+	name := file.Choose(agent)
+	check(t, "robots.txt, as Google reads it", agent, want, func(path string) (robots.Decision, error) {
+		allowed, by, err := file.Check(name, path)
+		return robots.Decision{Allowed: allowed, Agent: name, Rule: robots.Record(by)}, err
+	})
+}
+
+func check(t testing.TB, what, agent string, want map[string]bool, explain func(path string) (d robots.Decision, malformed error)) {
+	t.Helper()
 	for _, path := range slices.Sorted(maps.Keys(want)) {
-		d := p.Explain(agent, path)
-		switch {
-		case d.Err != nil && d.Err != p.Err():
-			t.Errorf("%q: %v", path, d.Err)
-		case d.Allowed != want[path]:
-			t.Errorf("robots.txt: want %q %s for %q, but it is %v", path, display.Verdict(want[path]), agent, d)
+		d, err := explain(path)
+		if err != nil {
+			t.Errorf("%q: %v", path, err)
+		} else if d.Allowed != want[path] {
+			t.Errorf("%s: want %q %s for %q, but it is %v", what, path, display.Verdict(want[path]), agent, d)
 		}
 	}
 }

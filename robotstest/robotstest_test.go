@@ -71,3 +71,13 @@ func TestHandler(t *testing.T) {
 		`robots.txt: GET "/old" from "FooBot/1" is disallowed by line 4 (disallow: https://shop.test/old) for user-agent foobot`,
 	)
 }
+
+func TestCheckGoogle(t *testing.T) {
+	const text = "User-agent: *\nDisallow: /admin/\nUser_agent: BadBot\nDisallow: /"
+	r := &recorder{TB: t}
+	robotstest.CheckGoogle(r, text, "Googlebot/2.1", map[string]bool{"/": true, "/admin/": false, "cart": false})
+	robotstest.CheckGoogle(r, text, "AdsBot-Google", map[string]bool{"/admin/": true})
+	if len(r.failures) != 2 || !strings.HasSuffix(r.failures[0], `want "/" allowed for "Googlebot/2.1", but it is disallowed by line 4 (disallow: /) for user-agent *`) {
+		t.Errorf("%q", r.failures)
+	}
+}

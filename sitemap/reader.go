@@ -127,11 +127,13 @@ func (r *reader) readList(content io.Reader, firstLine int) error {
 	var firstBad input.Line
 	bad := 0
 	for line, err := range input.Lines(content) {
+		line, isItem := line.Item()
 		switch {
 		case err != nil && bad > 0:
 			return fmt.Errorf("%w; and line %d is not an http(s) URL (lines skipped: %d)", err, firstLine-1+firstBad.Number, bad)
 		case err != nil:
 			return err
+		case !isItem:
 		case normal.IsHTTP(line.Text):
 			r.emit(Page{Entry: Entry{Loc: line.Text, Priority: defaultPriority}})
 		case r.addScheme(line.Text) != "":

@@ -14,7 +14,7 @@ import (
 // The read-ahead is bounded in bytes of targets, and in sites for each job.
 const (
 	maxAhead     = 256 << 10
-	targetBytes  = 48
+	targetBytes  = 64
 	sitesForAJob = 16
 )
 
@@ -105,6 +105,7 @@ func (q *queue) takeResult() bool {
 func (q *queue) finish(r fetched) {
 	r.site.reading = r.reading
 	q.running--
+	q.noteSurprises(r.site.origin+"/robots.txt", r.reading)
 	if q.asGoogle {
 		q.readings.add(r.site.origin, r.reading, r.size, nil)
 	}
@@ -142,7 +143,7 @@ func (q *queue) advance(ctx context.Context) {
 
 // add queues t, and reports false if its site would be one too many for now.
 func (q *queue) add(ctx context.Context, t target) bool {
-	origin, err := t.origin()
+	origin, err := t.origin(giveURLOrFile)
 	var s *site
 	if err == nil {
 		s = q.sites[origin]
@@ -190,7 +191,7 @@ func (q *queue) printFirst() {
 	q.bytes -= len(first.Text) + targetBytes
 	q.checked++
 	if first.site == nil {
-		_, err := first.origin()
+		_, err := first.origin(giveURLOrFile)
 		q.answer(first.target, nil, err)
 		return
 	}

@@ -109,7 +109,7 @@ func (a *app) answerBatch(files *readingCache, batch []target) {
 
 // saved returns the reading of the file that is named for t's host.
 func (a *app) saved(files *readingCache, t target) (*reading, error) {
-	origin, err := t.origin()
+	origin, err := t.origin(giveURLOrFile)
 	if err != nil {
 		return nil, err
 	}

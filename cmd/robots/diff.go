@@ -72,6 +72,7 @@ func (a *app) diff(names []string) error {
 	if len(names) != 2 || names[0] == "-" && names[1] == "-" {
 		return wrongCall(`name two files or URLs, of which one may be "-"`)
 	}
+	a.hasAgent = true // every one is compared
 	before, after, err := a.loadBoth(names)
 	if err != nil {
 		return err
@@ -86,6 +87,8 @@ func (a *app) diff(names []string) error {
 	}
 	if before.policy.Err() == nil && after.policy.Err() == nil {
 		a.printRecordChanges(before.policy, after.policy)
+	} else if len(changes) == 0 {
+		return errors.New("one site is unreachable and the other file closes everything too, so what changes cannot be told")
 	}
 	return incomplete
 }

@@ -27,7 +27,7 @@ Examples:
 // lintCodes are all that package lint reports.
 var lintCodes = strings.Fields(`agent-name bad-content-signal bad-content-usage bad-crawl-delay bad-license bad-request-rate bad-visit-time
 	blank-in-pattern cancelled-disallow cut-pattern dead-rule duplicate-rule empty-group full-width google-differs
-	html-page inner-dollar markup-in-value merged-groups missing-colon misspelt-agent misspelt-key noindex not-utf8
+	html-page inner-dollar local-sitemap markup-in-value merged-groups missing-colon misspelt-agent misspelt-key noindex not-utf8
 	outside-group pattern-start regexp-syntax relative-sitemap rich-text rule-on-agent-line several-paths
 	several-sitemaps too-large unknown-key unreadable-line url-pattern`)
 

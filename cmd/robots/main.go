@@ -5,7 +5,7 @@
 //	robots lint [-ignore CODE,...] [-fail-on error] [-json] FILE|URL...
 //	robots show [-agent NAME | -agents A,B] [-as google] [-json] FILE|URL...
 //	robots diff [-as google] [-json] OLD NEW
-//	robots page [-agent NAME] [-json] URL|FILE
+//	robots page [-agent NAME] [-as google] [-json] [-list FILE] [URL|FILE...]
 //	robots new [-disallow PATTERN] [-allow PATTERN] [-block NAME] [-delay SECONDS] [-sitemap URL]
 //	robots sitemap [-agent NAME] [-json] FILE|URL
 //	robots version
@@ -43,8 +43,9 @@ type app struct {
 	status    int
 	options
 
-	linesSeen int    // of standard input, while it may be CSV
-	cells     []cell // of the row in hand
+	linesSeen int             // of a list, while it may be CSV
+	cells     []cell          // of the row in hand
+	noted     map[string]bool // the notes that are not to be repeated
 }
 
 type command struct {
@@ -111,6 +112,7 @@ func (a *app) dispatch(args []string) error {
 	case err != nil:
 		err = wrongCall(err.Error())
 	default:
+		flags.Visit(func(f *flag.Flag) { a.hasAgent = a.hasAgent || f.Name == "agent" || f.Name == "agents" })
 		err = a.setCrawlers()
 	}
 	if err == nil {
@@ -125,6 +127,9 @@ func (a *app) dispatch(args []string) error {
 func (a *app) setCrawlers() error {
 	if agent.Token(a.agent) == "" {
 		return wrongCall(fmt.Sprintf("-agent %q is not a crawler's name", a.agent))
+	}
+	if len(listItem.FindAllString(a.agent, 2)) > 1 && !strings.ContainsAny(a.agent, "(;") {
+		a.note(fmt.Sprintf(`-agent %q is one crawler, %s; "check" and "show" take several with -agents`, a.agent, agent.Token(a.agent)))
 	}
 	for _, name := range a.agents {
 		if agent.Token(name) == "" {

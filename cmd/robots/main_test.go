@@ -90,8 +90,14 @@ func newApp(stdin io.Reader, stdout, stderr io.Writer) *app {
 }
 
 func run(line, stdin string) (stdout, stderr string, status int) {
+	return runOn(fixture.Fake(web), line, stdin)
+}
+
+func runOn(transport http.RoundTripper, line, stdin string) (stdout, stderr string, status int) {
 	var out, errs strings.Builder
-	status = newApp(strings.NewReader(stdin), &out, &errs).run(strings.Fields(line))
+	a := newApp(strings.NewReader(stdin), &out, &errs)
+	a.transport = transport
+	status = a.run(strings.Fields(line))
 	return out.String(), errs.String(), status
 }
 
@@ -277,11 +283,13 @@ type commandCase struct {
 	stderr      string // a part of it, or "" for none
 }
 
-func runCases(t *testing.T, cases []commandCase) {
+func runCases(t *testing.T, cases []commandCase) { runCasesOn(t, fixture.Fake(web), cases) }
+
+func runCasesOn(t *testing.T, transport http.RoundTripper, cases []commandCase) {
 	for _, c := range cases {
-		stdout, stderr, status := run(c.line, c.stdin)
+		stdout, stderr, status := runOn(transport, c.line, c.stdin)
 		if diff := cmp.Diff(c.stdout, stdout); diff != "" || status != c.status || !strings.Contains(stderr, c.stderr) || c.stderr == "" && stderr != "" {
-			t.Errorf("robots %s: status %d, want %d; stderr %q, want %q; stdout:\n%s", c.line, status, c.status, stderr, c.stderr, diff)
+			t.Errorf("robots %s < %.60q: status %d, want %d; stderr %q, want %q; stdout:\n%s", c.line, c.stdin, status, c.status, stderr, c.stderr, diff)
 		}
 	}
 }

@@ -51,7 +51,7 @@ func TestAsGoogleAndAudits(t *testing.T) {
 			"for *:\n  opens /a:x\n    was disallowed by line 2 (disallow: /a:)\n    now allowed: no rule applies\n" +
 				"  opens /a%3Ax\n    was disallowed by line 3 (disallow: /a%3A)\n    now allowed: no rule applies\n", ""},
 		{"show -as google -json odd.txt", "", 0, `{"file":"odd.txt","agents":[{"agent":"*","access":"partly closed"},{"agent":"googlebot","access":"partly closed"}],` +
-			`"group":"*","rules":[{"line":3,"key":"disallow","value":"/b"}]}` + "\n", ""},
+			`"group":"*","rules":[{"line":3,"key":"disallow","value":"/b"}]}` + "\n", "-agent Googlebot"},
 
 		{"check -table -dir . -agents a,FooBot", "http://shop.example/\n=1+1\nhttp://none.example/\x1b\nhttp://shop.example/\t200", 2,
 			"url\ta\tFooBot\nhttp://shop.example/\tallowed\tdisallowed\n'=1+1\tno answer\tno answer\nhttp://none.example/\\x1b\tno answer\tno answer\nhttp://shop.example/\\t200\tno answer\tno answer\n", "none.example.txt"},
@@ -60,7 +60,7 @@ func TestAsGoogleAndAudits(t *testing.T) {
 		{"check -table -dir . http://html.example/", "", 0, "url\t*\nhttp://html.example/\tallowed\n", "html.example.txt is an HTML"},
 		{"check -table -dir . http://large.example/", "", 0, "url\t*\nhttp://large.example/\tallowed\n", "larger than 500 KiB"},
 		{"check -table -file all.warc /", "", 0, "url\t*\n/\tallowed\n", "WARC"},
-		{"check -table -file shop.txt", "URL,Status\n/a,200", 2, "url\t*\nURL,Status\tno answer\n/a,200\tallowed\n", "looks like CSV"},
+		{"check -table -file shop.txt", "URL,Status\n/a,200", 0, "url\t*\n/a\tallowed\n", ""},
 		{"check -table", "https://shop.example/a;404;x", 0, "url\t*\nhttps://shop.example/a;404;x\tallowed\n", "looks like CSV"},
 		{"check -table", "https://shop.example/a,b;1000", 0, "url\t*\nhttps://shop.example/a,b;1000\tallowed\n", ""},
 		{"lint -ignore Pattern-Start,duplicate faulty.txt", "", 0, "", `"duplicate" in -ignore is no code`},
@@ -186,7 +186,10 @@ func TestIgnoreKnowsEveryCode(t *testing.T) {
 
 // TestRecipeForCI runs the step that docs/owners.md gives for GitHub.
 func TestRecipeForCI(t *testing.T) {
-	script := regexp.MustCompile("(?s)run: \\|\n(.*?)```").FindStringSubmatch(fixture.Read(t, "../../docs/owners.md"))[1]
+	script := ""
+	for _, step := range regexp.MustCompile(`run: \|?((\n    .*)+|.*)`).FindAllStringSubmatch(fixture.Read(t, "../../docs/owners.md"), -1) {
+		script += step[1] + "\n"
+	}
 	self, err := os.Executable()
 	if _, noBash := exec.LookPath("bash"); err != nil || noBash != nil {
 		t.Skip(err, noBash)
@@ -195,10 +198,12 @@ func TestRecipeForCI(t *testing.T) {
 	t.Chdir(dir)
 	write(t, "robots", "#!/bin/sh\n"+asCommand+"=1 exec '"+self+"' \"$@\"\n")
 	for text, want := range map[string]string{
-		shop: "",
-		fixture.UTF16(star+"Disallow: /cart", binary.LittleEndian): "::error file=robots.txt,line=2::Googlebot may fetch",
-		star + "Disallow:\u00A0/100%25":                            `::error file=robots.txt,line=2::Googlebot may fetch "/100%2525x"`,
-		"User-agent: * Disallow: /cart":                            "::warning file=robots.txt,line=1::",
+		shop:                 "",
+		star + "Disallow: /": "disallowed\t/\t",
+		star + "Disallow: /b/*%2B*\nDisallow: /b/*%2b*\n\nUser-agent: Pinterest\nCrawl-delay: 1": "",
+		fixture.UTF16(star+"Disallow: /cart", binary.LittleEndian):                               "::error file=robots.txt,line=2::Googlebot may fetch",
+		star + "Disallow:\u00A0/100%25":                                                          `::error file=robots.txt,line=2::Googlebot may fetch "/100%2525x"`,
+		"User-agent: * Disallow: /cart":                                                          "::warning file=robots.txt,line=1::",
 	} {
 		write(t, "robots.txt", text)
 		cmd := exec.Command("bash", "-e", "-c", script)

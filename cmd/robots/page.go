@@ -1,42 +1,36 @@
 package main
 
+// This file is the command "page", and prints its report on one page. That is made in
+// page_fetch.go and page_tags.go, and page_list.go does the same for many.
+
 import (
-	"bytes"
 	"context"
-	"errors"
 	"fmt"
-	"io"
-	"net/http"
+	"slices"
 	"strings"
 
-	"github.com/robots/robots"
-	"github.com/robots/robots/aipref"
 	"github.com/robots/robots/internal/request"
-	"github.com/robots/robots/polite"
-	"github.com/robots/robots/robotstag"
 )
 
 var pageCommand = command{
 	name:     "page",
-	synopsis: "[-agent NAME] [-json] URL|FILE",
+	synopsis: "[-agent NAME] [-as google] [-json] [-list FILE] [URL|FILE...]",
 	summary:  "Print whether a page may be fetched and indexed, and what says so.",
-	details: `It gives robots.txt's verdict, then the page's own directives and where each came
-from, and what the site says of AI. The page is fetched only if robots.txt allows it.
-For a FILE there are only its meta tags.
+	details: `It gives robots.txt's verdict, any redirects, the page's own directives and where each
+came from, and what the site says of AI. The page is fetched only if robots.txt allows it.
+For a FILE there are only its tags. Several pages get a line each, and then the totals.
 
 Examples:
-  robots page -agent Googlebot https://example.com/shoes
-  robots page -json public/index.html`,
-	flags: []string{"agent", "json"},
+  robots page -as google -agent Googlebot https://example.com/shoes
+  robots page -json public/index.html
+  robots sitemap https://example.com | robots page -as google -agent Googlebot -list -`,
+	flags: []string{"agent", "as", "list", "jobs", "json"},
 	run:   (*app).page,
 }
 
-const (
-	maxPage   = 2 << 20 // package robotstag reads no more
-	neverSeen = "robots.txt keeps the page from being fetched, so a noindex in it would never be seen, and its URL may still be listed"
-)
+const neverSeen = "robots.txt keeps the page from being fetched, so a noindex in it would never be seen, and its URL may still be listed"
 
-// A pageReport is the output of "page -json".
+// A pageReport is a line of "page -json".
 type pageReport struct {
 	Page       string      `json:"page"` // after redirects
 	Robots     *ruling     `json:"robots,omitempty"`
@@ -46,6 +40,21 @@ type pageReport struct {
 	Reason     string      `json:"reason,omitempty"` // why Index is false
 	Directives []directive `json:"directives,omitempty"`
 	AI         *aiAnswers  `json:"ai,omitempty"`
+	Asked      string      `json:"asked,omitempty"`
+	Redirects  []redirect  `json:"redirects,omitempty"`
+	Canonical  string      `json:"canonical,omitempty"` // if it is another URL
+	Error      string      `json:"error,omitempty"`     // why one of several pages has no answer
+
+	kind     string              // the Reason less its particulars, for the totals
+	refresh  string              // where an instant refresh leads
+	isList   bool                // the page seems to be a list of URLs
+	readings map[string]*reading // by the URL of each robots.txt that it rests on
+}
+
+// A redirect is a status, and the URL that it leads to.
+type redirect struct {
+	URL    string `json:"url"`
+	Status int    `json:"status"`
 }
 
 type aiAnswers struct {
@@ -54,21 +63,28 @@ type aiAnswers struct {
 	Input  string `json:"input"`
 }
 
+// exclude notes why the page is not indexed, in place of any lesser reason.
+func (r *pageReport) exclude(kind, reason string) { r.Index, r.kind, r.Reason = false, kind, reason }
+
 func (a *app) page(names []string) error {
-	if len(names) != 1 {
-		return errOneOperand
+	switch {
+	case len(names) == 0 && a.list == "":
+		return wrongCall(`name a file, a URL or "-", or give -list`)
+	case a.jobs < 1:
+		return wrongCall("-jobs must be at least 1")
+	case a.list == "-" && slices.Contains(names, "-"):
+		return wrongCall("standard input cannot hold both a page and the list")
+	case len(names) > 1 || a.list != "":
+		return a.pageList(names)
 	}
-	inspect := a.inspectFile
-	if isURL(names[0]) {
-		inspect = a.inspectURL
-	}
-	report, err := inspect(names[0])
+	report, err := a.newInspector(a.asGoogle).inspect(context.Background(), names[0])
 	if err != nil {
 		return err
 	}
-	if !report.Index {
-		a.raise(exitFound)
+	if report.Redirects == nil && !a.asGoogle {
+		report.Asked = "" // it is the page
 	}
+	a.takeReport(report)
 	if a.json {
 		printJSON(a.console, report)
 	} else {
@@ -77,75 +93,26 @@ func (a *app) page(names []string) error {
 	return nil
 }
 
-func (a *app) inspectFile(name string) (pageReport, error) {
-	report := pageReport{Page: name}
-	r, err := a.open(name)
-	if err != nil {
-		return report, err
+// takeReport sets the exit status, and prints any notes.
+func (a *app) takeReport(r pageReport) {
+	for name, reading := range r.readings {
+		a.noteSurprises(name, reading)
 	}
-	defer r.Close()
-	err = report.readDirectives(a.agent, nil, r)
-	return report, err
-}
-
-func (a *app) inspectURL(url string) (pageReport, error) {
-	ctx, transport := context.Background(), &polite.Transport{Base: a.transport, Cache: a.newCache()}
-	client := &http.Client{Transport: transport, Timeout: 4 * request.Timeout} // a redirect may have to wait its turn
-	var report pageReport
-	var header http.Header
-	var refused *polite.Error
-	resp, err := client.Get(url)
-	switch {
-	case err == nil:
-		defer resp.Body.Close()
-		report.Page, report.Status, header = resp.Request.URL.Redacted(), resp.StatusCode, resp.Header
-		if err := report.readDirectives(a.agent, header, resp.Body); err != nil {
-			return report, err
-		}
-		if !request.IsSuccess(resp.StatusCode) {
-			report.Index, report.Reason = false, "the page answers "+request.StatusText(resp.StatusCode)
-		}
-	case errors.As(err, &refused) && !refused.Decision.Allowed:
-		report.Page, report.Reason = refused.URL, neverSeen
-	default:
-		return report, err
+	if r.isList {
+		a.note(r.Page + " looks like a list of URLs, and is read as one page; to check each of them, use -list")
 	}
-
-	policy, _ := transport.Policy(ctx, report.Page) // the policy has any error
-	group := policy.Group(a.userAgent())
-	verdict := newRuling(group.Explain(report.Page))
-	report.Robots = &verdict
-	if policy.Err() == nil {
-		report.AI = newAIAnswers(group, report.Page, header)
+	if !r.Index {
+		a.raise(exitFound)
 	}
-	return report, nil
-}
-
-func newAIAnswers(g robots.Group, url string, header http.Header) *aiAnswers {
-	words := map[aipref.Answer]string{aipref.Unsaid: "unsaid", aipref.Yes: "yes", aipref.No: "no"}
-	s := aipref.Summarize(g, url, header)
-	return &aiAnswers{words[s.Train], words[s.Search], words[s.Input]}
-}
-
-func (r *pageReport) readDirectives(agent string, header http.Header, body io.Reader) error {
-	data, err := io.ReadAll(io.LimitReader(body, maxPage))
-	var all robotstag.Directives
-	if err == nil {
-		all, err = robotstag.Read(agent, header, bytes.NewReader(data))
-	}
-	if err != nil {
-		return fmt.Errorf("%s: %w", r.Page, err)
-	}
-	r.Index, r.Follow, r.Directives = all.Index(), all.Follow(), traceDirectives(agent, header, data, all)
-	if all.Has("noindex") {
-		r.Reason = "the page says noindex"
-	} else if !all.Index() {
-		r.Reason = "the page is past its unavailable_after"
-	}
-	return nil
 }
 
 func (a *app) printPageReport(r pageReport) {
+	if r.Redirects != nil {
+		a.section("asked", r.Asked)
+	}
+	for _, hop := range r.Redirects {
+		a.section("redirect", request.StatusText(hop.Status)+", to "+hop.URL)
+	}
 	a.section("page", r.Page)
 	if r.Robots != nil {
 		a.section("robots", r.Robots.String())
@@ -153,12 +120,15 @@ func (a *app) printPageReport(r pageReport) {
 	if r.Status != 0 {
 		a.section("status", request.StatusText(r.Status))
 	}
-	if r.Reason != neverSeen {
+	if r.Robots == nil || r.Robots.Allowed {
 		var lines []string
 		for _, d := range r.Directives {
 			lines = append(lines, strings.TrimSuffix(d.Name+": "+d.Value, ": ")+", from "+d.Source)
 		}
 		a.section("says", lines...)
+	}
+	if r.Canonical != "" {
+		a.section("canonical", r.Canonical)
 	}
 	if r.Index {
 		a.section("index", "yes")

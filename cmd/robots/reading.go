@@ -11,6 +11,7 @@ import (
 	"github.com/robots/robots"
 	"github.com/robots/robots/internal/google"
 	"github.com/robots/robots/internal/input"
+	"github.com/robots/robots/internal/request"
 	"github.com/robots/robots/internal/witness"
 )
 
@@ -19,6 +20,7 @@ type reading struct {
 	policy *robots.Policy
 	google *google.File  // nil unless its verdicts count in place of the policy's
 	file   *witness.File // the policy's rules, once they are needed
+	isLoop bool          // as in its source
 }
 
 // read parses a source. It is safe to call from any goroutine.
@@ -26,7 +28,7 @@ func (a *app) read(s source) *reading {
 	if s.failure != nil {
 		return &reading{policy: robots.Unreachable(s.name, s.status, s.failure)}
 	}
-	var r reading
+	r := reading{isLoop: s.isLoop}
 	if s.status != 0 {
 		r.policy = robots.ParseResponse(s.name, s.status, bytes.NewReader(s.body))
 	} else {
@@ -34,8 +36,11 @@ func (a *app) read(s source) *reading {
 	}
 	if a.asGoogle {
 		r.google = google.Parse(s.body)
-		if r.policy.Err() != nil { // to Google, gzip data is a file without rules
+		if r.policy.Err() != nil { // to Google, gzip data is a file like any other
 			r.policy = robots.AllowAll()
+			if s.status != 0 {
+				r.policy = robots.ParseResponse(s.name, s.status, nil)
+			}
 		}
 	}
 	return &r
@@ -56,6 +61,7 @@ func (a *app) readAndWarn(s source) *reading {
 
 // warn notes a source that is cut, or is some other kind of file. It reports whether it is the latter.
 func (a *app) warn(s source, r *reading) (isOtherKind bool) {
+	a.noteSurprises(s.name, r)
 	if r.policy.Truncated() {
 		a.note(s.name + " is larger than 500 KiB, and the rest is ignored")
 	}
@@ -72,6 +78,29 @@ func (a *app) warn(s source, r *reading) (isOtherKind bool) {
 	}
 	return true
 }
+
+// noteSurprises says, once, why the verdicts from a file may not be those that were asked for.
+func (a *app) noteSurprises(name string, r *reading) {
+	text := ""
+	switch {
+	case r.isLoop:
+		text = name + " redirects in a loop, which Google takes to mean that there is no file"
+	case r.policy.Err() == nil && request.IsDenial(r.policy.Status()):
+		text = name + " answers " + request.StatusText(r.policy.Status()) + ", which counts as no file; if that comes from a firewall, other crawlers may get rules"
+	case r.google != nil && !a.hasAgent && r.google.Choose("googlebot") == "googlebot":
+		text = `these verdicts are for "*", but Googlebot has rules of its own; add -agent Googlebot`
+	}
+	if text == "" || a.noted[text] {
+		return
+	}
+	if a.noted == nil || len(a.noted) > maxNoted {
+		a.noted = map[string]bool{}
+	}
+	a.noted[text] = true
+	a.note(text)
+}
+
+const maxNoted = 10_000
 
 func (r *reading) explain(agent, target string) robots.Decision {
 	if r.google == nil {

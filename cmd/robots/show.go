@@ -25,8 +25,6 @@ Examples:
 	run:   (*app).show,
 }
 
-var errOneOperand = wrongCall(`name one file, URL or "-"`)
-
 func (a *app) show(names []string) error {
 	if len(names) == 0 {
 		return wrongCall(`name a file, a URL or "-"`)
@@ -85,6 +83,9 @@ func (a *app) printSummary(sum summary, r *reading, s source) {
 		return
 	case s.status != 0:
 		a.section("status", request.StatusText(s.status))
+	case r.isLoop:
+		a.section("status", "a redirect loop, so everything is allowed")
+		return
 	default:
 		a.section("status", "local file")
 	}

@@ -43,7 +43,7 @@ type lister struct {
 
 func (a *app) sitemap(names []string) error {
 	if len(names) != 1 {
-		return errOneOperand
+		return wrongCall(`name one file, URL or "-"`)
 	}
 	l := &lister{app: a, polite: polite.Transport{Base: a.transport, Cache: a.newCache()}}
 	start := l.readFile
@@ -122,7 +122,7 @@ func (l *lister) print(p sitemap.Page) {
 	if l.json {
 		printJSON(l.console, newPage(p))
 	} else {
-		l.line(p.Loc)
+		l.row(p.Loc)
 	}
 	if l.progressNow() {
 		l.progress(l.count())

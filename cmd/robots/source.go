@@ -33,8 +33,20 @@ func (a *app) userAgent() string {
 }
 
 func (a *app) newClient() *http.Client {
-	return &http.Client{Transport: request.RedirectCookies{Base: a.transport}, Timeout: a.timeout}
+	if !a.asGoogle {
+		return &http.Client{Transport: request.RedirectCookies{Base: a.transport}, Timeout: a.timeout}
+	}
+	return &http.Client{Transport: a.transport, Timeout: a.timeout, CheckRedirect: func(_ *http.Request, via []*http.Request) error {
+		if len(via) >= maxRedirects {
+			return errLoop
+		}
+		return nil
+	}}
 }
+
+const maxRedirects = 10 // as in net/http
+
+var errLoop = errors.New("stopped after 10 redirects")
 
 func (a *app) newCache() *polite.Cache {
 	return &polite.Cache{Client: a.newClient(), UserAgent: a.userAgent()}
@@ -59,7 +71,7 @@ func (a *app) open(name string) (io.ReadCloser, error) {
 
 func looksLikeSite(name string) bool {
 	host, _, _ := strings.Cut(name, "/")
-	return !slices.Contains([]string{"", ".", ".txt", ".xml", ".gz"}, path.Ext(host))
+	return !slices.Contains([]string{"", ".", ".txt", ".xml", ".gz", ".csv", ".tsv", ".html"}, path.Ext(host)) && !strings.ContainsAny(host, " \t")
 }
 
 // A source is a robots.txt that was asked for.
@@ -68,6 +80,7 @@ type source struct {
 	status  int
 	body    []byte
 	failure error // why the site is unreachable
+	isLoop  bool  // its redirects never end, which to Google means that there is no file
 }
 
 func (a *app) loadFile(name string) (source, error) {
@@ -96,11 +109,14 @@ func (a *app) load(name string) (s source, err error) {
 		location = strings.TrimSuffix(location, "/robots.txt") + rest
 	}
 	resp, err := request.Get(context.Background(), a.newClient(), a.userAgent(), location, nil)
-	if err == nil && !request.IsAnswer(resp.Status, resp.Body) {
+	switch {
+	case errors.Is(err, errLoop):
+		return source{name: location, isLoop: true}, nil
+	case err != nil, a.asGoogle && (request.IsSuccess(resp.Status) || request.NoFileForGoogle(resp.Status)):
+	case !request.IsAnswer(resp.Status, resp.Body):
 		err = request.StatusError(resp.Status)
-	}
-	if err == nil && bytes.HasPrefix(resp.Body, []byte(input.GzipMark)) {
+	case bytes.HasPrefix(resp.Body, []byte(input.GzipMark)):
 		err = scan.ErrGzip
 	}
-	return source{location, resp.Status, resp.Body, err}, nil
+	return source{name: location, status: resp.Status, body: resp.Body, failure: err}, nil
 }

@@ -160,12 +160,15 @@ func fallbacks(name string) []string {
 
 var escapes = regexp.MustCompile(`%[0-9a-fA-F]{2}`)
 
+// UpperEscapes returns text with its escapes in upper case.
+func UpperEscapes(text string) string { return escapes.ReplaceAllStringFunc(text, strings.ToUpper) }
+
 // pattern returns a rule's value as it is compared, or "" if it can match no request.
 func pattern(value string) string {
 	if !strings.HasPrefix(value, "/") && !strings.HasPrefix(value, "*") || strings.ContainsFunc(value, isNeverSent) {
 		return ""
 	}
-	text, anchored := strings.CutSuffix(escapes.ReplaceAllStringFunc(value, strings.ToUpper), "$")
+	text, anchored := strings.CutSuffix(UpperEscapes(value), "$")
 	if anchored {
 		return Sent(text) + "$"
 	}

@@ -15,12 +15,18 @@ const MaxLine = 1 << 20
 
 // A Line is an item of a list.
 type Line struct {
-	Number int    // from 1
-	Text   string // trimmed
+	Number int // from 1
+	Text   string
 }
 
-// Lines yields the lines of r that are neither blank nor a "#" comment, and then
-// any error. Lines end at LF, CR or CRLF. One that an error cuts is dropped.
+// Item returns l trimmed, and whether it is neither blank nor a "#" comment.
+func (l Line) Item() (trimmed Line, ok bool) {
+	l.Text = strings.TrimSpace(l.Text)
+	return l, l.Text != "" && l.Text[0] != '#'
+}
+
+// Lines yields the lines of r, and then any error. They end at LF, CR or CRLF.
+// One that an error cuts is dropped.
 func Lines(r io.Reader) iter.Seq2[Line, error] {
 	return func(yield func(Line, error) bool) {
 		s := bufio.NewScanner(r)
@@ -43,9 +49,8 @@ func Lines(r io.Reader) iter.Seq2[Line, error] {
 			searched, afterCR = 0, data[i] == '\r'
 			return i + 1, data[:i], nil
 		})
-		for s.Scan() {
-			text := strings.TrimSpace(s.Text())
-			if text != "" && text[0] != '#' && !yield(Line{number, text}, nil) {
+		for last := 0; s.Scan(); last = number {
+			if number > last && !yield(Line{number, s.Text()}, nil) { // the LF of a CRLF ends no line
 				return
 			}
 		}

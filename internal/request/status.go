@@ -57,3 +57,12 @@ func StatusText(code int) string {
 
 // StatusError returns the error for a status that says nothing of the file.
 func StatusError(code int) error { return errors.New(StatusText(code)) }
+
+// IsRedirect reports whether code sends a client on to the response's Location.
+func IsRedirect(code int) bool {
+	switch code {
+	case http.StatusMovedPermanently, http.StatusFound, http.StatusSeeOther, http.StatusTemporaryRedirect, http.StatusPermanentRedirect:
+		return true
+	}
+	return false
+}

@@ -1,0 +1,142 @@
+package main
+
+// This file reports on many pages. It fetches ahead of the output, and prints in the order of the input.
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/robots/robots/polite"
+)
+
+// pagesForAJob bounds the reports that wait for an earlier one.
+const pagesForAJob = 16
+
+// A pendingPage is a target whose report is on its way.
+type pendingPage struct {
+	target
+	report chan pageReport
+}
+
+func (a *app) pageList(names []string) error {
+	var list io.Reader
+	if a.list != "" {
+		file, err := a.open(a.list)
+		if err != nil {
+			return err
+		}
+		defer file.Close()
+		list = file
+	}
+	ctx, cancel := context.WithCancel(context.Background())
+	defer cancel()
+	in, holds := a.newInspector(true), make(chan polite.Event, 1)
+	in.polite.Observe = func(e polite.Event) {
+		if e.Kind == polite.KindHeld && e.Duration >= time.Minute {
+			select {
+			case holds <- e:
+			default:
+			}
+		}
+	}
+	pending := make(chan pendingPage, min(a.jobs, 1024)*pagesForAJob)
+	var readErr error
+	go func() {
+		defer close(pending)
+		readErr = in.startAll(ctx, names, list, pending)
+	}()
+
+	totals, count := map[string]int{}, 0
+	for p := range pending {
+		a.noteColumns(p.target)
+		report := a.awaitReport(p, holds)
+		a.printPageLine(report)
+		totals[report.kind]++
+		count++
+		a.progress(fmt.Sprint("pages: ", count))
+		if !a.flush() { // the next page may be slow
+			return nil // run reports the cause
+		}
+	}
+	for _, kind := range slices.SortedFunc(maps.Keys(totals), func(a, b string) int { return cmp.Or(totals[b]-totals[a], cmp.Compare(a, b)) }) {
+		a.note(fmt.Sprint(totals[kind], " ", cmp.Or(kind, "indexable")))
+	}
+	return readErr
+}
+
+// startAll starts on each of names and then each URL of list, which may be nil, up to -jobs at once.
+func (in *inspector) startAll(ctx context.Context, names []string, list io.Reader, pending chan<- pendingPage) error {
+	jobs := make(chan struct{}, in.app.jobs)
+	start := func(t target) {
+		p := pendingPage{t, make(chan pageReport, 1)}
+		select {
+		case pending <- p:
+		case <-ctx.Done():
+			return
+		}
+		jobs <- struct{}{}
+		go func() {
+			defer func() { <-jobs }()
+			report, err := pageReport{Asked: t.Text}, t.problem
+			if err == nil {
+				report, err = in.inspect(ctx, t.Text)
+			}
+			if err != nil {
+				report = pageReport{Page: report.Asked, Asked: report.Asked, Redirects: report.Redirects, Error: err.Error(), kind: "have no answer"}
+			}
+			p.report <- report
+		}()
+	}
+	for _, name := range names {
+		start(target{Text: name})
+	}
+	if list == nil {
+		return nil
+	}
+	return readTargets([]string{"-"}, list, func(t target) {
+		_, t.problem = t.origin("") // a list names no files
+		start(t)
+	}, func() bool { return ctx.Err() == nil })
+}
+
+// awaitReport explains any long wait.
+func (a *app) awaitReport(p pendingPage, holds <-chan polite.Event) pageReport {
+	for {
+		select {
+		case report := <-p.report:
+			return report
+		case e := <-holds:
+			a.note(fmt.Sprintf("%s was refused, so its site is left alone for %v", e.URL, e.Duration.Round(time.Second)))
+		}
+	}
+}
+
+func (a *app) printPageLine(r pageReport) {
+	a.takeReport(r)
+	verdict, reason := "not indexable", r.Reason
+	switch {
+	case r.Error != "":
+		a.raise(exitError)
+		verdict, reason = "no answer", r.Error
+	case r.Index:
+		verdict, reason = "indexable", "nothing excludes it"
+	case r.kind == disallowedKind:
+		reason = "robots.txt: " + r.Robots.String()
+	}
+	if r.Redirects != nil && !a.asGoogle {
+		reason = "after a redirect to " + r.Redirects[len(r.Redirects)-1].URL + ": " + reason
+	}
+	if r.Canonical != "" && !a.asGoogle {
+		reason += "; it names " + r.Canonical + " as canonical"
+	}
+	if a.json {
+		printJSON(a.console, r)
+	} else {
+		a.line(verdict, forSpreadsheet(r.Asked), reason)
+	}
+}
