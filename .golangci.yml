@@ -27,7 +27,7 @@ linters:
       # This helper makes its own assertion.
       - path: polite/.*_test\.go
         linters: [errcheck]
-        source: ^\s*refusal\(
+        source: ^\s*rejection\(
       # Admit returns a function that takes a response, which this linter mistakes for a response.
       - linters: [bodyclose]
         source: \.Admit\(

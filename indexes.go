@@ -14,6 +14,7 @@ package robots
 // together take no more room than one index of all the rules.
 
 import (
+	"github.com/robots/robots/internal/agent"
 	"github.com/robots/robots/internal/index"
 	"github.com/robots/robots/internal/normal"
 	"github.com/robots/robots/internal/scan"
@@ -36,11 +37,31 @@ func (c *chain) match(t *normal.Target, ties *[]index.Rank) (best index.Rank) {
 	return best
 }
 
+// indexesFor returns the indexes of the group's rules, or nil if trying each rule on t is cheaper.
+func (g Group) indexesFor(t *normal.Target) *chain {
+	if g.indexes != nil {
+		return g.indexes
+	}
+	return g.policy.buildIndexes(g.name, t)
+}
+
+func (p *Policy) buildIndexes(name string, t *normal.Target) *chain {
+	const maxPassWork = 1 << 20 // records times the target's bytes
+	if int64(len(t.Path))*int64(len(p.file.Entries)) <= maxPassWork && !p.hasInnerGroups && p.built.mayReadThrough() {
+		return nil
+	}
+	indexes := p.indexesOf(p.names(), name)
+	if name == agent.Any && p.built.wildcard.Load() == nil {
+		p.built.wildcard.Store(indexes)
+	}
+	return indexes
+}
+
 // numberNameSets gives the same number to groups that have the same names.
 //
-// Every group starts as the empty set, number 0, and gains its names in sorted
-// order. Adding the same name to the same set always gives the same number: with
-// the groups {a, b}, {a} and {a, b}, all three become 1, and then two become 4.
+// Comparing whole sets would be slow, so each group is given its names one at a time,
+// in sorted order. Adding the same name to the same set always gives the same number,
+// and so two groups end with the same number only if they gained the same names.
 func (t *nameTable) numberNameSets() {
 	type addition struct {
 		set  uint32
@@ -64,8 +85,8 @@ func (t *nameTable) numberNameSets() {
 func (p *Policy) indexesOf(t *nameTable, name string) *chain {
 	kept := &t.chains[t.search(name)]
 	if kept.Load() == nil {
-		p.building.Lock()
-		defer p.building.Unlock()
+		p.built.building.Lock()
+		defer p.built.building.Unlock()
 		if kept.Load() == nil {
 			kept.Store(p.newChain(t, t.mentionsOf(name)))
 		}
@@ -78,7 +99,7 @@ func (p *Policy) newChain(t *nameTable, mentions []mention) (c *chain) {
 	for _, m := range mentions {
 		sets[m.nameSet] = append(sets[m.nameSet], m)
 	}
-	if room := &p.table.Load().room; len(sets) > maxChain && *room >= 0 {
+	if room := &p.built.table.Load().room; len(sets) > maxChain && *room >= 0 {
 		rules := p.rulesOf(t.kind, mentions)
 		var sizer index.Sizer
 		for _, r := range rules {

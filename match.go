@@ -1,11 +1,17 @@
 package robots
 
-// This file is a check: choose the group, normalise the target, find the rule.
+// This file is a check, in the order of RFC 9309: choose the group (Group), normalise
+// the target (decide), and find the longest rule that matches (findRule).
 //
-// Many files are asked one question and dropped, and others are asked millions. So
-// the first question is answered by reading through the records, which allocates
-// nothing. Later ones use a sorted table of the names (names.go) and an index of
-// the agent's rules (indexes.go). Both ways give the same answer.
+// A pattern matches from the target's first byte. A "*" takes any text, and a final
+// "$" is the end. [index.Rule.Try] does that for one rule:
+//
+//	pattern   /shop/   *       .php   $
+//	target    /shop/   a/b     .php        matches, with a length of 12
+//	target    /shop/   a       .php   ?x   does not, since the target goes on
+//
+// That is all that a policy's first check needs. Later ones get the same answer
+// faster from what names.go and indexes.go build, which a first reading can skip.
 
 import (
 	"strings"
@@ -14,15 +20,6 @@ import (
 	"github.com/robots/robots/internal/index"
 	"github.com/robots/robots/internal/normal"
 	"github.com/robots/robots/internal/scan"
-)
-
-const (
-	// maxPasses over the records are enough for one question: one for each of a
-	// header's two names, one for "*" and one for the rules.
-	maxPasses = 4
-
-	// maxPassWork bounds records times target bytes for a check without an index.
-	maxPassWork = 1 << 20
 )
 
 // Allowed reports whether agent may fetch path.
@@ -53,54 +50,28 @@ func (p *Policy) Group(agents ...string) Group {
 	if p == nil {
 		return Group{}
 	}
-	// Most files do not name the caller. If no name in the file starts with "f", for
-	// instance, then "FooBot/1.0" can be passed over without being read.
-	unused := p.unusedInitials.Load()
 	for _, userAgent := range agents {
-		if unused&agent.Initial(userAgent)&^agent.UnsureInitials != 0 {
+		if p.surelyLacks(userAgent) {
 			continue
 		}
 		var buf [1]string
 		for _, token := range agent.Names(&buf, userAgent) {
-			if unused&agent.Initial(token) != 0 {
-				continue
-			}
 			if g := p.groupNamed(token); g.name != "" {
 				return g
 			}
 		}
 	}
-	// The indexes for "*" are kept at hand, since most checks end here.
-	if indexes := p.wildcard.Load(); indexes != nil {
-		return Group{p, agent.Any, indexes}
-	}
-	if unused&agent.Initial(agent.Any) != 0 {
-		return Group{policy: p}
-	}
-	return p.groupNamed(agent.Any)
+	return p.groupForAny()
 }
 
-// groupNamed returns the Group for token. It has no name if the file lacks token.
-func (p *Policy) groupNamed(token string) Group {
-	if p.mayReadThrough() {
-		for i, e := range p.file.Entries {
-			if e.Kind() == scan.UserAgent && agent.Mentions(p.file.Value(i), token) {
-				return Group{policy: p, name: token}
-			}
+// hasName reports whether some user-agent line names token.
+func (p *Policy) hasName(token string) bool {
+	for i, e := range p.file.Entries {
+		if e.Kind() == scan.UserAgent && agent.Mentions(p.file.Value(i), token) {
+			return true
 		}
-		return Group{policy: p}
 	}
-	t := p.names()
-	place := t.search(token)
-	if place < 0 {
-		return Group{policy: p}
-	}
-	return Group{p, t.mentions[place].name, t.chains[place].Load()}
-}
-
-// mayReadThrough reports whether another pass over the records is cheaper than building the table.
-func (p *Policy) mayReadThrough() bool {
-	return p.table.Load() == nil && p.passes.Add(1) <= maxPasses
+	return false
 }
 
 // Allowed is like [Policy.Allowed], for the group's agent.
@@ -114,10 +85,7 @@ func (g Group) Explain(path string) Decision {
 	allowed, rule, err := g.decide(path)
 	d := Decision{Allowed: allowed, Err: err}
 	if err == nil && g.name != "" {
-		if g.indexes == nil && g.policy.table.Load() != nil {
-			g = g.policy.groupNamed(g.name) // the table has the name in lower case, which spares an allocation
-		}
-		d.Agent = strings.ToLower(g.name)
+		d.Agent = g.lowerName()
 	}
 	if rule != 0 {
 		d.Rule = g.policy.record(rule.ID())
@@ -125,7 +93,7 @@ func (g Group) Explain(path string) Decision {
 	return d
 }
 
-// decide is the way of every check. Most targets are in normal form already.
+// decide puts the target in normal form, which most are in already, and finds its rule.
 func (g Group) decide(target string) (allowed bool, rule index.Rank, err error) {
 	site, path := "", target
 	if !strings.HasPrefix(target, "/") {
@@ -168,17 +136,10 @@ func (g Group) findRule(t *normal.Target, site string) (allowed bool, rule index
 		}
 		t.Host = normal.HostOf(site)
 	}
-	switch {
-	case g.indexes != nil:
-		rule = g.indexes.match(t, nil)
-	case len(t.Path)*len(p.file.Entries) <= maxPassWork && !p.hasInnerGroups && p.mayReadThrough():
-		rule = p.tryEachRule(g.name, t)
-	default:
-		indexes := p.indexesOf(p.names(), g.name)
-		if g.name == agent.Any && p.wildcard.Load() == nil {
-			p.wildcard.Store(indexes)
-		}
+	if indexes := g.indexesFor(t); indexes != nil {
 		rule = indexes.match(t, nil)
+	} else {
+		rule = p.tryEachRule(g.name, t)
 	}
 	return rule.Allows(), rule, nil
 }

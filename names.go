@@ -6,12 +6,128 @@ package robots
 
 import (
 	"cmp"
+	"iter"
 	"slices"
+	"strings"
+	"sync"
 	"sync/atomic"
 
 	"github.com/robots/robots/internal/agent"
 	"github.com/robots/robots/internal/scan"
 )
+
+// lookups are what a Policy builds to make checks faster, each when it is first needed.
+// Many files are asked one question and dropped, so that one builds nothing.
+type lookups struct {
+	passes         atomic.Int32          // how often the records have been read through
+	unusedInitials atomic.Uint64         // the first letters that no name has; 0 until there is a table
+	wildcard       atomic.Pointer[chain] // the indexes for "*", where most checks end
+	table          atomic.Pointer[nameTable]
+	building       sync.Mutex // held to build a table or an index, and never to use one
+}
+
+// maxPasses over the records are enough for one question: one for each of a
+// header's two names, one for "*" and one for the rules.
+const maxPasses = 4
+
+// mayReadThrough reports whether another pass over the records is cheaper than building the table.
+func (l *lookups) mayReadThrough() bool {
+	return l.table.Load() == nil && l.passes.Add(1) <= maxPasses
+}
+
+// surelyLacks is a quick way to tell that the file does not name a crawler, as most do
+// not. If no name in it starts with "f", then "FooBot/1.0" need not be read.
+func (p *Policy) surelyLacks(userAgent string) bool {
+	return p.built.unusedInitials.Load()&agent.Initial(userAgent)&^agent.UnsureInitials != 0
+}
+
+// groupNamed returns the Group for token. It has no name if the file lacks token.
+func (p *Policy) groupNamed(token string) Group {
+	switch {
+	case p.built.unusedInitials.Load()&agent.Initial(token) != 0:
+	case !p.built.mayReadThrough():
+		t := p.names()
+		if place := t.search(token); place >= 0 {
+			return Group{p, t.mentions[place].name, t.chains[place].Load()}
+		}
+	case p.hasName(token):
+		return Group{policy: p, name: token}
+	}
+	return Group{policy: p}
+}
+
+// groupForAny is groupNamed for "*".
+func (p *Policy) groupForAny() Group {
+	if indexes := p.built.wildcard.Load(); indexes != nil {
+		return Group{p, agent.Any, indexes}
+	}
+	return p.groupNamed(agent.Any)
+}
+
+// lowerName returns the group's name in lower case. Any table has it so, which spares an allocation.
+func (g Group) lowerName() string {
+	if g.indexes == nil && g.policy.built.table.Load() != nil {
+		g = g.policy.groupNamed(g.name)
+	}
+	return strings.ToLower(g.name)
+}
+
+// A mention is a name on a user-agent line, with the records that follow it in its
+// group. Its records are Entries[from:to], except those of an inner group. The
+// user-agent line itself is Entries[from-1].
+type mention struct {
+	name     string // in lower case
+	from, to uint32
+	delay    uint32 // the first valid Crawl-delay among them, or 0
+	nameSet  uint32 // the same for groups that have the same names; see indexes.go
+}
+
+// mentions returns every name of the file, for records of the given kind.
+//
+// The kind matters because the draft for AI preferences makes them rules. Once an
+// agent has one, the next user-agent line ends its preferences, though not its group.
+func (p *Policy) mentions(kind scan.Kind) (found []mention) {
+	// Going backwards, each user-agent line is met after all that follows it.
+	type rest struct {
+		to, delay uint32
+		hasAgent  bool // a user-agent line lies between here and to
+	}
+	rests := map[int]rest{}
+	for i := len(p.file.Entries) - 1; i >= 0; i-- {
+		e := p.file.Entries[i]
+		r := rests[e.Group()]
+		if r.to == 0 || r.hasAgent && e.Kind().IsPreference() && kind.IsPreference() {
+			r = rest{to: uint32(i + 1)}
+		}
+		switch e.Kind() {
+		case scan.CrawlDelay:
+			if _, valid := scan.Delay(p.file.Value(i)); valid {
+				r.delay = uint32(i)
+			}
+		case scan.UserAgent:
+			r.hasAgent = true
+			for token := range agent.Tokens(p.file.Value(i)) {
+				found = append(found, mention{name: strings.ToLower(token), from: uint32(i + 1), to: r.to, delay: r.delay})
+			}
+		}
+		rests[e.Group()] = r
+	}
+	return found
+}
+
+// recordsAfter yields the number of each record that belongs to one of mentions.
+func (p *Policy) recordsAfter(mentions []mention) iter.Seq[int] {
+	return func(yield func(int) bool) {
+		for _, m := range mentions {
+			group := p.file.Entries[m.from-1].Group()
+			for i := int(m.from); i < int(m.to); i++ {
+				if p.file.Entries[i].Group() == group && !yield(i) {
+					return
+				}
+			}
+		}
+	}
+}
 
 // A nameTable is the mentions of a file, sorted by name. Its size depends on the
 // file alone, and not on the names that callers ask about.
@@ -24,19 +140,19 @@ type nameTable struct {
 	kind        scan.Kind
 	preferences map[scan.Kind]*nameTable
 
-	// These are guarded by Policy.building.
+	// These are guarded by lookups.building.
 	shared []*chain // the index of each set of names
 	room   int      // in the main table, the bytes left for merged indexes
 }
 
 // names returns the main table, which it builds if no one has yet.
 func (p *Policy) names() *nameTable {
-	if t := p.table.Load(); t != nil {
+	if t := p.built.table.Load(); t != nil {
 		return t
 	}
-	p.building.Lock()
-	defer p.building.Unlock()
-	if t := p.table.Load(); t != nil {
+	p.built.building.Lock()
+	defer p.built.building.Unlock()
+	if t := p.built.table.Load(); t != nil {
 		return t
 	}
 	t := p.newNameTable(scan.Disallow)
@@ -53,8 +169,8 @@ func (p *Policy) names() *nameTable {
 	for _, m := range t.mentions {
 		unused &^= agent.Initial(m.name)
 	}
-	p.table.Store(t)
-	p.unusedInitials.Store(unused)
+	p.built.table.Store(t)
+	p.built.unusedInitials.Store(unused)
 	return t
 }
 

@@ -18,8 +18,6 @@ package robots
 import (
 	"errors"
 	"io"
-	"iter"
-	"strings"
 
 	"github.com/robots/robots/internal/agent"
 	"github.com/robots/robots/internal/scan"
@@ -117,61 +115,4 @@ func (p *Policy) Groups() [][]Record {
 		}
 	}
 	return groups
-}
-
-// A mention is a name on a user-agent line, with the records that follow it in
-// its group. Those from number from up to to are its own, unless an inner group
-// has them. The record before from is the user-agent line.
-type mention struct {
-	name     string // in lower case
-	from, to uint32
-	delay    uint32 // the first valid Crawl-delay among them, or 0
-	nameSet  uint32 // the same for groups that have the same names; see indexes.go
-}
-
-// mentions returns every name of the file, for records of the given kind.
-//
-// The kind matters because the draft for AI preferences makes them rules. Once an
-// agent has one, the next user-agent line ends its preferences, though not its group.
-func (p *Policy) mentions(kind scan.Kind) (found []mention) {
-	// Going backwards, each user-agent line is met after all that follows it.
-	type rest struct {
-		to, delay uint32
-		hasAgent  bool // a user-agent line lies between here and to
-	}
-	rests := map[int]rest{}
-	for i := len(p.file.Entries) - 1; i >= 0; i-- {
-		e := p.file.Entries[i]
-		r := rests[e.Group()]
-		if r.to == 0 || r.hasAgent && e.Kind().IsPreference() && kind.IsPreference() {
-			r = rest{to: uint32(i + 1)}
-		}
-		switch e.Kind() {
-		case scan.CrawlDelay:
-			if _, valid := scan.Delay(p.file.Value(i)); valid {
-				r.delay = uint32(i)
-			}
-		case scan.UserAgent:
-			r.hasAgent = true
-			for token := range agent.Tokens(p.file.Value(i)) {
-				found = append(found, mention{name: strings.ToLower(token), from: uint32(i + 1), to: r.to, delay: r.delay})
-			}
-		}
-		rests[e.Group()] = r
-	}
-	return found
-}
-
-// recordsAfter yields the number of each record that belongs to one of mentions.
-func (p *Policy) recordsAfter(mentions []mention) iter.Seq[int] {
-	return func(yield func(int) bool) {
-		for _, m := range mentions {
-			group := p.file.Entries[m.from-1].Group()
-			for i := int(m.from); i < int(m.to); i++ {
-				if p.file.Entries[i].Group() == group && !yield(i) {
-					return
-				}
-			}
-		}
-	}
 }

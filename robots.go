@@ -14,16 +14,14 @@ package robots
 import (
 	"errors"
 	"fmt"
-	"sync"
-	"sync/atomic"
 
 	"github.com/robots/robots/internal/display"
 	"github.com/robots/robots/internal/request"
 	"github.com/robots/robots/internal/scan"
 )
 
-// MaxSize is how many bytes of a file are used (RFC 9309 section 2.5).
-const MaxSize = scan.MaxSize
+// MaxSize is how many bytes of a file are used: 500 KiB (RFC 9309 section 2.5).
+const MaxSize = 512_000
 
 // A Policy is what one robots.txt says. It never changes and is safe for
 // concurrent use. A nil or zero Policy disallows everything and has an Err.
@@ -31,17 +29,12 @@ type Policy struct {
 	state          state
 	hasInnerGroups bool // some line is a group by itself, within another
 
-	// Checks build these as they come to need them. See match.go.
-	passes         atomic.Int32          // how often the records have been read through
-	unusedInitials atomic.Uint64         // the first letters that no name has; 0 until there is a table
-	wildcard       atomic.Pointer[chain] // the indexes for "*"
-	table          atomic.Pointer[nameTable]
+	built lookups // see names.go
 
-	file     scan.Records // empty unless the state is parsed
-	building sync.Mutex   // held to build a table or an index, and never to use one
-	status   int
-	url      string // where the file came from, if known
-	err      error
+	file   scan.Records // empty unless the state is parsed
+	status int
+	url    string // where the file came from, if known
+	err    error
 }
 
 type state uint8

@@ -14,6 +14,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/robots/robots"
+	"github.com/robots/robots/internal/scan"
 )
 
 func TestFixedPolicies(t *testing.T) {
@@ -237,5 +238,11 @@ func TestVisitTime(t *testing.T) {
 		if got := fmt.Sprint(parse("User-agent: *\nVisit-time: x\nVisit-time: " + value).Group("a").VisitTime()); got != want {
 			t.Errorf("%q: %s, want %s", value, got, want)
 		}
+	}
+}
+
+func TestMaxSizeIsTheScanners(t *testing.T) {
+	if robots.MaxSize != scan.MaxSize {
+		t.Errorf("%d and %d", robots.MaxSize, scan.MaxSize)
 	}
 }

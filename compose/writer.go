@@ -1,6 +1,6 @@
 package compose
 
-// This file writes lines, and refuses those that would not be read as meant.
+// This file writes lines, and rejects those that would not be read as meant.
 
 import (
 	"bytes"
@@ -143,7 +143,7 @@ func (w *writer) record(key, value string) {
 	w.line(strings.TrimSpace(key + ": " + value))
 }
 
-// lint refuses a file in which the linter finds an error.
+// lint rejects a file in which the linter finds an error.
 func (w *writer) lint() {
 	found, _ := lint.Check(bytes.NewReader(w.text)) // the reader cannot fail
 	for _, d := range found {

@@ -24,8 +24,8 @@ type group struct {
 	first    int            // line
 	rules    []int          // their lines
 	outer    *group         // if this is a line that is a group by itself, the one that it stands in
-	seen     lineCounts     // as at its last user-agent line
-	nameSet  int            // from 1, once it has a rule
+	seen     lineCounts     // the linter's counts at its last user-agent line
+	nameSet  int            // the same for groups with the same names; 0 until it has a rule
 }
 
 // lineCounts counts the lines that look as if they end a run of user-agent lines, but do not.

@@ -161,7 +161,7 @@ func (l *linter) hasEscapedTwin(value string) bool {
 	return l.rules[k] != 0 && l.rules[k] != l.Number
 }
 
-// isWholeSite reports whether a pattern is made only of what "/" and "/*" are.
+// isWholeSite reports whether a pattern has only slashes and stars, as "/" and "/*" do.
 func isWholeSite(pattern string) bool { return strings.Trim(pattern, "/*") == "" }
 
 var betweenPaths = regexp.MustCompile(`[\s\pZ,;]+([/*]|$)`)

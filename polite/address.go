@@ -53,7 +53,7 @@ func locationOf(scheme, host string) (string, error) {
 }
 
 // requestFor returns a GET of rawURL, for a page that is not sent through the Transport.
-// Package url refuses some paths that a browser takes, such as "/100%". Then rest is
+// Package url rejects some paths that a browser takes, such as "/100%". Then rest is
 // the path and query as they were given.
 func requestFor(ctx context.Context, rawURL string) (req *http.Request, rest string, err error) {
 	req, err = http.NewRequestWithContext(ctx, http.MethodGet, rawURL, nil)

@@ -215,7 +215,7 @@ func TestRetryAfter(t *testing.T) {
 		inBubble(t, value, func(t *testing.T) {
 			s := newSite(answer(429, "", "Retry-After", value))
 			c := s.cache()
-			e := refusal(t, get(s.client(&polite.Transport{Cache: c}), home), polite.ErrDeferred)
+			e := rejection(t, get(s.client(&polite.Transport{Cache: c}), home), polite.ErrDeferred)
 			equal(t, time.Until(e.RetryAt), want)
 			equal(t, e.Decision.Err.Error(), "robots.txt is unreachable: HTTP 429 Too Many Requests")
 			s.wantNextFetch(t, c, want)
@@ -229,11 +229,11 @@ func TestForget(t *testing.T) {
 		s, st := newSite(answer(200, rules)), newStore()
 		c := &polite.Cache{Store: st}
 		client := s.client(&polite.Transport{Cache: c})
-		refusal(t, get(client, home+"private"), polite.ErrDisallowed)
+		rejection(t, get(client, home+"private"), polite.ErrDisallowed)
 		s.file = answer(404, "")
 		c.Forget("http://b.test/")
 		c.Forget("no URL")
-		refusal(t, get(client, home+"private"), polite.ErrDisallowed)
+		rejection(t, get(client, home+"private"), polite.ErrDisallowed)
 		c.Forget("HTTP://A.test:80/x")
 		wantSent(t, get(client, home+"private"))
 		wantSent(t, get(client, home+"private"))

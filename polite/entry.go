@@ -21,7 +21,7 @@ import (
 type entry struct {
 	until         time.Time // when to ask the site again
 	hasRetryAfter bool      // the site chose that time
-	lastForget    instant   // the Cache's, when the renewal began
+	lastForget    instant   // the Cache's last call of Forget before this entry was fetched
 	bytes         int64
 
 	good     goodCopy
@@ -68,7 +68,7 @@ type renewal struct {
 	key    key
 	client *http.Client
 
-	lastForget instant   // the Cache's
+	lastForget instant   // the Cache's last call of Forget, for any site
 	forgotten  time.Time // when Forget was called, if the old entry is from before that
 	notBefore  time.Time // the end of a Retry-After whose entry was evicted
 

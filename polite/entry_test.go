@@ -83,13 +83,13 @@ func TestRequestWithItsOwnHost(t *testing.T) {
 		req.Host = host
 		return do(&http.Client{Transport: transport}, req)
 	}
-	refusal(t, as("a.test", "http://server1.test/a.test"), polite.ErrDisallowed)
-	refusal(t, as("b.test", "http://server1.test/b.test"), polite.ErrDisallowed)
+	rejection(t, as("a.test", "http://server1.test/a.test"), polite.ErrDisallowed)
+	rejection(t, as("b.test", "http://server1.test/b.test"), polite.ErrDisallowed)
 	wantSent(t, as("a.test", "http://server1.test/b.test"))
 	wantSent(t, as("b.test", "http://server1.test/a.test"))
-	refusal(t, as("A.test:80", "http://server2.test/"), polite.ErrDeferred)
+	rejection(t, as("A.test:80", "http://server2.test/"), polite.ErrDeferred)
 	transport.Cache.Forget(home)
-	refusal(t, as("a.test", "http://server1.test/"), polite.ErrDeferred)
+	rejection(t, as("a.test", "http://server1.test/"), polite.ErrDeferred)
 	equal(t, addresses, map[string]int{"server1.test/robots.txt": 3, "server2.test/robots.txt": 1, "server1.test/a.test": 1, "server1.test/b.test": 1})
 }
 
@@ -124,7 +124,7 @@ func TestFetchKeepsOnlyItsOwnCookies(t *testing.T) {
 	for _, host := range []string{"a.test", "c.test"} {
 		req := newRequest(t, http.MethodGet, "http://user:secret@"+host+"/private", nil)
 		req.Header.Set("Cookie", "session=1")
-		refusal(t, do(client, req), polite.ErrDisallowed)
+		rejection(t, do(client, req), polite.ErrDisallowed)
 	}
 	var sent []string
 	for _, r := range s.fetches {

@@ -22,17 +22,17 @@ func Example() {
 	client := polite.NewClient("FooBot/1.0")
 	for _, path := range []string{"/a", "/private", "/b"} {
 		resp, err := client.Get(site.URL + path)
-		var refused *polite.Error
+		var unsent *polite.Error
 		switch {
 		case err == nil:
 			resp.Body.Close()
 			fmt.Println(path, resp.Status)
-		case !errors.As(err, &refused):
+		case !errors.As(err, &unsent):
 			fmt.Println(path, "failed:", err)
 		case errors.Is(err, polite.ErrDeferred):
-			fmt.Println(path, "again in", time.Until(refused.RetryAt).Round(time.Hour))
+			fmt.Println(path, "again in", time.Until(unsent.RetryAt).Round(time.Hour))
 		default:
-			fmt.Println(path, refused.Decision)
+			fmt.Println(path, unsent.Decision)
 		}
 	}
 	// Output:

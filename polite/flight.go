@@ -75,7 +75,7 @@ func (c *Cache) join(ctx context.Context, k key, old *entry, forgotten instant, 
 func (f *flight) run(ctx context.Context, r *renewal, old *entry, end func()) {
 	defer close(f.done)
 	defer f.cancel()
-	defer f.catch() // of Observe
+	defer f.catch() // a panic in Observe
 	defer func() {
 		// Observe may use the Cache, so it is called only once the flight has landed.
 		isWanted := r.cache.land(r.key, f)
@@ -90,7 +90,7 @@ func (f *flight) run(ctx context.Context, r *renewal, old *entry, end func()) {
 			r.observe(e)
 		}
 	}()
-	defer f.catch() // of Base or the Store
+	defer f.catch() // a panic in Base or the Store
 	f.err = errors.New("polite: the fetch of robots.txt ended its goroutine")
 	f.entry, f.err = r.renew(ctx, old), nil
 }

@@ -16,7 +16,7 @@ import (
 
 func wantDeferred(t *testing.T, err error, d time.Duration) {
 	t.Helper()
-	equal(t, time.Until(refusal(t, err, polite.ErrDeferred).RetryAt), d)
+	equal(t, time.Until(rejection(t, err, polite.ErrDeferred).RetryAt), d)
 }
 
 // together runs n calls of f, each begun once the one before is blocked or done.
@@ -41,7 +41,7 @@ func TestRetryAfterHoldsTheHost(t *testing.T) {
 				client := s.client(&polite.Transport{MaxWait: -1})
 				wantSent(t, get(client, home))
 				wantDeferred(t, get(client, "https://A.test./"), want)
-				refusal(t, get(client, home+"private"), polite.ErrDisallowed)
+				rejection(t, get(client, home+"private"), polite.ErrDisallowed)
 				wantSent(t, get(client, "http://b.test/"))
 				time.Sleep(want)
 				wantSent(t, get(client, home))
@@ -87,7 +87,7 @@ func TestWaitersMeetAHold(t *testing.T) {
 			client := s.client(&polite.Transport{})
 			together(4, func(i int) {
 				if err := get(client, fmt.Sprint(home, i)); err != nil {
-					equal(t, refusal(t, err, polite.ErrDeferred).RetryAt, s.start.Add(601*time.Second))
+					equal(t, rejection(t, err, polite.ErrDeferred).RetryAt, s.start.Add(601*time.Second))
 				}
 			})()
 			s.wantStarts(t, want...)
@@ -117,7 +117,7 @@ func TestWaitersMeetNewRules(t *testing.T) {
 			client := s.client(&polite.Transport{MaxWait: time.Hour})
 			together(3, func(int) {
 				if err := get(client, home); err != nil {
-					refusal(t, err, polite.ErrDisallowed)
+					rejection(t, err, polite.ErrDisallowed)
 				}
 			})()
 			s.wantStarts(t, c.want...)
@@ -130,7 +130,7 @@ func TestRedirectMayWait(t *testing.T) {
 		s := newSite(answer(200, rules+"Crawl-delay: 2"))
 		wantSent(t, get(s.client(&polite.Transport{MaxWait: -1, MaxPerHost: 1}), home+"?to=/dir/"))
 		s.wantStarts(t, 0, 2)
-		e := refusal(t, get(s.client(&polite.Transport{MinDelay: 61 * time.Second}), home+"?to=/dir/"), polite.ErrDeferred)
+		e := rejection(t, get(s.client(&polite.Transport{MinDelay: 61 * time.Second}), home+"?to=/dir/"), polite.ErrDeferred)
 		equal(t, e.URL, home+"dir/")
 	})
 }

@@ -49,7 +49,7 @@ var (
 
 // An Error is a request that a [Transport] did not send.
 type Error struct {
-	URL      string          // of the refused request, which may be a redirect's target
+	URL      string          // of the rejected request, which may be a redirect's target
 	Decision robots.Decision // its Err is set if robots.txt or the Pacer was unreachable
 	RetryAt  time.Time       // at most 24 hours off; zero if the URL is disallowed
 }

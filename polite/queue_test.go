@@ -20,7 +20,7 @@ import (
 
 func wantReason(t *testing.T, err error, part string) {
 	t.Helper()
-	if e := refusal(t, err, polite.ErrDeferred); !strings.Contains(e.Error(), part) || e.Decision.Err != nil {
+	if e := rejection(t, err, polite.ErrDeferred); !strings.Contains(e.Error(), part) || e.Decision.Err != nil {
 		t.Errorf("got %v, want %q", e, part)
 	}
 }
@@ -177,8 +177,8 @@ func TestAdmit(t *testing.T) {
 			}
 			return err
 		}
-		refusal(t, admit(home+"private"), polite.ErrDisallowed)
-		equal(t, refusal(t, admit("http://u:p@a.test/100%#x"), polite.ErrDisallowed).URL, "http://u:xxxxx@a.test/100%#x")
+		rejection(t, admit(home+"private"), polite.ErrDisallowed)
+		equal(t, rejection(t, admit("http://u:p@a.test/100%#x"), polite.ErrDisallowed).URL, "http://u:xxxxx@a.test/100%#x")
 		wantSent(t, errors.Join(admit("http://own.test/private"), admit(home+"50%"), admit(home)))
 		equal(t, time.Since(s.start), 2*time.Second)
 		for _, url := range []string{"a.test/", "http://u:secret@a b/", "mailto:a@b"} {
@@ -246,7 +246,7 @@ func TestHostKey(t *testing.T) {
 		for _, url := range []string{"http://xxxxx.b.test/", "http://y.b.test/xxxxx.b.test", "http://z.b.test/", home, "http://c.test/"} {
 			wantSent(t, get(client, url))
 		}
-		refusal(t, get(client, "http://y.b.test/y.b.test"), polite.ErrDisallowed)
+		rejection(t, get(client, "http://y.b.test/y.b.test"), polite.ErrDisallowed)
 		s.wantStarts(t, 0, 5, 6, 6, 6)
 		wantSent(t, transport.Hold(t.Context(), "http://new.b.test/", time.Hour))
 		wantDeferred(t, get(client, "http://y.b.test/"), time.Hour)

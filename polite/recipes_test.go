@@ -53,9 +53,9 @@ func TestFirstRecipeEnds(t *testing.T) {
 		client := s.client(new(polite.Transport))
 		wantSent(t, finish(fetch(client, home+"?to=/b")))
 		s.wantStarts(t, 0, 100)
-		refusal(t, finish(fetch(client, home+"private")), polite.ErrDisallowed)
+		rejection(t, finish(fetch(client, home+"private")), polite.ErrDisallowed)
 		s.file = answer(500, "")
-		refusal(t, finish(fetch(client, "http://dead.test/")), polite.ErrDeferred)
+		rejection(t, finish(fetch(client, "http://dead.test/")), polite.ErrDeferred)
 	})
 }
 
@@ -156,7 +156,7 @@ func TestRecipeForABrowser(t *testing.T) {
 			done(resp, err)
 			return resp, err
 		})}
-		refusal(t, get(browser, home+"?to=/private"), polite.ErrDisallowed)
+		rejection(t, get(browser, home+"?to=/private"), polite.ErrDisallowed)
 		for _, path := range []string{"private.png", "logo.png"} {
 			image := newRequest(t, http.MethodGet, home+path, nil)
 			image.Header.Set("Sec-Fetch-Dest", "image")

@@ -59,7 +59,7 @@ func TestManyHosts(t *testing.T) {
 			}
 			done, err := transport.Admit(t.Context(), origin(number))
 			if errors.Is(err, polite.ErrDeferred) {
-				return refusal(t, err, polite.ErrDeferred).RetryAt
+				return rejection(t, err, polite.ErrDeferred).RetryAt
 			} else if err != nil {
 				t.Fatal(err)
 			}

@@ -135,12 +135,12 @@ func TestSimulatedDay(t *testing.T) {
 				for url := range queue {
 					resp, err := client.Get(url)
 					err = finish(resp, err)
-					var refused *polite.Error
+					var unsent *polite.Error
 					switch {
 					case errors.Is(err, polite.ErrDisallowed), err == nil && resp.StatusCode == 200, time.Since(start) > day:
 						pending.Done()
-					case errors.As(err, &refused):
-						time.AfterFunc(time.Until(refused.RetryAt), func() { queue <- refused.URL })
+					case errors.As(err, &unsent):
+						time.AfterFunc(time.Until(unsent.RetryAt), func() { queue <- unsent.URL })
 					default:
 						time.AfterFunc(time.Minute, func() { queue <- url })
 					}

@@ -135,8 +135,8 @@ func wantSent(t *testing.T, err error) {
 	}
 }
 
-// refusal returns err as an Error of exactly the given kind.
-func refusal(t *testing.T, err, kind error) *polite.Error {
+// rejection returns err as an Error of exactly the given kind.
+func rejection(t *testing.T, err, kind error) *polite.Error {
 	t.Helper()
 	var e *polite.Error
 	if !errors.As(err, &e) || !errors.Is(err, kind) || errors.Is(err, polite.ErrDeferred) == errors.Is(err, polite.ErrDisallowed) {

@@ -15,9 +15,9 @@ func TestRespeltPathsAreNotSent(t *testing.T) {
 	s := newSite(answer(200, rules+"Disallow: /wiki/Café_(bar)\nDisallow: /wiki/Special:\n"))
 	client := s.client(&polite.Transport{})
 	for _, path := range []string{"wiki/Café_(bar)", "wiki/Special%3ARandom", "pub/../private", "pub/%2e%2e/private"} {
-		refusal(t, get(client, home+path), polite.ErrDisallowed)
+		rejection(t, get(client, home+path), polite.ErrDisallowed)
 	}
-	refusal(t, get(client, "http://a_b.bücher.test/private"), polite.ErrDisallowed)
+	rejection(t, get(client, "http://a_b.bücher.test/private"), polite.ErrDisallowed)
 	s.wantStarts(t)
 }
 

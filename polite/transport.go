@@ -19,7 +19,7 @@ const defaultAgent = "Go-http-client" // what net/http sends unasked
 
 // A Transport is an [http.RoundTripper] that sends only what robots.txt allows,
 // at the pace it asks for. It checks every method and, under an [http.Client],
-// every redirect. A request that it refuses fails with an [*Error].
+// every redirect. A request that it rejects fails with an [*Error].
 //
 // A response of 429 or 503 goes to the caller, and nothing is retried. Its host is
 // then held: left alone for the Retry-After, up to 24 hours, or else for 2 seconds,

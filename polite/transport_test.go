@@ -57,7 +57,7 @@ func TestNewClient(t *testing.T) {
 	defer server.Close()
 	client := polite.NewClient(agent)
 	wantSent(t, get(client, server.URL))
-	refusal(t, get(client, server.URL+"/private"), polite.ErrDisallowed)
+	rejection(t, get(client, server.URL+"/private"), polite.ErrDisallowed)
 	equal(t, []string{s.fetches[0].UserAgent(), s.pages[0].UserAgent()}, []string{agent, agent})
 	client.Transport.(*polite.Transport).Cache.Forget(server.URL)
 	wantSent(t, get(client, server.URL))
@@ -70,17 +70,17 @@ func TestNewClient(t *testing.T) {
 func TestErrorNamesTheRule(t *testing.T) {
 	s := newSite(answer(200, "User-agent: FooBot\nDisallow: /*?id=\x1b\nDisallow: /a%2Fb\nDisallow: http://bücher.test/old\n"))
 	client := s.client(&polite.Transport{})
-	e := refusal(t, get(client, "http://u:secret@a.test/x?id=%1b"), polite.ErrDisallowed)
+	e := rejection(t, get(client, "http://u:secret@a.test/x?id=%1b"), polite.ErrDisallowed)
 	equal(t, *e, polite.Error{
 		URL:      "http://u:xxxxx@a.test/x?id=%1b",
 		Decision: robots.Decision{Agent: "foobot", Rule: robots.Record{Line: 2, Key: "disallow", Value: "/*?id=\x1b"}},
 	})
 	equal(t, e.Error(), `polite: robots.txt: http://u:xxxxx@a.test/x?id=%1b is disallowed by line 2 (disallow: /*?id=\x1b) for user-agent foobot`)
-	equal(t, refusal(t, get(client, home+"?to=/a%252fb"), polite.ErrDisallowed).URL, home+"a%2fb")
+	equal(t, rejection(t, get(client, home+"?to=/a%252fb"), polite.ErrDisallowed).URL, home+"a%2fb")
 	wantSent(t, get(client, home+"a/b"))
 	wantSent(t, get(client, home+"old"))
-	refusal(t, get(client, "http://bücher.test/old"), polite.ErrDisallowed)
-	refusal(t, get(client, "http://xn--bcher-kva.test/old"), polite.ErrDisallowed)
+	rejection(t, get(client, "http://bücher.test/old"), polite.ErrDisallowed)
+	rejection(t, get(client, "http://xn--bcher-kva.test/old"), polite.ErrDisallowed)
 	s.wantFetches(t, 2)
 }
 
@@ -91,7 +91,7 @@ type body struct {
 
 func (b *body) Close() error { b.closed = true; return nil }
 
-func TestRefusalClosesTheBody(t *testing.T) {
+func TestRejectionClosesTheBody(t *testing.T) {
 	for url, file := range map[string]http.HandlerFunc{
 		home + "private": answer(200, rules), home: answer(503, ""), "ftp://a.test/": nil,
 	} {
@@ -119,19 +119,19 @@ func TestUserAgent(t *testing.T) {
 
 	wantSent(t, as(client, "BarBot/2", "foo"))
 	equal(t, s.pages[1].UserAgent(), "BarBot/2")
-	refusal(t, as(client, "BarBot/2", "bar"), polite.ErrDisallowed)
-	refusal(t, as(client, "Unnamed/1", "foo"), polite.ErrDisallowed)
+	rejection(t, as(client, "BarBot/2", "bar"), polite.ErrDisallowed)
+	rejection(t, as(client, "Unnamed/1", "foo"), polite.ErrDisallowed)
 	s.wantFetches(t, 1)
 
 	// With no agent configured, each request's own has an entry.
 	client = &http.Client{Transport: &polite.Transport{Base: fixture.Fake(s.serve)}}
-	refusal(t, as(client, "BarBot/2", "bar"), polite.ErrDisallowed)
+	rejection(t, as(client, "BarBot/2", "bar"), polite.ErrDisallowed)
 	equal(t, s.fetches[1].UserAgent(), "BarBot/2")
-	refusal(t, get(client, home+"go"), polite.ErrDisallowed)
+	rejection(t, get(client, home+"go"), polite.ErrDisallowed)
 	s.wantFetches(t, 3)
 
 	client = &http.Client{Transport: &polite.Transport{Base: fixture.Fake(s.serve), Cache: s.cache()}}
-	refusal(t, get(client, home+"foo"), polite.ErrDisallowed)
+	rejection(t, get(client, home+"foo"), polite.ErrDisallowed)
 }
 
 func TestRobotsTxtIsNeverCheckedOrPaced(t *testing.T) {
@@ -140,14 +140,14 @@ func TestRobotsTxtIsNeverCheckedOrPaced(t *testing.T) {
 		cache := &polite.Cache{}
 		client := s.client(&polite.Transport{Cache: cache, MinDelay: time.Second})
 		cache.Client = client
-		refusal(t, get(client, home+"private"), polite.ErrDisallowed)
+		rejection(t, get(client, home+"private"), polite.ErrDisallowed)
 		wantSent(t, get(client, home+"robots.txt"))
 		s.wantFetches(t, 2)
 		s.wantStarts(t, 0, 0, 0, 0)
 
 		// Other requests gain nothing by passing through it.
-		refusal(t, get(client, home+"?to=/robots.txt"), polite.ErrDisallowed)
-		refusal(t, do(client, newRequest(t, http.MethodPost, home+"robots.txt", nil)), polite.ErrDisallowed)
+		rejection(t, get(client, home+"?to=/robots.txt"), polite.ErrDisallowed)
+		rejection(t, do(client, newRequest(t, http.MethodPost, home+"robots.txt", nil)), polite.ErrDisallowed)
 	})
 }
 
@@ -173,10 +173,10 @@ func TestPacing(t *testing.T) {
 			s.wantStarts(t, c.want...)
 		})
 	}
-	inBubble(t, "hops count, refusals and other hosts do not", func(t *testing.T) {
+	inBubble(t, "hops count, rejections and other hosts do not", func(t *testing.T) {
 		s := newSite(answer(200, rules))
 		client := s.client(&polite.Transport{MinDelay: time.Second})
-		refusal(t, get(client, home+"private"), polite.ErrDisallowed)
+		rejection(t, get(client, home+"private"), polite.ErrDisallowed)
 		wantSent(t, get(client, home+"?to=/b"))
 		wantSent(t, get(client, "http://b.test/"))
 		s.wantStarts(t, 0, 1, 1)
@@ -205,7 +205,7 @@ func TestFarTurnIsDeferredAndNotTaken(t *testing.T) {
 			client.Timeout = c.timeout
 			wantSent(t, get(client, home))
 			for range 3 {
-				e := refusal(t, get(client, home), polite.ErrDeferred)
+				e := rejection(t, get(client, home), polite.ErrDeferred)
 				equal(t, []time.Duration{time.Since(s.start), time.Until(e.RetryAt)}, []time.Duration{0, c.delay})
 				equal(t, e.Decision.Allowed, true)
 			}
@@ -222,7 +222,7 @@ func TestAbsurdDelay(t *testing.T) {
 		client := s.client(&polite.Transport{})
 		wantSent(t, get(client, home))
 		time.Sleep(2 * day)
-		if e := refusal(t, get(client, home), polite.ErrDeferred); time.Until(e.RetryAt) != day {
+		if e := rejection(t, get(client, home), polite.ErrDeferred); time.Until(e.RetryAt) != day {
 			t.Errorf("RetryAt is %v off", time.Until(e.RetryAt))
 		}
 		s.file = answer(200, rules+"Crawl-delay: 1")
@@ -269,7 +269,7 @@ func TestPacer(t *testing.T) {
 		wantSent(t, get(client, "http://bücher.test:81/"))
 		down = true
 		time.Sleep(2 * time.Second)
-		e := refusal(t, get(client, "http://bücher.test:81/"), polite.ErrDeferred)
+		e := rejection(t, get(client, "http://bücher.test:81/"), polite.ErrDeferred)
 		if !e.RetryAt.After(time.Now()) || !strings.HasSuffix(e.Error(), "the pacer is unreachable: context deadline exceeded") {
 			t.Errorf("got %v", e)
 		}
@@ -317,7 +317,7 @@ func TestExempt(t *testing.T) {
 		client := s.client(&polite.Transport{MinDelay: time.Hour, Exempt: func(r *http.Request) bool { return r.URL.Host == "a.test" }})
 		wantSent(t, get(client, home+"private"))
 		s.wantFetches(t, 0)
-		refusal(t, get(client, home+"?to=http://b.test/private"), polite.ErrDisallowed)
+		rejection(t, get(client, home+"?to=http://b.test/private"), polite.ErrDisallowed)
 		s.wantStarts(t, 0, 0)
 		equal(t, s.pages[0].UserAgent(), agent)
 	})
@@ -342,7 +342,7 @@ func TestCauseIsReachable(t *testing.T) {
 	cause := &net.DNSError{Name: "a.test", IsNotFound: true}
 	err := get(&http.Client{Transport: &polite.Transport{Base: web(func() (string, error) { return "", cause })}}, home)
 	var found *net.DNSError
-	if !errors.As(err, &found) || !errors.Is(err, cause) || errors.Is(err, io.EOF) || errors.Unwrap(refusal(t, err, polite.ErrDeferred)) != polite.ErrDeferred {
+	if !errors.As(err, &found) || !errors.Is(err, cause) || errors.Is(err, io.EOF) || errors.Unwrap(rejection(t, err, polite.ErrDeferred)) != polite.ErrDeferred {
 		t.Errorf("got %v", err)
 	}
 }

@@ -29,9 +29,9 @@ type visit struct {
 	cache *Cache
 	req   *http.Request
 	rest  string // the path and query, if the request's URL cannot hold them as they are
-	file  key    // of its robots.txt
-	name  string // of its host, for pacing
-	hash  uint64 // of name
+	file  key    // which robots.txt governs it
+	name  string // the host that it is paced as
+	hash  uint64 // stands for name in the table of hosts
 
 	checked  *robots.Policy // the policy that decision and need came from
 	decision robots.Decision
@@ -41,7 +41,7 @@ type visit struct {
 	began, maxEnd instant // when it began to wait, and when it must stop
 	waited        bool
 	started       instant
-	wasTroubled   bool // its host was, at its start, and so must hear of a success
+	wasTroubled   bool // its host had been held lately, and so must hear of a success
 
 	// A late answer from the fleet is thrown away only once, or a slow line would stall it.
 	askedHoldAgain, gaveUpTurn bool

@@ -324,9 +324,12 @@ func TestACL(t *testing.T) {
 	}
 }
 
-// testdata/v2-3a4e05e.lua is the script of that release, which may still run on other machines.
+// Release 3a4e05e has today's keys, but books turns ahead. It may still run on other machines.
 func TestSharesAFleetWith3a4e05e(t *testing.T) {
-	source, err := os.ReadFile("testdata/v2-3a4e05e.lua")
+	source, err := exec.Command("git", "show", "3a4e05e:redisstore/reserve.lua").Output()
+	if err != nil && os.Getenv("CI") == "" {
+		t.Skip("the module is not in a clone")
+	}
 	must(t, err)
 	client := server(t)
 	s, heard := redisstore.New(client), "0"

@@ -21,7 +21,7 @@ var (
 	errBase     = errors.New("an xml:base is so long that its URLs go past the limit of 16 times the file's size")
 )
 
-// An element is one that is open.
+// An element is what must be remembered of a start tag until its end tag comes.
 type element struct {
 	name   string // without its prefix and in lower case, if it is one of knownNames
 	space  namespace

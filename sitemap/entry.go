@@ -32,7 +32,7 @@ type entryState struct {
 
 	page           Page
 	locs           []string
-	fieldAfterLoc  bool
+	fieldAfterLoc  bool   // a field has followed the locs, so another loc starts another page
 	dateRank       int    // of the field that gave the page's date
 	fault          error  // why a URL was lost
 	bare           []byte // the text directly within the entry

@@ -34,7 +34,7 @@ const (
 
 var errStall = errors.New("sitemap: the server sent next to nothing for 2 minutes: less than 1 KiB")
 
-// A slowDown is an answer of 429 or 503.
+// A slowDown is an answer, such as 429, that asks for a later try.
 type slowDown struct {
 	error
 	retryAfter time.Duration

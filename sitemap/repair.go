@@ -22,7 +22,7 @@ var (
 	entryTag  = regexp.MustCompile(`(?i)</?(\w+:)?(url|sitemap|item|entry)[\s>]`)
 )
 
-// isAffordable reports whether the bytes that were read twice because of faults are
+// isAffordable reports whether the bytes that were gone over more than once are
 // still few enough, next to the file so far, to keep the time linear.
 func (x *xmlReader) isAffordable(bytes int) bool { return bytes <= 16*(x.read+maxToken) }
 
@@ -64,8 +64,9 @@ func (x *xmlReader) closes(level int) bool {
 	return false
 }
 
-// topCloses is closes for the innermost element, which is looked for only once.
-func (x *xmlReader) topCloses() bool {
+// innermostCloses reports whether the innermost element gets its end tag. It remembers
+// a yes, so that the children of a sound element do not each look ahead again.
+func (x *xmlReader) innermostCloses() bool {
 	x.top().closes = x.top().closes || x.closes(len(x.open)-1)
 	return x.top().closes
 }
@@ -77,13 +78,13 @@ func (x *xmlReader) closeBefore(e element, hasPrefix bool) {
 	case startsEntry && (e.own || !hasPrefix): // an unclosed element may be what gave e its namespace
 		for x.inEntry || len(x.open) > 0 && x.top().hidden {
 			// In a sitemap, a url directly within another can only be the next.
-			if isNext := e.own && !x.isFeed() && x.depthInEntry() == 0; !isNext && x.topCloses() {
+			if isNext := e.own && !x.isFeed() && x.depthInEntry() == 0; !isNext && x.innermostCloses() {
 				return
 			}
 			x.abandon(len(x.open) - 1)
 		}
 	case e.own && x.isField(e):
-		for x.depthInEntry() > 0 && !x.topCloses() {
+		for x.depthInEntry() > 0 && !x.innermostCloses() {
 			x.abandon(len(x.open) - 1)
 		}
 	}

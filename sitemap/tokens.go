@@ -48,7 +48,7 @@ const (
 	readSize = 8 << 10
 )
 
-// sections have the marks that open and close a kind of token.
+// sections has the marks that open and close each kind of token that may hold a "<".
 var sections = [...][2]string{cdata: {cdataStart, cdataEnd}, comment: {"<!--", "-->"}, instruction: {"<?", "?>"}}
 
 // instructionStart matches "<?" and a name that is whole, or that may go on past the bytes at hand.

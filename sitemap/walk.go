@@ -56,8 +56,8 @@ type Walker struct {
 	Client *http.Client
 
 	// Follow is asked of every entry whether to open it as a sitemap; nil means
-	// those that are IsSitemap. A sitemap that it refuses is dropped, and a page
-	// that it refuses is yielded. It can so skip other hosts or old sitemaps, and
+	// those that are IsSitemap. A sitemap that it rejects is dropped, and a page
+	// that it rejects is yielded. It can so skip other hosts or old sitemaps, and
 	// follow the sitemaps that some sites list as pages.
 	Follow func(Page) bool
 
@@ -73,7 +73,7 @@ func (w *Walker) Pages(ctx context.Context, urls ...string) iter.Seq2[Page, erro
 	}
 }
 
-// A walker is one walk.
+// A walker is the state of one call of Walk or Pages.
 type walker struct {
 	Walker
 	extensions bool

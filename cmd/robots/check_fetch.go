@@ -27,7 +27,7 @@ type site struct {
 
 type queued struct {
 	target
-	site *site // nil if the target needs no fetch to be refused
+	site *site // nil if the target is unusable
 }
 
 type fetched struct {

@@ -1,16 +1,7 @@
 // Robots checks URLs against a robots.txt, lints, shows, compares and writes such
 // files, tells why a page is not indexed, and lists a site's pages from its sitemaps.
 //
-//	robots check [-agent NAME | -agents A,B] [-file FILE | -dir DIR] [-as google] [-json | -table] [TARGET...]
-//	robots lint [-ignore CODE,...] [-fail-on error] [-json] FILE|URL...
-//	robots show [-agent NAME | -agents A,B] [-as google] [-json] FILE|URL...
-//	robots diff [-as google] [-json] OLD NEW
-//	robots page [-agent NAME] [-as google] [-json] [-list FILE] [URL|FILE...]
-//	robots new [-disallow PATTERN] [-allow PATTERN] [-block NAME] [-delay SECONDS] [-sitemap URL]
-//	robots sitemap [-agent NAME] [-json] FILE|URL
-//	robots version
-//
-// "robots help COMMAND" has examples, and docs/command.md the output formats.
+// "robots help" lists the commands, and docs/command.md has the output formats.
 package main
 
 import (

@@ -23,7 +23,7 @@ func TestReading(t *testing.T) {
 		{fixture.UTF16(star+"Disallow: /", binary.LittleEndian), "a", "/", true},
 		{star + "Disallow:\u00A0/", "a", "/", true},
 		{star + "Disallow: /a\x00b", "a", "/ac", false},
-		{star + "Disallow: /" + strings.Repeat("a", maxLine-11) + "b", "a", "/" + strings.Repeat("a", maxLine-11), false},
+		{star + "Disallow: /" + strings.Repeat("a", 16_663-11) + "b", "a", "/" + strings.Repeat("a", 16_663-11), false},
 		{star + strings.Repeat("#\r", 256_000) + "Disallow: /", "a", "/", true},
 		{star + "Disallow /a", "a", "/a", false},
 		{star + "Disallow /a b", "a", "/a", true},

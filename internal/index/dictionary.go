@@ -30,7 +30,7 @@ type dictionary struct {
 	first  []int32 // by tail, where its steps start; one more marks the end
 }
 
-// A piece is the text between two stars. The strings that start with it are those in slots lo up to hi.
+// A piece is the text between two stars. The strings that start with it are in the slots [lo, hi).
 type piece struct {
 	text   string
 	lo, hi int32

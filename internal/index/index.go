@@ -75,7 +75,7 @@ func New(rules []Rule) (x Index) {
 	return x
 }
 
-// A search is the state of one walk.
+// A search is the state of one walk down the trie.
 type search struct {
 	has      normal.Set // the bytes of the target
 	spelling Rank       // forPath, forFolded or both: the rules that take part
@@ -103,7 +103,7 @@ const (
 	directWork  = 256 << 10
 )
 
-// matchTails tries the tails from first up to end on path[at:].
+// matchTails tries x.tails[first:end] on path[at:].
 func (x *Index) matchTails(s *search, host *normal.Host, first, end int, path string, at int) {
 	tails, has := x.tails[:end], s.has
 	s.steps += (end - first) / 2

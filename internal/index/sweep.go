@@ -22,13 +22,13 @@ type cursor struct {
 	step  int32 // its next piece, in dictionary.steps
 	at    int   // where the sweep finds it first
 	limit int   // where its pieces must have ended
-	next  int   // another cursor waiting at the same place, plus 1
+	next  int   // the next cursor that waits at the same place, counted from 1; 0 ends the list
 }
 
 // sweep adds to s those of its cursors' tails that match path.
 func (x *Index) sweep(s *search, path string) {
 	d, cursors := x.dictionary(), s.cursors
-	waiting := make([]int, len(path)+1) // by place: a cursor, plus 1
+	waiting := make([]int, len(path)+1) // by place: the first cursor that waits there, counted from 1
 	for i := range cursors {
 		c := &cursors[i]
 		if _, rest, ok := unanchor(x.tails[c.tail].text(x.trie), path[c.at:]); ok {
@@ -98,7 +98,7 @@ func (p *places) pass(at int) {
 	}
 }
 
-// least returns the least place with a slot from lo up to hi.
+// least returns the least place whose slot is in [lo, hi).
 func (p *places) least(lo, hi int) int {
 	least, slots := len(p.leaf), len(p.tree)/2
 	for lo, hi = lo+slots, hi+slots; lo < hi; lo, hi = (lo+1)/2, hi/2 {

@@ -39,7 +39,7 @@ type Target struct {
 	Steps  int    // what matching it has cost, at a few nanoseconds each, for callers with a budget
 }
 
-// ErrTarget is the reason for refusing a target.
+// ErrTarget is the reason for rejecting a target.
 var ErrTarget = errors.New(`robots: the target is neither a path that starts with "/" nor an absolute URL`)
 
 // ParseTarget reads a path or an absolute URL. For a URL, site is the part

@@ -1,7 +1,7 @@
 package normal
 
 // This file cuts a URL before its path. The path never goes through url.Parse,
-// which refuses a stray '%' and respells the rest.
+// which rejects a stray '%' and respells the rest.
 
 import "strings"
 

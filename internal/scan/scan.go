@@ -32,7 +32,7 @@ type Scanner struct {
 	limit input.Limited
 	src   io.Reader
 	err   error  // why src has no more
-	buf   []byte // always with slack to spare
+	buf   []byte // with spare capacity, since pack.go reads past the end of a short line
 	pos   int    // start of the unread part of buf
 
 	// Where the next LF, CR and '#' lie in buf, or len(buf). Each is sought

@@ -232,7 +232,7 @@ func (s *search) makeExample(w string, lines [2]Line) bool {
 	return false
 }
 
-// isSame lets the rule that stands for a closed policy, which has no number, be no line.
+// isSame compares lines. A closed policy is given a rule without a number, which counts as no line.
 func isSame(a, b Line) bool { return a == b || a.Line == 0 && b.Line == 0 }
 
 // doubt returns an error for the first pair of lines that has a witness but no example.

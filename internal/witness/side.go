@@ -62,7 +62,7 @@ func (r *Rule) head() string {
 	return r.Pattern
 }
 
-// A meaning is the same for rules that say the same.
+// A meaning is a rule less its line and its spelling, for telling whether two rules are alike.
 type meaning struct {
 	allow   bool
 	pattern string
@@ -119,7 +119,7 @@ type candidate struct {
 	neverDecides bool // another rule of its file wins wherever it matches
 }
 
-// on returns the view of s for site. Of rules that say the same, it keeps the first.
+// on returns the rules of s that hold on site. Of rules that say the same, it keeps the first.
 func (s *side) on(site string, b *Budget) *view {
 	v := &view{side: s, host: normal.HostOf(site), has: map[meaning]bool{}}
 	for _, r := range s.rules {
