@@ -25,16 +25,16 @@ func TestOnlyTheFirstQuestionReadsThrough(t *testing.T) {
 	const text = "User-agent: *\nDisallow: /a\n"
 	f := read(text)
 	f.Allowed("Mozilla/5.0 (FooBot/1)", "/")
-	if f.table.Load() != nil {
+	if f.built.table.Load() != nil {
 		t.Error("the first check built the table")
 	}
 	f.Allowed("a", "/")
-	if f.wildcard.Load() == nil || f.unusedInitials.Load() == 0 || f.Group("a").indexes == nil {
+	if f.built.wildcard.Load() == nil || f.built.unusedInitials.Load() == 0 || f.Group("a").indexes == nil {
 		t.Error("the second check built no index")
 	}
 	f = read(text)
-	f.Allowed("a", "/"+strings.Repeat("a", maxPassWork/2))
-	if f.wildcard.Load() == nil {
+	f.Allowed("a", "/"+strings.Repeat("a", (1 << 20)/2))
+	if f.built.wildcard.Load() == nil {
 		t.Error("a costly first check built no index")
 	}
 }

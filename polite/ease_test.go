@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 	"net/http"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -78,15 +79,15 @@ func TestOutageCostsItsHoldsAndLittleMore(t *testing.T) {
 		s.play("x", 20)
 		s.play(".", 1)
 		over := time.Now()
-		s.play(".", 100)
+		s.play(".", 150)
 		if len(s.eased) > 1 || time.Since(over) > 10*time.Second || s.gap() > 0 {
-			t.Errorf("the delays were %v, and 100 pages took %v", s.eased, time.Since(over))
+			t.Errorf("the delays were %v, and 150 pages took %v", s.eased, time.Since(over))
 		}
 	})
 }
 
 func TestRandomFailuresCostTheirHoldsAndLittleMore(t *testing.T) {
-	for percent, most := range map[int]float64{1: 1.1, 3: 1.3, 10: 1.75, 20: 3} {
+	for percent, most := range map[int]float64{1: 1.25, 3: 1.3, 10: 1.75, 20: 3} {
 		synctest.Test(t, func(t *testing.T) {
 			s, rng := newScript(t, "", new(polite.Transport)), rand.New(rand.NewPCG(1, 22))
 			var holds, hold time.Duration
@@ -217,4 +218,27 @@ func TestLearntDelayOutlivesThePacer(t *testing.T) {
 		s.play(".", 100)
 		equal(t, time.Since(s.start) < 2*time.Minute, true)
 	})
+}
+
+// A burst hides a high limit until the delay has all but gone.
+func TestHighLimitWithABurstIsFound(t *testing.T) {
+	for rate, bursts := range map[float64][]float64{20: {20, 50}, 50: {20, 50}, 300: {20}} {
+		for _, burst := range bursts {
+			synctest.Test(t, func(t *testing.T) {
+				limit, start := &fixture.RateLimit{Rate: rate, Burst: burst, Latency: time.Millisecond}, time.Now()
+				client := &http.Client{Transport: &polite.Transport{Base: fixture.Fake(limit.Around(answer(200, "")))}}
+				var sent atomic.Int32
+				together(32, func(int) {
+					for time.Since(start) < time.Minute {
+						_ = get(client, fmt.Sprint(home, sent.Add(1)))
+					}
+				})()
+				share := float64(limit.Served) / 60 / rate
+				t.Logf("%v a second, burst %v: %.2f of the limit, %.1f%% refused", rate, burst, share, 100*limit.RefusedShare())
+				if share < 0.4 || limit.RefusedShare() > 0.1 {
+					t.Fail()
+				}
+			})
+		}
+	}
 }

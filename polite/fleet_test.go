@@ -99,3 +99,18 @@ func TestFailingPacerDoesNotShortenRetryAt(t *testing.T) {
 		wantDeferred(t, get(client, home), time.Hour)
 	})
 }
+
+func TestOthersSuccessEndsTheDoubling(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s, shared := newSite(answer(200, rules+"Crawl-delay: 1")), new(fleetPacer)
+		unlucky, other := s.client(&polite.Transport{Pacer: shared}), s.client(&polite.Transport{Pacer: shared})
+		for range 3 {
+			s.page = nil
+			wantSent(t, get(other, home))
+			s.page = answer(429, "")
+			wantSent(t, get(unlucky, home))
+			equal(t, time.Until(shared.held), 2*time.Second)
+			time.Sleep(time.Minute)
+		}
+	})
+}

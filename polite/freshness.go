@@ -69,7 +69,7 @@ func (m *metadata) setValidators(source string, h http.Header) {
 func (m *metadata) conditions() http.Header {
 	h := http.Header{}
 	for name, value := range map[string]string{"If-None-Match": m.ETag, "If-Modified-Since": m.LastModified} {
-		if value != "" && httpguts.ValidHeaderFieldValue(value) { // else net/http would refuse every request
+		if value != "" && httpguts.ValidHeaderFieldValue(value) { // else net/http would reject every request
 			h.Set(name, value)
 		}
 	}

@@ -228,6 +228,9 @@ func (h *host) noteSuccess(started instant, url uint32) {
 // one. That shortens a learnt delay a little, or the machine with the longest would starve.
 func (h *host) loseTurn(now instant, wait time.Duration) {
 	h.notBefore, h.delayIsGuess = now.add(wait), false
+	if now.since(h.heldUntil) > firstHold {
+		h.backOff = 0 // the others have brought no new hold, so the host has recovered
+	}
 	if h.ease != nil {
 		h.ease.shorten(min(wait.Seconds()/lostTurnsFall.Seconds(), quickFall))
 	}

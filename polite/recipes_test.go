@@ -67,7 +67,7 @@ func TestRecipeForInternalAddresses(t *testing.T) {
 	dialer := &net.Dialer{Timeout: 30 * time.Second, Control: func(_, address string, _ syscall.RawConn) error {
 		a, err := netip.ParseAddrPort(address)
 		if ip := a.Addr().Unmap(); err != nil || !ip.IsGlobalUnicast() || ip.IsPrivate() { // add your own ranges
-			return fmt.Errorf("refusing to dial %s", address)
+			return fmt.Errorf("will not dial %s", address)
 		}
 		return nil
 	}}
@@ -77,7 +77,7 @@ func TestRecipeForInternalAddresses(t *testing.T) {
 	transport := &polite.Transport{UserAgent: "FooBot/1.0", Base: base}
 
 	err := get(&http.Client{Transport: transport}, inside.URL)
-	if asked || !strings.Contains(fmt.Sprint(err), "refusing to dial") || !base.ForceAttemptHTTP2 || base.MaxIdleConns == 0 {
+	if asked || !strings.Contains(fmt.Sprint(err), "will not dial") || !base.ForceAttemptHTTP2 || base.MaxIdleConns == 0 {
 		t.Errorf("got %v", err)
 	}
 }
