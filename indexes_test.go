@@ -33,7 +33,7 @@ func TestOnlyTheFirstQuestionReadsThrough(t *testing.T) {
 		t.Error("the second check built no index")
 	}
 	f = read(text)
-	f.Allowed("a", "/"+strings.Repeat("a", (1 << 20)/2))
+	f.Allowed("a", "/"+strings.Repeat("a", (1<<20)/2))
 	if f.built.wildcard.Load() == nil {
 		t.Error("a costly first check built no index")
 	}

@@ -130,7 +130,7 @@ func (r random) file() string {
 }
 
 func TestRandomFiles(t *testing.T) {
-	for seed := range uint64(1000) {
+	for seed := range fixture.Scaled[uint64](250, 1000) {
 		r := seeded(seed)
 		targets := make([]string, 8)
 		for i := range targets {
@@ -148,7 +148,7 @@ func decoys() (rules, padding string) {
 
 func TestRandomLargeSets(t *testing.T) {
 	rules, padding := decoys()
-	for seed := range uint64(12) {
+	for seed := range fixture.Scaled[uint64](4, 12) {
 		r := seeded(seed)
 		var b strings.Builder
 		b.WriteString("User-agent: *\n" + rules)

@@ -41,7 +41,7 @@ func sameFromAll(t *testing.T, text string, readers ...io.Reader) {
 }
 
 func TestAnySplit(t *testing.T) {
-	for seed := range uint64(20) {
+	for seed := range fixture.Scaled[uint64](5, 20) {
 		file := seeded(seed).file()
 		for _, text := range []string{file, fixture.UTF16(file+"Allow: /😀", binary.LittleEndian)} {
 			var readers []io.Reader

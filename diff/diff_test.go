@@ -181,7 +181,7 @@ func TestCorpusReordered(t *testing.T) {
 }
 
 func TestBudget(t *testing.T) {
-	if testing.Short() {
+	if !*fixture.Full {
 		t.Skip("it spends the whole budget")
 	}
 	// The two can overlap in more ways than could ever be tried, and a third rule wins on all.
@@ -276,7 +276,7 @@ func TestNoFileReachesTheBudgetAgainstTheExtremes(t *testing.T) {
 		}
 	}
 	t.Run("generated", func(t *testing.T) {
-		if testing.Short() {
+		if !*fixture.Full {
 			t.Skip("it takes seconds")
 		}
 		run(t, "2,000 long wildcards", longWildcards(2000, "&", "&", "/", "*"))
@@ -290,7 +290,7 @@ func TestNoFileReachesTheBudgetAgainstTheExtremes(t *testing.T) {
 }
 
 func TestCheapChangesComeFirst(t *testing.T) {
-	if testing.Short() {
+	if !*fixture.Full {
 		t.Skip("it spends the whole budget")
 	}
 	shared := star + "Allow: /*a*b" + strings.Repeat("*", 99) + "\nAllow: /*b*a" + strings.Repeat("*", 99) + "\n"

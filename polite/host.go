@@ -160,7 +160,9 @@ func (h *host) turnAway(now instant, n need, ahead int) wait {
 	isRival := h.started != 0 && !n.isFetch && (n.delay != h.delay || len(h.keptFor) > 0)
 	if isRival && len(h.keptFor) < maxKeptTurns && !slices.Contains(h.keptFor, n.delay) {
 		h.keptFor = append(h.keptFor, n.delay)
-		ahead = 0
+	}
+	if !n.isFetch && slices.Contains(h.keptFor, n.delay) {
+		ahead = 0 // its turn is kept, however many wait
 	}
 	w := h.waitFor(now, n, ahead)
 	// A learnt delay may soon shrink, so it is not multiplied by all of a long queue.

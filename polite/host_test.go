@@ -149,3 +149,30 @@ func TestTimeTableIsNeverEarlyAndSeldomLate(t *testing.T) {
 		}
 	}
 }
+
+func TestHostThatWasBusyIsKeptOnce(t *testing.T) {
+	var table hostTable
+	table.init(1)
+	for hash := range uint64(100) {
+		table.startFetch(hash, need{maxInFlight: 1, isFetch: true})()
+	}
+	if len(table.busy) != 0 || table.whole.Load() != minHosts {
+		t.Errorf("%d hosts are busy, and %d are counted", len(table.busy), table.whole.Load())
+	}
+}
+
+func TestPlacesInAQueue(t *testing.T) {
+	var q hostQueue
+	var all []*waiter
+	for range 6 {
+		all = append(all, q.stay(nil))
+	}
+	q.leave(all[0])
+	q.leave(all[2])
+	q.leave(all[3])
+	for want, w := range []*waiter{all[1], all[4], all[5], nil} {
+		if got := q.ahead(w); got != want {
+			t.Errorf("%d are ahead, want %d", got, want)
+		}
+	}
+}

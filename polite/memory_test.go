@@ -43,7 +43,7 @@ var million = flag.Bool("million", false, "give TestManyOrigins a million origin
 
 // The bubble also proves that no goroutine stays behind: it would never end.
 func TestManyOrigins(t *testing.T) {
-	maxBytes, totals := int64(1<<20), []int{20_000}
+	maxBytes, totals := int64(1<<20), []int{fixture.Scaled(6000, 20_000)}
 	if *million {
 		maxBytes, totals = 8<<20, []int{100_000, 1_000_000}
 	}
@@ -70,8 +70,6 @@ func TestManyOrigins(t *testing.T) {
 	})
 }
 
-var full = flag.Bool("full", false, "give TestFootprint three times as many of the worst files")
-
 func TestFootprint(t *testing.T) {
 	const maxBytes = 2 << 20
 	fill := func(t *testing.T, origins int, least float64, path string, text func() (string, error)) {
@@ -94,13 +92,10 @@ func TestFootprint(t *testing.T) {
 		files, i := fixture.Corpus(t), 0
 		fill(t, len(files), 0.3, "/", func() (string, error) { i++; return files[i-1].Text, nil })
 	})
-	if testing.Short() {
+	if !*fixture.Full {
 		return
 	}
-	origins := 20
-	if *full {
-		origins = 60
-	}
+	const origins = 60
 	for _, w := range fixture.WorstCases(robots.MaxSize / 10) {
 		t.Run(w.Name, func(t *testing.T) { fill(t, origins, 0, w.Path, func() (string, error) { return w.Text, nil }) })
 	}

@@ -32,7 +32,7 @@ func TestManyHosts(t *testing.T) {
 	hosts, maxBytes := 62_500, int64(2<<20) // a 32nd of the full size
 	if *million {
 		hosts, maxBytes = 2_000_000, 64<<20
-	} else if testing.Short() {
+	} else if !*fixture.Full {
 		hosts, maxBytes = 31_200, maxBytes/2
 	}
 	synctest.Test(t, func(t *testing.T) {

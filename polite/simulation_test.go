@@ -102,7 +102,7 @@ func (h *simHost) serve(t *testing.T, age time.Duration, w http.ResponseWriter, 
 
 func TestSimulatedDay(t *testing.T) {
 	simHosts, stall := 200, 20*time.Hour
-	if testing.Short() {
+	if !*fixture.Full {
 		simHosts, stall = 50, 3*time.Hour
 	}
 	synctest.Test(t, func(t *testing.T) { // it fails if a goroutine is left

@@ -10,7 +10,7 @@ import (
 	"github.com/robots/robots/redisstore"
 )
 
-// A Store is usually given to a polite.Transport, as above. A tool can also use it to
+// A Store is usually given to a polite.Transport. A tool can also use it to
 // make a whole fleet leave a host alone.
 func ExampleStore_Hold() {
 	client := redis.NewClient(&redis.Options{Addr: "localhost:6379", ContextTimeoutEnabled: true})

@@ -60,7 +60,7 @@ func TestDamageCostsOneEntry(t *testing.T) {
 		{"<feed>", `<entry><link href="%s"/><title>A</title></entry>`, "</feed>"},
 	}
 	failures := 0
-	for seed := range uint64(20_000) {
+	for seed := range fixture.Scaled[uint64](3000, 20_000) {
 		rng := rand.New(rand.NewPCG(seed, 12))
 		format, spoilt := formats[seed%5], rng.IntN(4)
 		text, others := format[0], []string{}

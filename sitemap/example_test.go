@@ -26,6 +26,22 @@ func ExampleRead() {
 	// Output: https://example.com/ 2026-03-01 0.5
 }
 
+func ExampleWalk() {
+	site := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		fmt.Fprint(w, `<urlset><url><loc>https://example.com/shoes</loc></url></urlset>`)
+	}))
+	defer site.Close()
+
+	for page, err := range sitemap.Walk(context.Background(), nil, site.URL+"/sitemap.xml") {
+		if err != nil {
+			log.Print(err) // one sitemap failed, and the walk goes on
+			continue
+		}
+		fmt.Println(page.Loc)
+	}
+	// Output: https://example.com/shoes
+}
+
 func ExampleWalker() {
 	site := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if r.URL.Path == "/sitemap.xml" {

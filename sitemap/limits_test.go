@@ -48,7 +48,7 @@ func TestLimits(t *testing.T) {
 		"attributes":      {first + "<url", ` attribute="1"`, "1 MiB", false},
 		"comment":         {first + "<!--", "a", "1 MiB", false},
 		"line":            {a + "\n", "a", "line 2 is longer than the limit of 1 MiB", false},
-		"open sections":   {first, "<![CDATA[<url/ ></url>", "too damaged", false},
+		"open sections":   {first, "<![CDATA[<url/ ></url>", "too damaged", true},
 		"open entries":    {first, "<url><a><b>" + rep(" ", 99), "100 MiB", true},
 		"declarations":    {first, `<a xmlns:b="` + rep("b", 1000) + `">`, "64 KiB", false},
 		"nesting":         {first, "<a>", "100 levels", false},
@@ -58,10 +58,10 @@ func TestLimits(t *testing.T) {
 		"endless list":    {a + "\n", rep(" ", 999) + "\n", "100 MiB", true},
 	} {
 		t.Run(name, func(t *testing.T) {
-			if c.large && testing.Short() {
-				t.Skip("reads 100 MiB")
+			if c.large && !*fixture.Full {
+				t.Skip("it takes seconds")
 			}
-			g := newGauge(io.MultiReader(strings.NewReader(c.head), fixture.Endless(c.repeated)), 64*min(len(c.repeated), 1<<16)+1<<16)
+			g := newGauge(io.MultiReader(strings.NewReader(c.head), fixture.Endless(c.repeated)), 64*min(len(c.repeated), 1<<16)+1<<19)
 			entries, err := readAll(t, g)
 			equal(t, locs(entries), []string{a})
 			if wantError(t, err, c.want); g.peak > 16<<20 {

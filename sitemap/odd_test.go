@@ -11,11 +11,14 @@ import (
 	"net/http"
 	"os"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/robots/robots/internal/fixture"
+	"github.com/robots/robots/polite"
 	"github.com/robots/robots/sitemap"
 )
 
@@ -132,4 +135,28 @@ func TestTemporaryFileHasNoName(t *testing.T) {
 		}
 		break
 	}
+}
+
+func TestLocsOfOneEntryWaitForItsFieldsUpToALimit(t *testing.T) {
+	for n, want := range map[int]int{16: 16, 17: 1, 40: 8} {
+		entries, err := readAll(t, strings.NewReader("<urlset><url>"+strings.Repeat("<loc>a</loc>", n)+"<lastmod>2020</lastmod></url></urlset>"))
+		wantError(t, err, "")
+		equal(t, len(entries), n)
+		equal(t, len(slices.DeleteFunc(entries, func(e sitemap.Entry) bool { return e.LastMod.IsZero() })), want)
+	}
+}
+
+// Each hop is deferred, so the client never sees more than one redirect.
+func TestEndlessDeferredRedirectsEnd(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		hops := 0
+		got := walk(t, &polite.Transport{MinDelay: 90 * time.Second, Base: fixture.Fake(func(w http.ResponseWriter, r *http.Request) {
+			if hops++; r.URL.Path != "/robots.txt" && hops < 100 {
+				http.Redirect(w, r, r.URL.Path+"x", http.StatusFound)
+			}
+		})}, home+"/")
+		if len(got) != 1 || !strings.Contains(got[0], "MaxWait") || hops < 11 || hops > 14 {
+			t.Errorf("%q after %d requests", got, hops)
+		}
+	})
 }

@@ -6,7 +6,6 @@ import (
 	"encoding/binary"
 	"encoding/json"
 	"errors"
-	"flag"
 	"fmt"
 	"io"
 	"net/http"
@@ -361,12 +360,10 @@ func (g *gauge) Write(p []byte) (int, error) {
 	return len(p), nil
 }
 
-var full = flag.Bool("full", false, "give TestCheckStreamsInConstantMemory a million targets")
-
 func TestCheckStreamsInConstantMemory(t *testing.T) {
 	inFolder(t)
 	n := 100_000
-	if *full {
+	if *fixture.Full {
 		n = 1_000_000
 	}
 	for _, line := range []string{"check", "check -json -file shop.txt"} {

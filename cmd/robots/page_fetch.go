@@ -165,7 +165,8 @@ const disallowedKind = "are closed by robots.txt"
 
 // fetch sends req when the site's pace allows, and again if the site says to slow down.
 func (in *inspector) fetch(req *http.Request) (*http.Response, error) {
-	for tries := 1; ; tries++ {
+	tries := map[int]int{} // by status, so that a limit does not use up those of a broken page
+	for {
 		done, err := in.polite.Admit(req.Context(), req.URL.String())
 		if err != nil {
 			return nil, err
@@ -176,12 +177,14 @@ func (in *inspector) fetch(req *http.Request) (*http.Response, error) {
 			return nil, err
 		}
 		resp.Request = req
+		tries[resp.StatusCode]++
+		isLast := tries[resp.StatusCode] == in.maxTries
 		isRefusal := in.maxTries > 1 && request.SaysSlowDown(resp.StatusCode)
-		if !isRefusal || tries == in.maxTries && resp.StatusCode == http.StatusServiceUnavailable { // a page may be broken
+		if !isRefusal || isLast && resp.StatusCode == http.StatusServiceUnavailable { // a page may be broken
 			return resp, nil
 		}
 		resp.Body.Close()
-		if tries == in.maxTries {
+		if isLast {
 			return nil, fmt.Errorf("%s: the site keeps answering %s", req.URL.Redacted(), request.StatusText(resp.StatusCode))
 		}
 	}

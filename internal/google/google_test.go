@@ -51,6 +51,15 @@ func TestReading(t *testing.T) {
 		{both + "User-agent: Googlebot-Image\nAllow: /", "Googlebot-Image", "/g", true},
 		{star + "Disallow: /", "Googlebot-News", "/", false},
 		{both, "AdsBot-Google", "/any", true},
+		{both, "AdsBot-Google-Mobile", "/any", true},
+		{both, "APIs-Google", "/any", true},
+		{both, "Mediapartners-Google", "/any", true},
+		{both, "Googlebot-News", "/g", false},
+		{both, "Googlebot-Video", "/g", false},
+		{both, "Google-InspectionTool", "/g", false},
+		{both, "Google-CloudVertexBot", "/g", false},
+		{both, "GoogleOther-Image", "/g", false},
+		{star + "Disallow: /" + strings.Repeat("a", 16_663-12) + "b", "a", "/" + strings.Repeat("a", 16_663-12), true},
 	} {
 		if got, _ := Parse([]byte(c.text)).Explain(c.agent, c.target); got != c.allowed {
 			t.Errorf("%.60q for %s: %.40q is allowed: %v", c.text, c.agent, c.target, got)

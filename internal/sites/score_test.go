@@ -9,11 +9,12 @@ import (
 	"testing"
 	"testing/synctest"
 	"time"
+
+	"github.com/robots/robots/internal/fixture"
 )
 
 var (
 	seed = flag.Uint64("seed", 1, "varies every rate and share by up to a third")
-	full = flag.Bool("full", false, "crawl every kind of site in every way, and not in one way each")
 )
 
 // What the crawls must reach. Par is the time that a site's limit, or else its
@@ -103,7 +104,7 @@ func TestScore(t *testing.T) {
 	outliers := 0
 	for i, k := range kinds(func(x float64) float64 { return x * (2 + 2*rng.Float64()) / 3 }) {
 		for j, c := range crawls {
-			if !*full && j != i%len(crawls) {
+			if !*fixture.Full && j != i%len(crawls) {
 				continue
 			}
 			var res result
@@ -120,7 +121,7 @@ func TestScore(t *testing.T) {
 	usually := math.Exp(logTime / count)
 	t.Logf("time over par: %.2f usually, %.1f at worst; refused: %.1f%% usually, %.0f%% at worst", usually, slowest, refused/count, rudest)
 	// Goroutines that wake at the same instant run in any order, so one crawl may be unlucky.
-	if outliers > 1 || *full && (usually > usualTime || refused/count > usualRefused) || usually > 1.2*usualTime {
+	if outliers > 1 || *fixture.Full && (usually > usualTime || refused/count > usualRefused) || usually > 1.2*usualTime {
 		t.Fail()
 	}
 }
