@@ -114,3 +114,14 @@ func TestOthersSuccessEndsTheDoubling(t *testing.T) {
 		}
 	})
 }
+
+func TestRequestThatKeepsLosingTurnsIsDeferred(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s := newSite(answer(200, rules+"Crawl-delay: 0.05"))
+		client := s.client(&polite.Transport{Pacer: pacer(func(_ context.Context, _ string, gap, _ time.Duration) (time.Duration, bool, error) {
+			return gap, time.Since(s.start) > time.Hour, nil
+		})})
+		wantReason(t, get(client, home), "delay")
+		equal(t, time.Since(s.start).Truncate(time.Second), time.Minute)
+	})
+}

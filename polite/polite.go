@@ -50,7 +50,7 @@ var (
 // An Error is a request that a [Transport] did not send.
 type Error struct {
 	URL      string          // of the rejected request, which may be a redirect's target
-	Decision robots.Decision // its Err is set if robots.txt or the Pacer was unreachable
+	Decision robots.Decision // zero if the host was too busy to ask for robots.txt; its Err is set if that or the Pacer was unreachable
 	RetryAt  time.Time       // at most 24 hours off; zero if the URL is disallowed
 }
 

@@ -10,7 +10,6 @@ package polite
 
 import (
 	"cmp"
-	"math"
 	"net/http"
 	"time"
 
@@ -174,7 +173,7 @@ func (v *visit) await(n need, mayStart bool) (isDue bool, err error) {
 		// limit would be turned away at the last moment. It gets a hundredth more.
 		most := left
 		if v.waited && (ahead == 0 || left > 0) {
-			most += min(v.maxEnd.since(v.began)/100, time.Second, math.MaxInt64-left)
+			most = max(v.maxEnd.add(min(v.maxEnd.since(v.began)/100, time.Second)).since(now), 0)
 		}
 		switch {
 		case w.isOver() && mayStart:
