@@ -120,7 +120,9 @@ func TestMaxPerHostBoundsFetches(t *testing.T) {
 	inBubble(t, "those who want one file share its fetch, however short their MaxWait", func(t *testing.T) {
 		s := newSite(func(w http.ResponseWriter, r *http.Request) { time.Sleep(time.Second); answer(200, rules)(w, r) })
 		client := s.client(&polite.Transport{MaxPerHost: 1, MaxWait: -1})
-		together(3, func(int) { rejection(t, get(client, home+"private"), polite.ErrDisallowed) })()
+		together(3, func(int) {
+			rejection(t, get(client, home+"private"), polite.ErrDisallowed)
+		})()
 	})
 	inBubble(t, "a fetch that its caller has left still counts", func(t *testing.T) {
 		s := newSite(func(http.ResponseWriter, *http.Request) { time.Sleep(10 * time.Second) })

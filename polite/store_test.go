@@ -170,7 +170,7 @@ func TestLostValueIsStoredAgain(t *testing.T) {
 	})
 }
 
-// The first release stored answers that today count as an outage.
+// Release 37186af stored answers that today count as an outage.
 func TestStoredStatusThatSaysNothing(t *testing.T) {
 	for _, code := range []int{202, 407, 408, 421, 425} {
 		inBubble(t, fmt.Sprint(code), func(t *testing.T) {
