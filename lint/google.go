@@ -121,7 +121,7 @@ func (l *linter) googleCause(r, ours, theirs *witness.Rule) (cause, fix string) 
 }
 
 const (
-	rewriteRule  = `type it again, as "Allow:" or "Disallow:" and a path, with "%20" for any space in that`
+	rewriteRule  = `type it again, as "Allow:" or "Disallow:" and a path, with %20 for a space in that, %22 for a quote, and %3C and %3E for < and >`
 	respellRules = `check the spelling of both lines, and make the one that should win the longer`
 )
 

@@ -232,6 +232,7 @@ var codes = map[string]struct {
 
 	"empty-group": {[]firing{
 		{star + "Disallow: /a\nUser-agent: FooBot\nCrawl-delay: 5", "3 warning", `"FooBot" has`},
+		{star + "Disallow: /\nAllow: /a\nUser-agent: FooBot\nCrawl-delay: 5", "4 warning", `"FooBot" has`},
 		{star + "Disallow: /\nUser-agent: FooBot\nCrawl-delay: 5", "3 error", `"FooBot" has`},
 		{"User-agent: a\n" + star + "Disallow: /a\nUser-agent: A\nUser-agent: b\nUser-agent: c", "5 warning", `"b" (with 1 more)`},
 	}, []string{
@@ -473,6 +474,15 @@ func TestOneLineGroupIsItsOwn(t *testing.T) {
 		})
 		if brief(found) != want {
 			t.Errorf("%q: got %s, want %s", text, brief(found), want)
+		}
+	}
+}
+
+func TestGoogleDiffersSaysWhatToWriteUnlessAnotherFindingDoes(t *testing.T) {
+	for text, hasAdvice := range map[string]bool{star + `Disallow: /a"b`: true, star + "Disallow: /a b": false} {
+		message := checkFor(t, "google-differs", text)[0].Message
+		if strings.Contains(message, "type it again") != hasAdvice || strings.Contains(message, " here") {
+			t.Errorf("%q: %s", text, message)
 		}
 	}
 }

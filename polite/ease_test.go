@@ -242,3 +242,15 @@ func TestHighLimitWithABurstIsFound(t *testing.T) {
 		}
 	}
 }
+
+func TestLearntDelaySpacesAMachineThatHasOnlyHeardOfTheHold(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		shared := new(fleetPacer)
+		s := newScript(t, "", &polite.Transport{Pacer: shared})
+		s.play(".x", 4)
+		other := s.site.client(&polite.Transport{Pacer: shared, MaxWait: -1})
+		wantReason(t, get(other, home), "hold")
+		s.play(".", 1)
+		wantDeferred(t, get(other, home), s.eased[0])
+	})
+}

@@ -176,3 +176,47 @@ func TestPlacesInAQueue(t *testing.T) {
 		}
 	}
 }
+
+func TestURLThatWasServedSinceIsEvidenceAgain(t *testing.T) {
+	var e ease
+	for range 4 {
+		e.noteSuccess(1, 0)
+		e.noteRefusal(1, 0, firstHold, true)
+	}
+	if e.delay == 0 {
+		t.Error("four refusals of one URL that also works gave no delay")
+	}
+}
+
+func TestDelayIsDroppedOnlyIfRefusalsComeNowAndThen(t *testing.T) {
+	for between, isKept := range map[int]bool{1: true, 2: false} {
+		e := ease{delay: time.Second, limit: time.Second / 2}
+		for url := range uint32(3) {
+			for range between {
+				e.noteSuccess(99, 0)
+			}
+			e.noteRefusal(url+1, 0, firstHold, true)
+		}
+		if (e.delay > 0) != isKept {
+			t.Errorf("with %d pages between refusals, the delay is %v", between, e.delay)
+		}
+	}
+}
+
+func TestKeptTurnsAreBounded(t *testing.T) {
+	h := host{started: 1}
+	for i := range time.Duration(100) {
+		h.turnAway(1, need{delay: time.Second + i}, 0)
+	}
+	if len(h.keptFor) != 16 {
+		t.Errorf("%d turns are kept", len(h.keptFor))
+	}
+}
+
+func TestForgottenHostKeepsTheFleetsTurn(t *testing.T) {
+	h := host{started: 1, delay: time.Second}
+	h.loseTurn(1, time.Hour)
+	if end := h.delayEnd(1); end.since(1) != time.Hour {
+		t.Errorf("its delay ends after %v", end.since(1))
+	}
+}

@@ -135,3 +135,15 @@ func TestMaxPerHostBoundsFetches(t *testing.T) {
 		wantSent(t, get(client, origin(1)))
 	})
 }
+
+func TestFirstFetchDoesNotCountAsWaiting(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s := newSite(func(w http.ResponseWriter, r *http.Request) {
+			time.Sleep(10 * time.Second)
+			answer(200, rules+"Crawl-delay: 2")(w, r)
+		})
+		client := s.client(&polite.Transport{MaxWait: 3 * time.Second})
+		together(2, func(int) { wantSent(t, get(client, home)) })()
+		s.wantStarts(t, 10, 12)
+	})
+}

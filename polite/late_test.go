@@ -184,3 +184,17 @@ func TestSlowHolderBreaksNoDelayAndLosesFewTurns(t *testing.T) {
 		}
 	}
 }
+
+func TestQuestionThatIsLateOnItsWayThereEndsNoHoldEarly(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s, shared := newSite(answer(200, rules)), &fleetPacer{held: time.Now().Add(time.Second)}
+		transport := &polite.Transport{Pacer: latePacer{shared, func(method string) (there, back time.Duration) {
+			return map[string]time.Duration{"Hold": 700 * time.Millisecond}[method], 0
+		}}}
+		client := s.client(transport)
+		_, err := transport.Policy(t.Context(), home)
+		wantSent(t, err)
+		wantSent(t, get(client, home))
+		equal(t, s.starts[0] >= time.Second, true)
+	})
+}

@@ -124,3 +124,12 @@ func TestFindsWhatHTMLParseDoes(t *testing.T) {
 		}
 	}
 }
+
+func TestUnclosedElementsTakeConstantMemory(t *testing.T) {
+	page := strings.Repeat("<p>", 300_000) + "<span><svg></span><script>'<!--'</script>" + noindex
+	var d robotstag.Directives
+	allocated := fixture.Allocated(func() { d, _ = robotstag.Read(agent, nil, strings.NewReader(page)) })
+	if d.Index() || allocated > 16<<20 {
+		t.Errorf("Index = %v, after %d bytes", d.Index(), allocated)
+	}
+}

@@ -116,7 +116,7 @@ func TestWhatGoogleWillIndex(t *testing.T) {
 		{with("/302", "Location", "/cart"), "not indexable", "redirects to http://a.test/cart"},
 		{with("/307", "Location", "#loop"), "not indexable", "redirects"},
 		{with("/", "X-Robots-Tag", "googlebot: noindex"), "not indexable", "noindex"},
-		{with("/", "html", "<meta name=googlebot content=none>"), "not indexable", "noindex"},
+		{with("/", "html", "<meta name=googlebot content=none><link rel=canonical href=/c>"), "not indexable", "noindex"},
 		{with("/", "html", `<meta http-equiv=Refresh content="0; URL='/new'">`), "not indexable", "redirects to http://a.test/new"},
 		{with("/", "Refresh", "0;url=/new"), "not indexable", "redirects to http://a.test/new"},
 		{with("/", "html", `<meta http-equiv=refresh content="5; url=/new"><meta http-equiv=refresh content=0>`), "indexable", ""},
@@ -210,6 +210,21 @@ func TestPagesAnswerBeforeMoreInputAndKeepACount(t *testing.T) {
 		synctest.Wait()
 		if !strings.HasPrefix(got, "not indexable") || !strings.Contains(screen.String(), "pages: 1") {
 			t.Errorf("got %q and %q", got, &screen)
+		}
+	})
+}
+
+func TestBrokenPageBehindALimitIsStillTold(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		tries := 0
+		stdout, _, _ := runOn(fixture.Fake(func(w http.ResponseWriter, r *http.Request) {
+			if r.URL.Path != "/robots.txt" {
+				w.WriteHeader([]int{503, 429}[tries%2])
+				tries++
+			}
+		}), "page -list -", "http://a.test/")
+		if !strings.HasPrefix(stdout, "not indexable") || tries != 11 {
+			t.Errorf("after %d tries: %s", tries, stdout)
 		}
 	})
 }
