@@ -88,7 +88,7 @@ func (in *inspector) inspect(ctx context.Context, name string) (pageReport, erro
 	}
 	// Google's reasons come in rising order of weight.
 	if r.Index && r.Canonical != "" && r.Status != 0 {
-		r.exclude("name another URL as canonical", "the page names "+r.Canonical+" as canonical, which Google takes as a strong hint")
+		r.exclude("another URL is canonical", "the page names "+r.Canonical+" as canonical, which Google takes as a strong hint")
 	}
 	if r.refresh != "" {
 		r.exclude("redirect", "the page redirects to "+r.refresh+", by an instant refresh")
@@ -104,7 +104,7 @@ func (in *inspector) inspect(ctx context.Context, name string) (pageReport, erro
 }
 
 func (r *pageReport) excludeForStatus() {
-	r.exclude("answer "+request.StatusText(r.Status), "the page answers "+request.StatusText(r.Status))
+	r.exclude(request.StatusText(r.Status), "the page answers "+request.StatusText(r.Status))
 }
 
 func (in *inspector) inspectFile(r *pageReport) error {
@@ -127,8 +127,9 @@ func (in *inspector) inspectURL(ctx context.Context, r *pageReport) error {
 			return err
 		}
 		req.Header = http.Header{"User-Agent": {in.app.userAgent()}, "Accept": {"*/*"}}
-		if r.Page = req.URL.Redacted(); r.Redirects == nil {
-			r.Asked = r.Page
+		r.Page = req.URL.Redacted()
+		if r.Redirects == nil && req.URL.User != nil {
+			r.Asked = r.Page // less its password
 		}
 		site := in.reading(location)
 		in.mu.Lock()
@@ -161,7 +162,7 @@ func (in *inspector) inspectURL(ctx context.Context, r *pageReport) error {
 	return fmt.Errorf("%s: %w", r.Asked, errLoop)
 }
 
-const disallowedKind = "are closed by robots.txt"
+const disallowedKind = "closed by robots.txt"
 
 // fetch sends req when the site's pace allows, and again if the site says to slow down.
 func (in *inspector) fetch(req *http.Request) (*http.Response, error) {

@@ -64,7 +64,7 @@ func (a *app) pageList(names []string) error {
 		}
 	}
 	for _, kind := range slices.SortedFunc(maps.Keys(totals), func(a, b string) int { return cmp.Or(totals[b]-totals[a], cmp.Compare(a, b)) }) {
-		a.note(fmt.Sprint(totals[kind], " ", cmp.Or(kind, "indexable")))
+		a.note(fmt.Sprint(cmp.Or(kind, "indexable"), ": ", totals[kind]))
 	}
 	return readErr
 }
@@ -87,7 +87,7 @@ func (in *inspector) startAll(ctx context.Context, names []string, list io.Reade
 				report, err = in.inspect(ctx, t.Text)
 			}
 			if err != nil {
-				report = pageReport{Page: report.Asked, Asked: report.Asked, Redirects: report.Redirects, Error: err.Error(), kind: "have no answer"}
+				report = pageReport{Page: report.Asked, Asked: report.Asked, Redirects: report.Redirects, Error: err.Error(), kind: "no answer"}
 			}
 			p.report <- report
 		}()

@@ -48,9 +48,9 @@ func (r *pageReport) readPage(agent string, header http.Header, body io.Reader) 
 	}
 	r.Index, r.Follow, r.isList = true, all.Follow(), header == nil && isList(data)
 	if all.Has("noindex") {
-		r.exclude("say noindex", "the page says noindex")
+		r.exclude("noindex", "the page says noindex")
 	} else if !all.Index() {
-		r.exclude("say noindex", "the page is past its unavailable_after")
+		r.exclude("noindex", "the page is past its unavailable_after")
 	}
 
 	for _, line := range header.Values("X-Robots-Tag") {

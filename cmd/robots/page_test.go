@@ -138,7 +138,7 @@ func TestWhatGoogleWillIndex(t *testing.T) {
 			shopPages(w, r)
 		}), "page -as google -agent Googlebot -list -", list)
 		lines := strings.Split(strings.TrimSuffix(stdout, "\n"), "\n")
-		if len(lines) != len(cases) || status != exitError || !strings.Contains(stderr, "robots: 5 redirect\n") {
+		if len(lines) != len(cases) || status != exitError || !strings.Contains(stderr, "robots: redirect: 5\n") {
 			t.Fatalf("status %d\n%s%s", status, stdout, stderr)
 		}
 		for i, c := range cases {
@@ -165,7 +165,8 @@ func TestPagesInJSON(t *testing.T) {
 	runCasesOn(t, fixture.Fake(shopPages), []commandCase{
 		{"page -json http://a.test/301?Location=/ none.html", "", 2, `{"page":"http://a.test/","robots":{"allowed":true},"status":200,"index":true,"follow":true,` + ai +
 			`,"asked":"http://a.test/301?Location=/","redirects":[{"url":"http://a.test/","status":301}]}` + "\n" +
-			`{"page":"none.html","index":false,"follow":false,"asked":"none.html","error":"open none.html: no such file or directory"}` + "\n", "1 indexable"},
+			`{"page":"none.html","index":false,"follow":false,"asked":"none.html","error":"open none.html: no such file or directory"}` + "\n", "indexable: 1"},
+		{"page http://a.test/é http://u:secret@a.test/", "", 0, "indexable\thttp://a.test/é\tnothing excludes it\nindexable\thttp://u:xxxxx@a.test/\tnothing excludes it\n", "indexable: 2"},
 	})
 }
 
