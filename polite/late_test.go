@@ -50,7 +50,9 @@ func TestFleetBooksNothingAhead(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		s, shared := newSite(answer(200, rules+"Crawl-delay: 10")), &fleetPacer{turn: time.Now()}
 		wait := together(3, func(int) { wantSent(t, get(s.client(&polite.Transport{Pacer: shared}), home)) })
+		shared.mu.Lock()
 		equal(t, time.Until(shared.turn), 0)
+		shared.mu.Unlock()
 		wait()
 		s.wantStarts(t, 10, 20, 30)
 	})
