@@ -111,7 +111,9 @@ func TestRefusingSites(t *testing.T) {
 			if *live {
 				t.Parallel()
 				test(t)
-			} else {
+				return
+			}
+			for range fixture.Scaled(5, 50) { // answers that come at one instant are taken in any order
 				synctest.Test(t, test)
 			}
 		})
