@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"net/http"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -61,7 +62,7 @@ func (s *script) gap() time.Duration {
 
 func TestFaultsTeachNothing(t *testing.T) {
 	for name, answers := range map[string]string{
-		"lone refusals": "x............",
+		"lone refusals": "x............x.........................",
 		"a broken page": "b.",
 	} {
 		inBubble(t, name, func(t *testing.T) {
@@ -87,26 +88,42 @@ func TestOutageCostsItsHoldsAndLittleMore(t *testing.T) {
 }
 
 func TestRandomFailuresCostTheirHoldsAndLittleMore(t *testing.T) {
-	for percent, most := range map[int]float64{1: 1.25, 3: 1.3, 10: 1.75, 20: 3} {
-		synctest.Test(t, func(t *testing.T) {
-			s, rng := newScript(t, "", new(polite.Transport)), rand.New(rand.NewPCG(1, 22))
-			var holds, hold time.Duration
-			for range 2000 {
-				if rng.IntN(100) < percent {
-					s.play("x", 1)
-					hold = max(2*hold, 2*time.Second)
-					holds += hold
-				} else {
-					s.play(".", 1)
-					hold = 0
+	for percent, most := range map[int]float64{1: 1.1, 3: 1.2, 10: 1.7, 20: 2.4} {
+		var took, holds time.Duration
+		for seed := range uint64(8) { // one crawl alone may be unlucky
+			synctest.Test(t, func(t *testing.T) {
+				s, rng := newScript(t, "", new(polite.Transport)), rand.New(rand.NewPCG(seed, 22))
+				var hold time.Duration
+				for range 2000 {
+					if rng.IntN(100) < percent {
+						s.play("x", 1)
+						hold = max(2*hold, 2*time.Second)
+						holds += hold
+					} else {
+						s.play(".", 1)
+						hold = 0
+					}
 				}
-			}
-			t.Logf("%d%% fail: %v, of which holds %v", percent, time.Since(s.start), holds)
-			if time.Since(s.start).Seconds() > most*holds.Seconds() {
-				t.Fail()
-			}
-		})
+				took += time.Since(s.start)
+			})
+		}
+		ratio := took.Seconds() / holds.Seconds()
+		t.Logf("where %d%% fail, crawls take %.2f times their holds", percent, ratio)
+		if ratio > most {
+			t.Fail()
+		}
 	}
+}
+
+func TestRefusalsFarApartShowALimitDuringATrial(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s := newScript(t, "", new(polite.Transport))
+		s.play(".x", 4)
+		s.play(strings.Repeat(".", 90)+"x"+strings.Repeat(".", 40)+"x", 1)
+		if len(s.eased) != 2 || s.gap() < 2*time.Millisecond {
+			t.Errorf("the delays were %v", s.eased)
+		}
+	})
 }
 
 func TestLearntDelayIsToldShrinksAndLapses(t *testing.T) {
@@ -220,26 +237,45 @@ func TestLearntDelayOutlivesThePacer(t *testing.T) {
 	})
 }
 
-// A burst hides a high limit until the delay has all but gone.
-func TestHighLimitWithABurstIsFound(t *testing.T) {
-	for rate, bursts := range map[float64][]float64{20: {20, 50}, 50: {20, 50}, 300: {20}} {
-		for _, burst := range bursts {
-			synctest.Test(t, func(t *testing.T) {
-				limit, start := &fixture.RateLimit{Rate: rate, Burst: burst, Latency: time.Millisecond}, time.Now()
-				client := &http.Client{Transport: &polite.Transport{Base: fixture.Fake(limit.Around(answer(200, "")))}}
-				var sent atomic.Int32
-				together(32, func(int) {
-					for time.Since(start) < time.Minute {
-						_ = get(client, fmt.Sprint(home, sent.Add(1)))
-					}
-				})()
-				share := float64(limit.Served) / 60 / rate
-				t.Logf("%v a second, burst %v: %.2f of the limit, %.1f%% refused", rate, burst, share, 100*limit.RefusedShare())
-				if share < 0.4 || limit.RefusedShare() > 0.1 {
-					t.Fail()
+// A burst keeps a limit's refusals far apart, and hides a high limit until the delay has all but gone.
+func TestLimitBehindABurstIsFound(t *testing.T) {
+	const ms = time.Millisecond
+	for _, c := range []struct {
+		workers     int
+		latency     time.Duration
+		rate, burst float64
+	}{
+		{32, ms, 20, 20}, {32, ms, 20, 50}, {32, ms, 50, 20}, {32, ms, 50, 50}, {32, ms, 300, 20},
+		{1, 20 * ms, 20, 10}, {1, 20 * ms, 30, 5}, {1, 2 * ms, 50, 20}, {1, 2 * ms, 300, 10},
+		{8, 2 * ms, 300, 30}, {8, 20 * ms, 300, 15},
+	} {
+		inBubble(t, fmt.Sprintf("%+v", c), func(t *testing.T) {
+			limit, start := &fixture.RateLimit{Rate: c.rate, Burst: c.burst, Latency: c.latency}, time.Now()
+			client := &http.Client{Transport: &polite.Transport{Base: fixture.Fake(limit.Around(answer(200, "")))}}
+			var sent atomic.Int32
+			together(c.workers, func(int) {
+				for time.Since(start) < time.Minute {
+					_ = get(client, fmt.Sprint(home, sent.Add(1)))
 				}
-			})
-		}
+			})()
+			share := float64(limit.Served) / 60 / c.rate
+			if share < 0.4 || limit.RefusedShare() > 0.1 {
+				t.Errorf("%.2f of the limit was used, and %.1f%% refused", share, 100*limit.RefusedShare())
+			}
+		})
+	}
+}
+
+// These look like a limit with a burst, until slowing down makes no difference.
+func TestEvenlySpacedFaultsGetOneShortTrial(t *testing.T) {
+	for _, pages := range []int{12, 30, 50, 100} {
+		inBubble(t, fmt.Sprint(pages), func(t *testing.T) {
+			s := newScript(t, "", new(polite.Transport))
+			s.play("x"+strings.Repeat(".", pages), 20)
+			if lost := time.Since(s.start) - 20*2*time.Second; lost > 2*time.Second || len(s.eased) > 1 || s.gap() > 0 {
+				t.Errorf("the delays were %v, and cost %v", s.eased, lost)
+			}
+		})
 	}
 }
 
