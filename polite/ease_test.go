@@ -87,32 +87,58 @@ func TestOutageCostsItsHoldsAndLittleMore(t *testing.T) {
 	})
 }
 
+// crawlFailingSite returns the time of a crawl in which percent of requests fail at random, and of its holds.
+func crawlFailingSite(t *testing.T, percent int, seed uint64) (took, holds time.Duration) {
+	synctest.Test(t, func(t *testing.T) {
+		s, rng := newScript(t, "", new(polite.Transport)), rand.New(rand.NewPCG(seed, 22))
+		var hold time.Duration
+		for range 2000 {
+			if rng.IntN(100) < percent {
+				s.play("x", 1)
+				hold = max(2*hold, 2*time.Second)
+				holds += hold
+			} else {
+				s.play(".", 1)
+				hold = 0
+			}
+		}
+		took = time.Since(s.start)
+	})
+	return took, holds
+}
+
 func TestRandomFailuresCostTheirHoldsAndLittleMore(t *testing.T) {
 	for percent, most := range map[int]float64{1: 1.1, 3: 1.2, 10: 1.7, 20: 2.4} {
-		var took, holds time.Duration
+		var allTook, allHolds time.Duration
 		for seed := range uint64(8) { // one crawl alone may be unlucky
-			synctest.Test(t, func(t *testing.T) {
-				s, rng := newScript(t, "", new(polite.Transport)), rand.New(rand.NewPCG(seed, 22))
-				var hold time.Duration
-				for range 2000 {
-					if rng.IntN(100) < percent {
-						s.play("x", 1)
-						hold = max(2*hold, 2*time.Second)
-						holds += hold
-					} else {
-						s.play(".", 1)
-						hold = 0
-					}
-				}
-				took += time.Since(s.start)
-			})
+			took, holds := crawlFailingSite(t, percent, seed)
+			allTook, allHolds = allTook+took, allHolds+holds
 		}
-		ratio := took.Seconds() / holds.Seconds()
+		ratio := allTook.Seconds() / allHolds.Seconds()
 		t.Logf("where %d%% fail, crawls take %.2f times their holds", percent, ratio)
 		if ratio > most {
 			t.Fail()
 		}
 	}
+}
+
+// With this seed, chance starts a trial even where 1% fail. An average would hide what that costs.
+func TestUnluckyCrawlCostsLittleMore(t *testing.T) {
+	for percent, most := range map[int]float64{1: 1.3, 3: 1.3, 10: 1.75, 20: 3} {
+		if took, holds := crawlFailingSite(t, percent, 1); took.Seconds() > most*holds.Seconds() {
+			t.Errorf("%d%% fail: %v, of which holds %v", percent, took, holds)
+		}
+	}
+}
+
+func TestFifthEvenlySpacedRefusalStartsATrial(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s := newScript(t, "", new(polite.Transport))
+		s.play("x............", 4)
+		equal(t, s.eased, nil)
+		s.play("x", 1)
+		equal(t, len(s.eased), 1)
+	})
 }
 
 func TestRefusalsFarApartShowALimitDuringATrial(t *testing.T) {

@@ -203,6 +203,26 @@ func TestDelayIsDroppedOnlyIfRefusalsComeNowAndThen(t *testing.T) {
 	}
 }
 
+// Even spacing may end only a trial that it started. A limit that is being kept brings it too.
+func TestEvenSpacingEndsNoOtherDelay(t *testing.T) {
+	for name, e := range map[string]ease{
+		"begun by the number of refusals": {answers: 0b111},
+		"at its limit":                    {delay: time.Second, limit: time.Second},
+		"well above its limit":            {delay: 10 * time.Second, limit: time.Second},
+	} {
+		e.spacing, e.repeats = 10, 2
+		for url := range uint32(2) {
+			for range 10 {
+				e.noteSuccess(99, 0)
+			}
+			e.noteRefusal(url+1, 0, firstHold, true)
+		}
+		if e.delay == 0 {
+			t.Errorf("a delay %s was dropped", name)
+		}
+	}
+}
+
 func TestKeptTurnsAreBounded(t *testing.T) {
 	h := host{started: 1}
 	for i := range time.Duration(100) {
