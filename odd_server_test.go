@@ -39,3 +39,27 @@ func TestContentEncodingThatNamesNoCoding(t *testing.T) {
 		}
 	}
 }
+
+func TestRedirectIsSentAsABrowserSendsIt(t *testing.T) {
+	for query, want := range map[string]string{
+		"site=my shop": "site=my%20shop", `a="é"&b=<1>`: "a=%22%C3%A9%22&b=%3C1%3E", "a=%20+b|[c]%": "a=%20+b|[c]%",
+	} {
+		hops := 0
+		client := &http.Client{Transport: fixture.Serve(t, func(w http.ResponseWriter, r *http.Request) {
+			if r.URL.RawQuery == want {
+				io.WriteString(w, closedCart)
+			} else if r.URL.Path == "/robots.txt" {
+				w.Header().Set("Location", "/f?"+query)
+				w.WriteHeader(http.StatusFound)
+			}
+		})}
+		for _, client.CheckRedirect = range []func(*http.Request, []*http.Request) error{nil, func(*http.Request, []*http.Request) error { hops++; return nil }} {
+			if p, _ := robots.Fetch(t.Context(), client, "FooBot", "http://a.test/"); p.Allowed("FooBot", "/cart") || p.Err() != nil {
+				t.Errorf("%s: status %d, %v", query, p.Status(), p.Err())
+			}
+		}
+		if hops != 1 {
+			t.Errorf("the client's own policy saw %d redirects", hops)
+		}
+	}
+}

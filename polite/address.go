@@ -88,3 +88,13 @@ func (v *visit) url() string {
 	}
 	return v.req.URL.Redacted()
 }
+
+// mendRedirect returns req or, if a site redirected it to a query that is not escaped, a copy in which it is.
+func mendRedirect(req *http.Request) *http.Request {
+	if req.Response == nil || req.URL == nil || normal.Sent(req.URL.RawQuery) == req.URL.RawQuery {
+		return req
+	}
+	req = req.Clone(req.Context())
+	req.URL.RawQuery = normal.Sent(req.URL.RawQuery)
+	return req
+}

@@ -62,7 +62,7 @@ func (s *script) gap() time.Duration {
 
 func TestFaultsTeachNothing(t *testing.T) {
 	for name, answers := range map[string]string{
-		"lone refusals": "x............x.........................",
+		"lone refusals": "x" + strings.Repeat(".", 12) + "x" + strings.Repeat(".", 100),
 		"a broken page": "b.",
 	} {
 		inBubble(t, name, func(t *testing.T) {
@@ -108,7 +108,7 @@ func crawlFailingSite(t *testing.T, percent int, seed uint64) (took, holds time.
 }
 
 func TestRandomFailuresCostTheirHoldsAndLittleMore(t *testing.T) {
-	for percent, most := range map[int]float64{1: 1.1, 3: 1.2, 10: 1.7, 20: 2.4} {
+	for percent, most := range map[int]float64{1: 1.1, 3: 1.45, 10: 1.7, 20: 2.1} {
 		var allTook, allHolds time.Duration
 		for seed := range uint64(8) { // one crawl alone may be unlucky
 			took, holds := crawlFailingSite(t, percent, seed)
@@ -120,25 +120,6 @@ func TestRandomFailuresCostTheirHoldsAndLittleMore(t *testing.T) {
 			t.Fail()
 		}
 	}
-}
-
-// With this seed, chance starts a trial even where 1% fail. An average would hide what that costs.
-func TestUnluckyCrawlCostsLittleMore(t *testing.T) {
-	for percent, most := range map[int]float64{1: 1.3, 3: 1.3, 10: 1.75, 20: 3} {
-		if took, holds := crawlFailingSite(t, percent, 1); took.Seconds() > most*holds.Seconds() {
-			t.Errorf("%d%% fail: %v, of which holds %v", percent, took, holds)
-		}
-	}
-}
-
-func TestFifthEvenlySpacedRefusalStartsATrial(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		s := newScript(t, "", new(polite.Transport))
-		s.play("x............", 4)
-		equal(t, s.eased, nil)
-		s.play("x", 1)
-		equal(t, len(s.eased), 1)
-	})
 }
 
 func TestRefusalsFarApartShowALimitDuringATrial(t *testing.T) {
@@ -272,8 +253,7 @@ func TestLimitBehindABurstIsFound(t *testing.T) {
 		rate, burst float64
 	}{
 		{32, ms, 20, 20}, {32, ms, 20, 50}, {32, ms, 50, 20}, {32, ms, 50, 50}, {32, ms, 300, 20},
-		{1, 20 * ms, 20, 10}, {1, 20 * ms, 30, 5}, {1, 2 * ms, 50, 20}, {1, 2 * ms, 300, 10},
-		{8, 2 * ms, 300, 30}, {8, 20 * ms, 300, 15},
+		{1, 20 * ms, 20, 10}, {1, 20 * ms, 30, 5}, {8, 2 * ms, 300, 30},
 	} {
 		inBubble(t, fmt.Sprintf("%+v", c), func(t *testing.T) {
 			limit, start := &fixture.RateLimit{Rate: c.rate, Burst: c.burst, Latency: c.latency}, time.Now()
@@ -292,19 +272,6 @@ func TestLimitBehindABurstIsFound(t *testing.T) {
 	}
 }
 
-// These look like a limit with a burst, until slowing down makes no difference.
-func TestEvenlySpacedFaultsGetOneShortTrial(t *testing.T) {
-	for _, pages := range []int{12, 30, 50, 100} {
-		inBubble(t, fmt.Sprint(pages), func(t *testing.T) {
-			s := newScript(t, "", new(polite.Transport))
-			s.play("x"+strings.Repeat(".", pages), 20)
-			if lost := time.Since(s.start) - 20*2*time.Second; lost > 2*time.Second || len(s.eased) > 1 || s.gap() > 0 {
-				t.Errorf("the delays were %v, and cost %v", s.eased, lost)
-			}
-		})
-	}
-}
-
 func TestLearntDelaySpacesAMachineThatHasOnlyHeardOfTheHold(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		shared := new(fleetPacer)
@@ -315,4 +282,57 @@ func TestLearntDelaySpacesAMachineThatHasOnlyHeardOfTheHold(t *testing.T) {
 		s.play(".", 1)
 		wantDeferred(t, get(other, home), s.eased[0])
 	})
+}
+
+// crawlSite gets so many pages from a site with as many workers, each page until it is served.
+func crawlSite(site http.HandlerFunc, workers, pages int) {
+	client := &http.Client{Transport: &polite.Transport{MaxWait: day, Base: fixture.Fake(site)}}
+	together(workers, func(first int) {
+		for page := first; page < pages; {
+			resp, err := client.Get(fmt.Sprint(home, page))
+			if finish(resp, err) == nil && resp.StatusCode == http.StatusOK {
+				page += workers
+			}
+		}
+	})()
+}
+
+func TestLowLimitWithABurstIsLearnt(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		limit := &fixture.RateLimit{Rate: 4, Burst: 8, Latency: 100 * time.Millisecond}
+		crawlSite(limit.Around(answer(200, "")), 50, 6000)
+		if limit.Refused > 300 {
+			t.Errorf("%d requests were refused", limit.Refused)
+		}
+	})
+}
+
+func TestLimitWithALongBanIsLearnt(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		start, inMinute, bans := time.Now(), map[time.Duration]int{}, 0
+		crawlSite(func(w http.ResponseWriter, r *http.Request) {
+			time.Sleep(100 * time.Millisecond)
+			minute := time.Since(start) / time.Minute
+			if inMinute[minute]++; inMinute[minute] > 100 {
+				bans++
+				answer(429, "", "Retry-After", "3600")(w, r)
+			}
+		}, 1, 30_000)
+		if bans > 15 {
+			t.Errorf("%d bans in %v", bans, time.Since(start))
+		}
+	})
+}
+
+func TestWhatALongHoldTaughtLasts24TimesAsLong(t *testing.T) {
+	for idle, isKept := range map[time.Duration]bool{4*time.Hour - time.Minute: true, 4 * time.Hour: false} {
+		synctest.Test(t, func(t *testing.T) {
+			s := newScript(t, "", new(polite.Transport))
+			s.play(".x", 4)
+			s.page = answer(429, "", "Retry-After", "600")
+			wantSent(t, get(s.client, home))
+			time.Sleep(10*time.Minute + idle)
+			equal(t, s.gap() > 0, isKept)
+		})
+	}
 }

@@ -132,3 +132,30 @@ func TestFetchKeepsOnlyItsOwnCookies(t *testing.T) {
 	}
 	equal(t, sent, []string{"", "step=1", "step=2", "", "", "step=1", "step=2"})
 }
+
+func TestCookiesOfAFetchBelongToItsHost(t *testing.T) {
+	s := newSite(func(w http.ResponseWriter, r *http.Request) {
+		if r.Header.Get("Cookie") == "" {
+			answer(302, "", "Location", "/robots.txt", "Set-Cookie", "step=1; Domain=a.test")(w, r)
+			return
+		}
+		answer(200, rules)(w, r)
+	})
+	req := newRequest(t, http.MethodGet, "http://address.test/private", nil)
+	req.Host = "www.a.test"
+	rejection(t, do(&http.Client{Transport: &polite.Transport{Base: fixture.Serve(t, s.serve)}}, req), polite.ErrDisallowed)
+}
+
+func TestRedirectWithABlankInItsQuery(t *testing.T) {
+	client := &http.Client{Transport: &polite.Transport{Base: fixture.Serve(t, func(w http.ResponseWriter, r *http.Request) {
+		if r.URL.Path == "/f" {
+			answer(200, rules)(w, r)
+			return
+		}
+		answer(302, "", "Location", "/f?site=my shop")(w, r)
+	})}}
+	rejection(t, get(client, home+"private"), polite.ErrDisallowed)
+	resp, err := client.Get(home)
+	wantSent(t, finish(resp, err))
+	equal(t, resp.Status+" "+resp.Request.URL.RequestURI(), "200 OK /f?site=my%20shop")
+}

@@ -10,6 +10,7 @@ package polite
 import (
 	"context"
 	"fmt"
+	"math/rand/v2"
 	"time"
 
 	"github.com/robots/robots/internal/request"
@@ -20,49 +21,69 @@ const pacerRetry = 5 * time.Second // after a Pacer failed
 // isLate reports whether an answer took so long that it may be untrue by now.
 func isLate(took, delay time.Duration) bool { return took > max(delay/4, jitter) }
 
-// stepInFleet is step, for a Transport with a Pacer.
-func (v *visit) stepInFleet() error {
+// advanceInFleet is advance, for a Transport with a Pacer.
+func (v *visit) advanceInFleet() (step, error) {
 	holdErr := v.syncHold()
 	if holdErr != nil && v.need.delay > 0 {
-		return v.pacerFailed(holdErr)
+		return stepDefer, v.pacerFailed(holdErr)
 	}
 	// A host that was held lately needs a turn even with no delay here, so that one
 	// which another machine has learnt spaces this machine's requests too.
-	delay, needsTurn := v.need.delay, v.need.delay > 0
+	n, delay := v.need, v.need.delay
 	v.update(func(h *hostQueue, now instant) {
 		delay = max(delay, h.learntDelay(now))
-		needsTurn = needsTurn || h.isTroubled(now) && holdErr == nil && !v.pacerHangs()
+		n.lacksTurn = n.delay > 0 || h.isTroubled(now) && holdErr == nil && !v.pacerHangs()
 	})
-	if isDue, err := v.await(v.need, !needsTurn); !isDue || !needsTurn {
-		return err
+	// Without this, the machine nearest to the Pacer would win every turn.
+	n.stagger = rand.N(min(delay/10, jitter) + 1)
+	for {
+		next, err := v.await(n)
+		if next != stepReady {
+			return next, err
+		}
+		asked := v.now()
+		won, err := v.askForTurn(delay)
+		if err != nil {
+			return stepDefer, err
+		}
+		if won && v.givesUpTurn(asked, delay) {
+			return stepWait, nil
+		}
+		n.lacksTurn = !won
 	}
+}
 
-	// The request is first in its queue, so no other in this process is asking.
+// askForTurn reports whether the request may go. If not, its host knows how long to wait.
+// The request is first in its queue, so no other in this process is asking.
+func (v *visit) askForTurn(delay time.Duration) (won bool, err error) {
 	var length time.Duration
-	var ok bool
-	asked := v.now()
-	err := v.callPacer(v.req.Context(), func(ctx context.Context) (err error) {
-		length, ok, err = v.t.Pacer.Reserve(ctx, v.name, delay, 0)
+	err = v.callPacer(v.req.Context(), func(ctx context.Context) (err error) {
+		length, won, err = v.t.Pacer.Reserve(ctx, v.name, delay, 0)
 		return err
 	})
 	switch {
 	case err != nil && (v.need.delay > 0 || v.req.Context().Err() != nil):
-		return v.pacerFailed(err)
+		return false, v.pacerFailed(err)
 	case err != nil:
-		length = 0 // a learnt delay is still kept here
-	case !ok:
+		v.keepsTurn = true // there is none to give up, and a learnt delay is still kept here
+		return true, nil
+	case !won:
 		v.update(func(h *hostQueue, now instant) { h.loseTurn(now, max(length, time.Millisecond)) })
-		_, err = v.await(v.need, false)
-		return err
-	case delay > 0 && isLate(v.now().since(asked), delay) && !v.gaveUpTurn:
-		v.gaveUpTurn = true // the other machines count their delay from a time that has passed
-		return nil
+		return false, nil
 	}
-	if err := v.sleep(length, nil); err != nil { // no wait was asked for, but one that is given is kept
-		return err
+	v.keepsTurn = v.keepsTurn || length > 0 // no wait was asked for, but one that is given is kept
+	return true, v.sleep(length, nil)
+}
+
+// givesUpTurn reports whether a turn came so late that the other machines count their
+// delay from a time that has passed. A request gives one up only if it can wait for the next.
+func (v *visit) givesUpTurn(asked instant, delay time.Duration) bool {
+	now := v.now()
+	if v.keepsTurn || delay == 0 || !isLate(now.since(asked), delay) || now.add(delay).add(jitter) > v.maxEnd {
+		return false
 	}
-	_, err = v.await(v.need, true)
-	return err
+	v.keepsTurn = true
+	return true
 }
 
 // syncHold leaves the longer of the fleet's hold and this process's in both places.
@@ -85,7 +106,7 @@ func (v *visit) syncHold() error {
 	}
 	var ours time.Duration
 	v.update(func(h *hostQueue, now instant) {
-		defer h.announceHold(h.heldUntil)
+		defer h.wakeIfHeldLonger(h.heldUntil)
 		if !h.holdIsGuess {
 			ours = h.heldUntil.since(now)
 		}

@@ -18,7 +18,7 @@ func TestForgetfulPacerBreaksNoDelay(t *testing.T) {
 			return 0, true, nil
 		})})
 		together(3, func(int) { wantSent(t, get(client, home)) })()
-		s.wantStarts(t, 0, 2, 4)
+		s.wantStaggeredStarts(t, 0, 2, 4)
 	})
 }
 
@@ -52,7 +52,8 @@ func TestHoldDuringTheWaitForAFleetTurn(t *testing.T) {
 func TestFarFleetTurnIsDeferred(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		s, shared := newSite(answer(200, rules+"Crawl-delay: 10")), &fleetPacer{turn: time.Now().Add(time.Hour)}
-		wantDeferred(t, get(s.client(&polite.Transport{Pacer: shared}), home), time.Hour+10*time.Second)
+		deferred := rejection(t, get(s.client(&polite.Transport{Pacer: shared}), home), polite.ErrDeferred)
+		equal(t, time.Until(deferred.RetryAt).Truncate(time.Second), time.Hour+10*time.Second)
 	})
 }
 
@@ -64,7 +65,7 @@ func TestWaitForAFleetTurnMeetsALongerDelay(t *testing.T) {
 		s.file = answer(200, rules+"Crawl-delay: 30")
 		transport.Cache.Forget(home)
 		wait()
-		s.wantStarts(t, 30)
+		s.wantStaggeredStarts(t, 30)
 	})
 }
 

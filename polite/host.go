@@ -33,6 +33,12 @@ const (
 	// own may be shorter. A site must be able to take back an absurd one.
 	maxOldDelay = 24 * time.Hour
 
+	// What a host has taught lasts for so long after a hold, or for so many times that hold.
+	easeLasts, easeLastsHolds = time.Hour, 24
+
+	// A learnt delay loses two thirds in this much time of losing turns to other machines.
+	lostTurnsFall = 5 * time.Minute
+
 	maxKeptTurns = 16
 
 	// jitter is how late a timer or a message may be when nothing is wrong.
@@ -50,7 +56,7 @@ type host struct {
 	keptFor []time.Duration
 
 	heldAt, heldUntil instant       // the start and the end of the last hold
-	backOff           time.Duration // the last hold without Retry-After, until the host recovers
+	backOff           time.Duration // it doubles with each refusal, until the host recovers
 	ease              *ease         // nil until the host refuses a request
 
 	// notBefore is the end of a delay that another machine began, or that was kept
@@ -69,6 +75,10 @@ type need struct {
 	delay       time.Duration // the stated delay: the Crawl-delay or MinDelay
 	maxInFlight int           // 0 for any number
 	isFetch     bool          // it is for robots.txt, which keeps no delay
+
+	// These are for a fleet.
+	lacksTurn bool          // it must get one from the Pacer before it starts
+	stagger   time.Duration // added to any wait for a delay
 }
 
 // A wait is what stands between a request and its start.
@@ -90,7 +100,11 @@ func (h *host) learntDelay(now instant) time.Duration {
 
 // isTroubled reports whether the host was held so lately that its answers still matter.
 func (h *host) isTroubled(now instant) bool {
-	return h.heldUntil != 0 && now.since(h.heldUntil) < easeLasts
+	lasts := easeLasts
+	if h.heldAt != 0 { // a host that was forgotten has only the end of its hold
+		lasts = max(lasts, easeLastsHolds*min(h.heldUntil.since(h.heldAt), maxRetry))
+	}
+	return h.heldUntil != 0 && now.since(h.heldUntil) < lasts
 }
 
 // waitFor returns the wait of a request that has others ahead of it.
@@ -125,14 +139,31 @@ func (h *host) waitWith(now instant, n need, ahead int, learnt time.Duration) wa
 		notBefore(h.started.add(min(h.delay, maxOldDelay)), forDelay, false)
 	}
 	if len(h.keptFor) > 0 && !h.hasKeptTurn(n) {
-		// The request is due as if the kept turn were used on time, whether it is or not.
-		theirs := min(max(h.keptFor[0], learnt), maxOldDelay)
-		kept := max(h.started.add(max(theirs, min(h.delay, maxOldDelay))), h.heldUntil, h.notBefore)
-		notBefore(kept.add(max(theirs, delay, jitter)), forItsDelay, false)
+		notBefore(h.afterKeptTurn(delay, learnt), forItsDelay, false)
+	}
+	if next > now && w.reason != forHold {
+		next = next.add(n.stagger)
 	}
 	// Each delay is cut to what cannot overflow. Anyone who waits so long is deferred.
 	w.length = next.add(time.Duration(ahead) * min(delay, maxOldDelay, math.MaxInt64/time.Duration(ahead+1))).since(now)
 	return w
+}
+
+// afterKeptTurn returns when a request with the given delay is due, if the next turn is
+// kept for another. That one is taken to start on time, whether it comes back or not.
+func (h *host) afterKeptTurn(delay, learnt time.Duration) instant {
+	theirDelay := min(max(h.keptFor[0], learnt), maxOldDelay)
+	lastDelay := min(h.delay, maxOldDelay)
+	theirStart := max(h.started.add(theirDelay), h.started.add(lastDelay), h.heldUntil, h.notBefore)
+	return theirStart.add(max(theirDelay, delay, jitter))
+}
+
+// keepTurn keeps a turn for a request that cannot wait, if it competes with other delays.
+func (h *host) keepTurn(n need) {
+	isRival := h.started != 0 && !n.isFetch && (n.delay != h.delay || len(h.keptFor) > 0)
+	if isRival && len(h.keptFor) < maxKeptTurns && !slices.Contains(h.keptFor, n.delay) {
+		h.keptFor = append(h.keptFor, n.delay)
+	}
 }
 
 // hasKeptTurn reports whether the next turn is kept for a request with this need.
@@ -157,12 +188,10 @@ func (h *host) start(now instant, n need) {
 // who find it full are asked back one by one, at the rate that it has had room for
 // them. If not, they are asked back in a second, or later the longer it has been stuck.
 func (h *host) turnAway(now instant, n need, ahead int) wait {
-	isRival := h.started != 0 && !n.isFetch && (n.delay != h.delay || len(h.keptFor) > 0)
-	if isRival && len(h.keptFor) < maxKeptTurns && !slices.Contains(h.keptFor, n.delay) {
-		h.keptFor = append(h.keptFor, n.delay)
-	}
-	if !n.isFetch && slices.Contains(h.keptFor, n.delay) {
-		ahead = 0 // its turn is kept, however many wait
+	// A turn that is kept comes however many wait. But if only the queue stands in the
+	// request's way, leaving that out would ask it back at once.
+	if !n.isFetch && slices.Contains(h.keptFor, n.delay) && !h.waitFor(now, n, 0).isOver() {
+		ahead = 0
 	}
 	w := h.waitFor(now, n, ahead)
 	// A learnt delay may soon shrink, so it is not multiplied by all of a long queue.
@@ -200,14 +229,17 @@ func (h *host) hold(now, until instant) {
 }
 
 // noteRefusal holds a host that turned down a request for url, which started at the
-// given time. The hold is for retryAfter or, if that is 0, twice as long as the last.
-// It returns that length, and whether the host's learnt delay rose.
+// given time. It returns the length of the hold, and whether the host's learnt delay rose.
 func (h *host) noteRefusal(now, started instant, url uint32, retryAfter time.Duration) (length time.Duration, rose bool) {
 	isNew := started > h.heldAt && now >= h.heldUntil // or else the request was in flight when the hold began
-	if isNew && retryAfter == 0 {
+	if isNew {
 		h.backOff = min(max(2*h.backOff, firstHold), maxHold)
 	}
-	length, wasUntil := cmp.Or(retryAfter, h.backOff, firstHold), max(now, h.heldUntil)
+	length = cmp.Or(h.backOff, firstHold)
+	if retryAfter > 0 {
+		length = max(retryAfter, length/4) // some sites say "1" for the rest of an hourly quota
+	}
+	wasUntil := max(now, h.heldUntil)
 	h.hold(now, now.add(length))
 	if h.ease == nil {
 		h.ease = new(ease)
@@ -234,7 +266,7 @@ func (h *host) loseTurn(now instant, wait time.Duration) {
 		h.backOff = 0 // the others have brought no new hold, so the host has recovered
 	}
 	if h.ease != nil {
-		h.ease.shorten(min(wait.Seconds()/lostTurnsFall.Seconds(), quickFall))
+		h.ease.shorten(wait.Seconds() / lostTurnsFall.Seconds())
 	}
 }
 

@@ -11,7 +11,7 @@ import (
 )
 
 // A model keeps what the documentation promises, and knows nothing of easing back
-// but that it needs four refusals and adds a minute at most.
+// but that it needs three refusals and adds a minute at most.
 type model struct {
 	lastStart, heldAt, heldUntil instant
 	lastDelay, backOff           time.Duration
@@ -27,12 +27,14 @@ func (m model) earliest(now instant, delay time.Duration) instant {
 
 func (m *model) refuse(now, started instant, retryAfter time.Duration) {
 	m.refusals++
-	if retryAfter == 0 && started > m.heldAt && now >= m.heldUntil {
+	if started > m.heldAt && now >= m.heldUntil {
 		m.backOff = min(max(2*m.backOff, 2*time.Second), 10*time.Minute)
 	}
+	doubling := max(m.backOff, 2*time.Second)
 	if retryAfter == 0 {
-		retryAfter = max(m.backOff, 2*time.Second)
+		retryAfter = doubling
 	}
+	retryAfter = max(retryAfter, doubling/4)
 	if now >= m.heldUntil {
 		m.heldAt = now
 	}
@@ -70,7 +72,7 @@ func TestHostAgainstAModel(t *testing.T) {
 				}
 				sent = slices.Delete(sent, i, i+1)
 			default:
-				w, isEased := h.waitFor(now, n, 0), m.refusals > 3 && now < m.heldUntil+instant(time.Hour)
+				w, isEased := h.waitFor(now, n, 0), m.refusals >= 3 && now < m.heldUntil+max(instant(time.Hour), 24*(m.heldUntil-m.heldAt))
 				due, earliest := now.add(w.length), m.earliest(now, n.delay)
 				switch {
 				case due < earliest:
@@ -188,45 +190,10 @@ func TestURLThatWasServedSinceIsEvidenceAgain(t *testing.T) {
 	}
 }
 
-func TestDelayIsDroppedOnlyIfRefusalsComeNowAndThen(t *testing.T) {
-	for between, isKept := range map[int]bool{1: true, 2: false} {
-		e := ease{delay: time.Second, limit: time.Second / 2}
-		for url := range uint32(3) {
-			for range between {
-				e.noteSuccess(99, 0)
-			}
-			e.noteRefusal(url+1, 0, firstHold, true)
-		}
-		if (e.delay > 0) != isKept {
-			t.Errorf("with %d pages between refusals, the delay is %v", between, e.delay)
-		}
-	}
-}
-
-// Even spacing may end only a trial that it started. A limit that is being kept brings it too.
-func TestEvenSpacingEndsNoOtherDelay(t *testing.T) {
-	for name, e := range map[string]ease{
-		"begun by the number of refusals": {answers: 0b111},
-		"at its limit":                    {delay: time.Second, limit: time.Second},
-		"well above its limit":            {delay: 10 * time.Second, limit: time.Second},
-	} {
-		e.spacing, e.repeats = 10, 2
-		for url := range uint32(2) {
-			for range 10 {
-				e.noteSuccess(99, 0)
-			}
-			e.noteRefusal(url+1, 0, firstHold, true)
-		}
-		if e.delay == 0 {
-			t.Errorf("a delay %s was dropped", name)
-		}
-	}
-}
-
 func TestKeptTurnsAreBounded(t *testing.T) {
 	h := host{started: 1}
 	for i := range time.Duration(100) {
-		h.turnAway(1, need{delay: time.Second + i}, 0)
+		h.keepTurn(need{delay: time.Second + i})
 	}
 	if len(h.keptFor) != 16 {
 		t.Errorf("%d turns are kept", len(h.keptFor))

@@ -20,7 +20,7 @@ func oneKey(*http.Request) string { return "key" }
 // siblings is a site whose hosts are named after their Crawl-delay, as "5.test" is.
 func siblings() *site {
 	return newSite(func(w http.ResponseWriter, r *http.Request) {
-		fmt.Fprint(w, rules, "Crawl-delay: ", strings.TrimSuffix(r.URL.Host, ".test"))
+		fmt.Fprint(w, rules, "Crawl-delay: ", strings.TrimSuffix(r.URL.Hostname(), ".test"))
 	})
 }
 

@@ -54,7 +54,7 @@ func TestFleetBooksNothingAhead(t *testing.T) {
 		equal(t, time.Until(shared.turn), 0)
 		shared.mu.Unlock()
 		wait()
-		s.wantStarts(t, 10, 20, 30)
+		s.wantStaggeredStarts(t, 10, 20, 30)
 	})
 }
 

@@ -51,7 +51,7 @@ func (v *visit) urlHash() uint32 { return uint32(hashOf(v.file.location+v.target
 func (v *visit) hold(ctx context.Context, status int, change func(h *host, now instant) time.Duration) error {
 	var left time.Duration
 	v.update(func(h *hostQueue, now instant) {
-		defer h.announceHold(h.heldUntil)
+		defer h.wakeIfHeldLonger(h.heldUntil)
 		left = change(&h.host, now)
 		if !h.holdIsGuess { // a guess must not spread
 			left = h.heldUntil.since(now)

@@ -280,7 +280,7 @@ func TestHolder(t *testing.T) {
 				time.Sleep(time.Duration(i) * 1500 * time.Millisecond / time.Duration(len(want)-1))
 				wantSent(t, get(s.client(&polite.Transport{Pacer: shared}), fmt.Sprint(home, i)))
 			})()
-			s.wantStarts(t, want...)
+			s.wantStaggeredStarts(t, want...)
 		})
 	}
 	inBubble(t, "one that hangs", func(t *testing.T) {
@@ -290,7 +290,7 @@ func TestHolder(t *testing.T) {
 		wantSent(t, get(client, home))
 		s.page = answer(429, "", "Retry-After", "600")
 		wantSent(t, get(client, home))
-		s.wantStarts(t, 2, 2)
+		s.wantStaggeredStarts(t, 2, 2)
 		equal(t, kinds, []string{"store-failed", "fetched", "store-failed", "held"})
 		wantDeferred(t, get(client, home), 598*time.Second)
 		wantDeferred(t, get(s.client(&polite.Transport{Pacer: shared, MinDelay: 1}), home), 5*time.Second)
@@ -311,6 +311,6 @@ func TestHolder(t *testing.T) {
 			answer(200, rules+"Crawl-delay: 100")(w, r)
 		}
 		wantSent(t, get(client, home))
-		s.wantStarts(t, 0, 101)
+		s.wantStaggeredStarts(t, 0, 101)
 	})
 }

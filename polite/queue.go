@@ -45,6 +45,15 @@ func (q *hostQueue) ahead(w *waiter) int {
 	return min(w.number-q.waiters.Front().Value.(*waiter).number, q.waiters.Len()-1)
 }
 
+// waitAt returns the wait of the request at a place, which is nil for a newcomer, and how many must go first.
+func (q *hostQueue) waitAt(now instant, n need, place *waiter) (w wait, ahead int) {
+	ahead = q.ahead(place)
+	if q.hasKeptTurn(n) {
+		ahead = 0
+	}
+	return q.waitFor(now, n, ahead), ahead
+}
+
 // stay keeps w in the queue or, if it is nil, returns a new place at the end.
 func (q *hostQueue) stay(w *waiter) *waiter {
 	if q.waiters == nil {
@@ -80,10 +89,10 @@ func (q *hostQueue) wakeFirst() {
 	}
 }
 
-// announceHold follows a change to a host that was held until the given time. If it is
-// held for longer now, some who wait may no longer be able to. They find out in order,
-// since each that leaves helps the rest.
-func (q *hostQueue) announceHold(wasUntil instant) {
+// wakeIfHeldLonger follows a change to a host that was held until the given time. If
+// it is held for longer now, some who wait may no longer be able to. They find out in
+// order, since each that leaves helps the rest.
+func (q *hostQueue) wakeIfHeldLonger(wasUntil instant) {
 	if q.heldUntil > wasUntil.add(jitter) {
 		q.holds++
 		q.wakeFirst()

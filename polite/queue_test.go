@@ -303,3 +303,27 @@ func BenchmarkHoldOfALongQueue(b *testing.B) {
 		})
 	}
 }
+
+// The hundredth is for a request whose turn has all but come. One behind another would spin on it.
+func TestRequestBehindAnotherGetsNoExtraTime(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		ctx, cancel := context.WithCancel(t.Context())
+		defer cancel()
+		questions := 0
+		slow := latePacer{new(fleetPacer), func(method string) (there, back time.Duration) {
+			if method == "Reserve" {
+				return 0, 1500 * time.Millisecond
+			}
+			if questions++; questions == 100 {
+				cancel()
+			}
+			return 0, 0
+		}}
+		s := newSite(answer(200, rules))
+		client := s.client(&polite.Transport{MinDelay: time.Millisecond, MaxWait: time.Second, Pacer: slow})
+		wait := together(1, func(int) { wantSent(t, get(client, home)) })
+		wantReason(t, do(client, newRequest(t, http.MethodGet, home, nil).WithContext(ctx)), "delay")
+		equal(t, time.Since(s.start), time.Second)
+		wait()
+	})
+}

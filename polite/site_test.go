@@ -96,6 +96,17 @@ func (s *site) wantStarts(t *testing.T, want ...float64) {
 	equal(t, got, want)
 }
 
+// wantStaggeredStarts is wantStarts for a fleet, where each wait for a turn may be up to 100 ms longer.
+func (s *site) wantStaggeredStarts(t *testing.T, want ...float64) {
+	t.Helper()
+	for i, start := range s.starts[:min(len(want), len(s.starts))] {
+		if late := start.Seconds() - want[i]; late >= 0 && late <= 0.1*float64(i+1) {
+			want[i] = start.Seconds()
+		}
+	}
+	s.wantStarts(t, want...)
+}
+
 func equal[T any](t *testing.T, got, want T) {
 	t.Helper()
 	if diff := cmp.Diff(want, got); diff != "" {

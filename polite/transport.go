@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/robots/robots"
+	"github.com/robots/robots/internal/date"
 	"github.com/robots/robots/internal/request"
 )
 
@@ -105,7 +106,7 @@ func (t *Transport) backsOff(resp *http.Response, err error) bool {
 	if t.BackOff != nil {
 		return (resp != nil || err != nil) && t.BackOff(resp, err)
 	}
-	return resp != nil && request.SaysSlowDown(resp.StatusCode)
+	return resp != nil && request.IsRefusal(resp.StatusCode, date.RetryAfter(resp.Header))
 }
 
 func (t *Transport) isExempt(req *http.Request) bool {
@@ -126,6 +127,7 @@ func (t *Transport) CloseIdleConnections() {
 
 // RoundTrip implements [http.RoundTripper].
 func (t *Transport) RoundTrip(req *http.Request) (*http.Response, error) {
+	req = mendRedirect(req)
 	if t.isExempt(req) {
 		return t.send(req)
 	}

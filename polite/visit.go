@@ -6,7 +6,7 @@ package polite
 //  1. It is checked against the site's rules, which it may have to fetch.
 //  2. A Holder, if there is one, adds any hold that the fleet knows of (fleet.go).
 //  3. The host says how long it must wait (host.go). It is deferred, or waits in the
-//     host's queue and goes back to 1, or starts once any Pacer gives it a turn.
+//     host's queue and goes back to 1, or starts once any Pacer gives it a turn (wait.go).
 
 import (
 	"cmp"
@@ -43,7 +43,7 @@ type visit struct {
 	wasTroubled   bool // its host had been held lately, and so must hear of a success
 
 	// A late answer from the fleet is thrown away only once, or a slow line would stall it.
-	askedHoldAgain, gaveUpTurn bool
+	askedHoldAgain, keepsTurn bool
 }
 
 // admit returns nil once the request has started, as far as its host is concerned.
@@ -53,19 +53,18 @@ func (v *visit) admit() error {
 	}
 	defer v.leaveQueue()
 	v.setBegan(v.now())
-	for v.started == 0 {
+	for {
 		e, err := v.entry()
 		if err == nil {
 			err = v.checkRules(e.serve(), e.until)
 		}
-		if err == nil {
-			err = v.step()
-		}
 		if err != nil {
 			return err
 		}
+		if next, err := v.advance(); next == stepStart || err != nil {
+			return err
+		}
 	}
-	return nil
 }
 
 func (v *visit) now() instant { return v.cache.hosts.now() }
@@ -94,8 +93,8 @@ func (v *visit) entry() (*entry, error) {
 		if e != nil || err != nil {
 			return e, err
 		}
-		for isDue := false; !isDue && err == nil; {
-			isDue, err = v.await(fetch, false)
+		for next := stepWait; next == stepWait && err == nil; {
+			next, err = v.await(fetch)
 		}
 		if err != nil {
 			return nil, err
@@ -144,87 +143,15 @@ func (v *visit) maxWait() time.Duration {
 	return max(most, 0)
 }
 
-// step starts the request, or defers it, or waits once.
-func (v *visit) step() error {
+// advance starts the request, or defers it, or waits once.
+func (v *visit) advance() (step, error) {
 	if ctx := v.req.Context(); ctx.Err() != nil {
-		return request.ContextError(ctx)
+		return stepDefer, request.ContextError(ctx)
 	}
 	if v.t.Pacer != nil {
-		return v.stepInFleet()
+		return v.advanceInFleet()
 	}
-	_, err := v.await(v.need, true)
-	return err
-}
-
-// await reports whether the request's wait is over, and if so starts it if it may.
-// Otherwise the request is deferred, or sleeps once in the queue.
-func (v *visit) await(n need, mayStart bool) (isDue bool, err error) {
-	var w wait
-	var sleep time.Duration
-	v.update(func(h *hostQueue, now instant) {
-		ahead, left := h.ahead(v.waiter), max(v.maxEnd.since(now), 0)
-		if h.hasKeptTurn(n) {
-			ahead = 0
-		}
-		h.limitNotBefore(now, n)
-		w = h.waitFor(now, n, ahead)
-
-		// Each start is a little late, so a request whose turn was just within its
-		// limit would be turned away at the last moment. It gets a hundredth more.
-		most := left
-		if v.waited && (ahead == 0 || left > 0) {
-			most = max(v.maxEnd.add(min(v.maxEnd.since(v.began)/100, time.Second)).since(now), 0)
-		}
-		switch {
-		case w.isOver() && mayStart:
-			h.start(now, n)
-			v.started, v.wasTroubled = now, h.isTroubled(now)
-			v.leave(h)
-		case w.length > most || w.isFull && left == 0:
-			w = h.turnAway(now, n, ahead)
-			v.leave(h)
-		default:
-			v.waiter, sleep = h.stay(v.waiter), left // unless it is woken
-			if ahead == 0 && w.length > 0 {
-				sleep = w.length
-			}
-		}
-	})
-	switch {
-	case v.started != 0 || w.isOver() && v.waiter != nil:
-		return true, nil
-	case v.waiter == nil:
-		return false, v.deferBy(w)
-	}
-	return false, v.sleep(sleep, v.waiter.wake)
-}
-
-func (v *visit) leave(h *hostQueue) {
-	if v.waiter != nil {
-		h.leave(v.waiter)
-		v.waiter = nil
-	}
-}
-
-func (v *visit) leaveQueue() {
-	if v.waiter != nil {
-		v.update(func(h *hostQueue, _ instant) { v.leave(h) })
-	}
-}
-
-// sleep waits for d, or until wake, which may be nil, says otherwise.
-func (v *visit) sleep(d time.Duration, wake <-chan struct{}) error {
-	if d <= 0 {
-		return nil
-	}
-	v.waited = true
-	select {
-	case <-time.After(d):
-	case <-wake:
-	case <-v.req.Context().Done():
-		return request.ContextError(v.req.Context())
-	}
-	return nil
+	return v.await(v.need)
 }
 
 func (v *visit) deferBy(w wait) error {

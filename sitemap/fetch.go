@@ -28,8 +28,7 @@ const (
 	maxStall    = 2 * time.Minute
 	minProgress = 1 << 10 // bytes in that time
 
-	firstPause   = 2 * time.Second // after a refusal without Retry-After; it doubles
-	maxRedirects = 10
+	firstPause = 2 * time.Second // after a refusal without Retry-After; it doubles
 )
 
 var errStall = errors.New("sitemap: the server sent next to nothing for 2 minutes: less than 1 KiB")
@@ -61,7 +60,7 @@ func (w *Walker) open(ctx context.Context, u string) (io.ReadCloser, *url.URL, e
 			due = time.Until(deferred.RetryAt)
 			sleep = max(due-min(due, maxQueued)/2, min(due, time.Second), time.Millisecond)
 			// A redirect may be what was deferred, which is progress. If not, u still has any password.
-			if asked, err := url.Parse(u); err == nil && asked.Redacted() != deferred.URL && redirects < maxRedirects {
+			if asked, err := url.Parse(u); err == nil && asked.Redacted() != deferred.URL && redirects < request.MaxRedirects {
 				u, end = deferred.URL, time.Now().Add(maxWait)
 				redirects++
 			}
@@ -92,8 +91,7 @@ func get(ctx context.Context, client *http.Client, u string) (io.ReadCloser, *ur
 	req, err := http.NewRequestWithContext(ctx, http.MethodGet, u, nil)
 	var resp *http.Response
 	if err == nil {
-		req.Header.Set("Accept", "*/*") // some firewalls refuse a request without it
-		resp, err = client.Do(req)      //nolint:bodyclose // body.Close does
+		resp, err = request.Do(client, req) //nolint:bodyclose // body.Close does
 	}
 	if err != nil {
 		return nil, nil, errors.Join(cmp.Or(errors.Unwrap(err), err), body.Close()) // the caller adds the URL

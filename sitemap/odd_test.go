@@ -160,3 +160,16 @@ func TestEndlessDeferredRedirectsEnd(t *testing.T) {
 		}
 	})
 }
+
+func TestBlankInAQueryIsEscaped(t *testing.T) {
+	site := fixture.Serve(t, func(w http.ResponseWriter, r *http.Request) {
+		if r.URL.Path == "/moved" {
+			w.Header().Set("Location", "/map?site=my shop")
+			w.WriteHeader(http.StatusFound)
+		}
+		io.WriteString(w, urlset("https://a.test/page"))
+	})
+	for _, url := range []string{"http://a.test/moved", "http://a.test/map?site=my shop"} {
+		equal(t, walk(t, site, url), []string{"https://a.test/page"})
+	}
+}

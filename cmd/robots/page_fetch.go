@@ -117,7 +117,7 @@ func (in *inspector) inspectFile(r *pageReport) error {
 }
 
 func (in *inspector) inspectURL(ctx context.Context, r *pageReport) error {
-	for url := r.Page; len(r.Redirects) < maxRedirects; {
+	for url := r.Page; len(r.Redirects) < request.MaxRedirects; {
 		location, err := robots.Location(url)
 		if err != nil {
 			return err
@@ -159,7 +159,7 @@ func (in *inspector) inspectURL(ctx context.Context, r *pageReport) error {
 		}
 		return err
 	}
-	return fmt.Errorf("%s: %w", r.Asked, errLoop)
+	return fmt.Errorf("%s: %w", r.Asked, request.ErrLoop)
 }
 
 const disallowedKind = "closed by robots.txt"
@@ -172,7 +172,7 @@ func (in *inspector) fetch(req *http.Request) (*http.Response, error) {
 		if err != nil {
 			return nil, err
 		}
-		resp, err := in.client.Do(req)
+		resp, err := request.Do(in.client, req)
 		done(resp, err)
 		if err != nil {
 			return nil, err

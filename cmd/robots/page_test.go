@@ -229,3 +229,17 @@ func TestBrokenPageBehindALimitIsStillTold(t *testing.T) {
 		}
 	})
 }
+
+func TestRedirectWithABlankInItsQuery(t *testing.T) {
+	site := fixture.Serve(t, func(w http.ResponseWriter, r *http.Request) {
+		if r.URL.Path != "/f" {
+			w.Header().Set("Location", "/f?site=my shop")
+			w.WriteHeader(http.StatusFound)
+		}
+		io.WriteString(w, star+"Disallow: /cart")
+	})
+	stdout, _, _ := runOn(site, "page http://a.test/cart http://a.test/moved", "")
+	if !regexp.MustCompile("^not indexable.*line 2.*\nindexable").MatchString(stdout) {
+		t.Error(stdout)
+	}
+}

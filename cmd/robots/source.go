@@ -36,17 +36,8 @@ func (a *app) newClient() *http.Client {
 	if !a.asGoogle {
 		return &http.Client{Transport: request.RedirectCookies{Base: a.transport}, Timeout: a.timeout}
 	}
-	return &http.Client{Transport: a.transport, Timeout: a.timeout, CheckRedirect: func(_ *http.Request, via []*http.Request) error {
-		if len(via) >= maxRedirects {
-			return errLoop
-		}
-		return nil
-	}}
+	return &http.Client{Transport: a.transport, Timeout: a.timeout}
 }
-
-const maxRedirects = 10 // as in net/http
-
-var errLoop = errors.New("stopped after 10 redirects")
 
 func (a *app) newCache() *polite.Cache {
 	return &polite.Cache{Client: a.newClient(), UserAgent: a.userAgent()}
@@ -110,7 +101,7 @@ func (a *app) load(name string) (s source, err error) {
 	}
 	resp, err := request.Get(context.Background(), a.newClient(), a.userAgent(), location, nil)
 	switch {
-	case errors.Is(err, errLoop):
+	case a.asGoogle && errors.Is(err, request.ErrLoop):
 		return source{name: location, isLoop: true}, nil
 	case err != nil, a.asGoogle && (request.IsSuccess(resp.Status) || request.NoFileForGoogle(resp.Status)):
 	case !request.IsAnswer(resp.Status, resp.Body):

@@ -7,7 +7,6 @@
 package google
 
 import (
-	"fmt"
 	"math"
 	"regexp"
 	"slices"
@@ -165,7 +164,7 @@ func UpperEscapes(text string) string { return escapes.ReplaceAllStringFunc(text
 
 // pattern returns a rule's value as it is compared, or "" if it can match no request.
 func pattern(value string) string {
-	if !strings.HasPrefix(value, "/") && !strings.HasPrefix(value, "*") || strings.ContainsFunc(value, isNeverSent) {
+	if !strings.HasPrefix(value, "/") && !strings.HasPrefix(value, "*") || strings.ContainsFunc(value, normal.IsNeverSent) {
 		return ""
 	}
 	text, anchored := strings.CutSuffix(UpperEscapes(value), "$")
@@ -175,24 +174,8 @@ func pattern(value string) string {
 	return Sent(text)
 }
 
-// isNeverSent reports whether r is one of the ASCII characters that a browser always escapes.
-func isNeverSent(r rune) bool { return r <= ' ' || r == 0x7F || r == '"' || r == '<' || r == '>' }
-
 // Sent returns a path as a browser would send it, spelt as the patterns are.
-func Sent(path string) string {
-	var out []byte
-	for _, c := range []byte(path) {
-		switch {
-		case c >= 0x80 || isNeverSent(rune(c)):
-			out = fmt.Appendf(out, "%%%02X", c)
-		case c == '$':
-			out = append(out, witness.Dollar...)
-		default:
-			out = append(out, c)
-		}
-	}
-	return string(out)
-}
+func Sent(path string) string { return strings.ReplaceAll(normal.Sent(path), "$", witness.Dollar) }
 
 // maxJudged bounds the memory for a file in which thousands of names share thousands of rules.
 const maxJudged = 200_000

@@ -3,7 +3,10 @@ package normal
 // This file cuts a URL before its path. The path never goes through url.Parse,
 // which rejects a stray '%' and respells the rest.
 
-import "strings"
+import (
+	"fmt"
+	"strings"
+)
 
 // endsAuthority marks the bytes that can follow a URL's host and port.
 var endsAuthority = [256]bool{'/': true, '?': true, '#': true}
@@ -31,6 +34,22 @@ func SplitURL(s string) (site, rest string, ok bool) {
 func IsHTTP(s string) bool {
 	site, _, _ := SplitURL(s)
 	return defaultPort(site) != "" && !strings.HasSuffix(site, "/")
+}
+
+// IsNeverSent reports whether r is one of the ASCII characters that a browser always escapes.
+func IsNeverSent(r rune) bool { return r <= ' ' || r == 0x7F || r == '"' || r == '<' || r == '>' }
+
+// Sent returns a path or a query as a browser would send it: "/my café" is "/my%20caf%C3%A9".
+func Sent(s string) string {
+	var out []byte
+	for _, c := range []byte(s) {
+		if c >= 0x80 || IsNeverSent(rune(c)) {
+			out = fmt.Appendf(out, "%%%02X", c)
+		} else {
+			out = append(out, c)
+		}
+	}
+	return string(out)
 }
 
 // defaultPort returns ":80" or ":443", or "" if site is not http or https.

@@ -3,8 +3,10 @@ package request
 // This file is for servers that redirect a request to itself until it brings a cookie.
 
 import (
+	"cmp"
 	"net/http"
 	"net/http/cookiejar"
+	"net/url"
 	"slices"
 )
 
@@ -23,10 +25,10 @@ func (c RedirectCookies) RoundTrip(req *http.Request) (*http.Response, error) {
 	if earlier != nil {
 		jar, _ := cookiejar.New(nil) // it cannot fail
 		for _, resp := range slices.Backward(earlier) {
-			jar.SetCookies(resp.Request.URL, resp.Cookies())
+			jar.SetCookies(cookieURL(resp.Request), resp.Cookies())
 		}
 		req = req.Clone(req.Context())
-		for _, cookie := range jar.Cookies(req.URL) {
+		for _, cookie := range jar.Cookies(cookieURL(req)) {
 			req.AddCookie(cookie)
 		}
 	}
@@ -38,4 +40,11 @@ func (c RedirectCookies) RoundTrip(req *http.Request) (*http.Response, error) {
 		resp.Request = req
 	}
 	return resp, err
+}
+
+// cookieURL returns the URL that req's cookies belong to, which has its Host and not the address that is asked.
+func cookieURL(req *http.Request) *url.URL {
+	u := *req.URL
+	u.Host = cmp.Or(req.Host, u.Host)
+	return &u
 }

@@ -14,6 +14,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/robots/robots/internal/normal"
 	"github.com/robots/robots/internal/scan"
 )
 
@@ -47,14 +48,13 @@ func Get(ctx context.Context, client *http.Client, userAgent, robotsURL string, 
 		return Response{}, err
 	}
 	// No Range or Accept-Encoding: either would switch off net/http's gunzip.
-	req.Header.Set("Accept", "*/*") // some firewalls refuse a request without it
 	maps.Copy(req.Header, extra)
 	req.Host = cmp.Or(extra.Get("Host"), req.Host) // net/http takes it only from this field
 	req.Header.Del("Host")
 	if userAgent != "" {
 		req.Header.Set("User-Agent", userAgent)
 	}
-	resp, err := client.Do(req)
+	resp, err := Do(client, req)
 	if err != nil {
 		return Response{}, err
 	}
@@ -64,6 +64,32 @@ func Get(ctx context.Context, client *http.Client, userAgent, robotsURL string, 
 		r.Body, err = readBody(resp)
 	}
 	return r, err
+}
+
+// MaxRedirects is net/http's limit, for a client without a redirect policy.
+const MaxRedirects = 10
+
+// ErrLoop is the error for more redirects than that.
+var ErrLoop = errors.New("stopped after 10 redirects")
+
+// Do is client.Do for a request of our own, which it changes to suit real servers.
+// Some firewalls refuse one without Accept. And net/http sends a blank in a query as it
+// is, which servers answer with 400, so it is escaped here and in each redirect.
+func Do(client *http.Client, req *http.Request) (*http.Response, error) {
+	req.Header.Set("Accept", "*/*")
+	req.URL.RawQuery = normal.Sent(req.URL.RawQuery)
+	escaping := *client
+	escaping.CheckRedirect = func(next *http.Request, via []*http.Request) error {
+		next.URL.RawQuery = normal.Sent(next.URL.RawQuery)
+		if client.CheckRedirect != nil {
+			return client.CheckRedirect(next, via)
+		}
+		if len(via) >= MaxRedirects {
+			return ErrLoop
+		}
+		return nil
+	}
+	return escaping.Do(req)
 }
 
 // registeredCoding finds one of IANA's content codings. Browsers ignore any other

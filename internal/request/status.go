@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"net/http"
 	"strings"
+	"time"
 )
 
 // IsSuccess reports whether the body is what was asked for: a robots.txt, a sitemap or a page.
@@ -45,6 +46,12 @@ func SaysSlowDown(code int) bool {
 		return true
 	}
 	return false
+}
+
+// IsRefusal reports whether a response asks a crawler to come back later, by its status or as
+// any failure does that says when. Some CDNs send a Retry-After of 0 with every failure.
+func IsRefusal(code int, retryAfter time.Duration) bool {
+	return SaysSlowDown(code) || code >= 400 && retryAfter > 0
 }
 
 // HasNoBody reports whether a response with this code never has a body.

@@ -1,127 +1,84 @@
 package sites
 
 import (
+	"cmp"
 	"flag"
 	"fmt"
 	"math"
 	"math/rand/v2"
-	"net/http"
+	"slices"
 	"testing"
 	"testing/synctest"
-	"time"
 
 	"github.com/robots/robots/internal/fixture"
 )
 
 var (
-	seed = flag.Uint64("seed", 1, "varies every rate and share by up to a third")
+	seed   = flag.Uint64("seed", 1, "chooses the crawls")
+	rounds = flag.Int("rounds", 15, "crawls for each weight of a family")
+	worst  = flag.Int("worst", 0, "lists so many of the slowest crawls, and of the most refused")
 )
 
-// What the crawls must reach. Par is the time that a site's limit, or else its
-// latency, demands, plus a hold of 2 seconds for each fault.
+// What all the crawls together must reach. "Nearly all" is 95 in 100.
 const (
-	worstTime    = 5.0 // times par
-	usualTime    = 1.3 // their geometric mean
-	worstRefused = 25  // percent of requests, faults aside
-	usualRefused = 3.5 // their mean
+	usualTime, nearlyAllTime, worstTime = 1.22, 2.1, 8.0 // times par; the first is the geometric mean
+	usualRefused, nearlyAllRefused      = 2.4, 11.0      // percent of requests, faults aside
+	usualLost                           = 0.1            // percent of pages, after maxTries each
 )
 
-var crawls = []crawl{
-	{name: "one worker", machines: 1, workers: 1, latency: 20 * time.Millisecond},
-	{name: "4, retrying", machines: 1, workers: 4, latency: 60 * time.Millisecond, maxWait: time.Second, retryAtOnce: true},
-	{name: "16 workers", machines: 1, workers: 16, latency: 300 * time.Millisecond},
-	{name: "3 machines", machines: 3, workers: 2, latency: 100 * time.Millisecond, maxWait: 5 * time.Second},
+type score struct {
+	about               string
+	time, refused, lost float64
 }
 
-// A kind is a site, with the pages to fetch and what its limit costs at best.
-type kind struct {
-	name        string
-	site        func(*rand.Rand) site
-	pages       int
-	least       time.Duration // for all the pages
-	lost        time.Duration // during which it serves next to nothing
-	connections int           // the most that it takes, if not 0
-}
-
-func kinds(vary func(float64) float64) (all []kind) {
-	const tooMany, unavailable, minute = http.StatusTooManyRequests, http.StatusServiceUnavailable, time.Minute
-	add := func(k kind, s func(*rand.Rand) site, format string, args ...any) {
-		k.name, k.site = fmt.Sprintf(format, args...), s
-		all = append(all, k)
+// summarize prints one line for scores, and reports whether they reach the targets.
+func summarize(name string, scores []score) bool {
+	var times, refusals []float64
+	var logTime, refused, lost float64
+	n := float64(len(scores))
+	for _, s := range scores {
+		times, refusals = append(times, s.time), append(refusals, s.refused)
+		logTime, refused, lost = logTime+math.Log(s.time)/n, refused+s.refused/n, lost+s.lost/n
 	}
-	for i, rate := range []float64{vary(0.5), vary(2), vary(10), vary(30)} {
-		for j, burst := range []float64{0, 20} {
-			refusal := []answer{{status: tooMany}, {status: unavailable}, {status: tooMany, retryAfter: time.Second}}[(i+j)%3]
-			add(kind{pages: int(600*rate + burst), least: 10 * minute},
-				func(*rand.Rand) site { return bucket(rate, burst, refusal) }, "%.1f a second, burst %v, %d", rate, burst, refusal.status)
-		}
-	}
-	for _, rate := range []float64{vary(2), vary(6)} { // short crawls, in which a wrong first guess shows
-		add(kind{pages: int(100 * rate), least: 100 * time.Second},
-			func(*rand.Rand) site { return bucket(rate, 2, answer{status: tooMany}) }, "%.1f a second, burst 2, briefly", rate)
-	}
-	for _, tells := range []bool{true, false} {
-		most := int(vary(100))
-		add(kind{pages: 15 * most, least: 14 * minute},
-			func(*rand.Rand) site { return window(most, minute, tells) }, "%d a minute, Retry-After %v", most, tells)
-	}
-	most := int(vary(40))
-	add(kind{pages: 120 * most, least: 20 * minute},
-		func(*rand.Rand) site { return ban(window(most, 10*time.Second, false), 20*time.Second) }, "%d in 10 s, or a ban", most)
-	add(kind{pages: 10000, connections: 2}, func(*rand.Rand) site { return connections(2) }, "2 connections")
-	for i, share := range []float64{vary(0.002), vary(0.01), vary(0.01), vary(0.03)} {
-		status := []int{unavailable, unavailable, tooMany, unavailable}[i]
-		add(kind{pages: 5000}, func(rng *rand.Rand) site { return flaky(share, status, rng) }, "%.1f%% fail at random, %d", 100*share, status)
-	}
-	for _, every := range []int{int(vary(1000)), int(vary(100))} {
-		add(kind{pages: 3000}, func(*rand.Rand) site { return broken(every) }, "1 page in %d is broken", every)
-	}
-	add(kind{pages: 5000, lost: 25 * time.Second}, func(*rand.Rand) site { return during(10*time.Second, 35*time.Second, down) }, "down for 25 s")
-	rate := vary(1)
-	add(kind{pages: 10000, lost: 5 * minute},
-		func(*rand.Rand) site { return during(0, 5*minute, bucket(rate, 5, answer{status: tooMany})) }, "%.1f a second for 5 minutes", rate)
-	add(kind{pages: int(1800 * rate), least: 10 * minute}, func(rng *rand.Rand) site {
-		return both(bucket(3*rate, 5, answer{status: tooMany}), flaky(0.01, unavailable, rng))
-	}, "%.1f a second, and 1%% fail", 3*rate)
-	return all
-}
-
-func (k kind) par(c crawl, faults int) time.Duration {
-	atOnce := c.machines * c.workers
-	if k.connections > 0 {
-		atOnce = min(atOnce, k.connections)
-	}
-	unpaced := time.Duration(k.pages) * c.latency / time.Duration(atOnce)
-	return max(k.least, unpaced) + k.lost + time.Duration(faults)*2*time.Second
+	slices.Sort(times)
+	slices.Sort(refusals)
+	most := len(scores) * 95 / 100
+	fmt.Printf("%-24s time %.2f, nearly all %5.2f, worst %5.1f; refused %4.1f%%, nearly all %4.1f%%; lost %.2f%%\n",
+		name, math.Exp(logTime), times[most], slices.Max(times), refused, refusals[most], lost)
+	return math.Exp(logTime) <= usualTime && times[most] <= nearlyAllTime && slices.Max(times) <= worstTime &&
+		refused <= usualRefused && refusals[most] <= nearlyAllRefused && lost <= usualLost
 }
 
 func TestScore(t *testing.T) {
-	if testing.Short() {
-		t.Skip("it is too slow for the race detector")
+	if !*fixture.Full {
+		t.Skip("it takes most of a minute: run it with -full")
 	}
-	rng := rand.New(rand.NewPCG(*seed, 0))
-	var logTime, slowest, refused, rudest, count float64
-	outliers := 0
-	for i, k := range kinds(func(x float64) float64 { return x * (2 + 2*rng.Float64()) / 3 }) {
-		for j, c := range crawls {
-			if !*fixture.Full && j != i%len(crawls) {
-				continue
-			}
+	var all []score
+	for i, family := range families {
+		first := len(all)
+		for round := range *rounds * family.weight {
+			d := dice{rand.New(rand.NewPCG(*seed, uint64(i<<32+round)))}
+			tr := trial{crawl: drawCrawl(d)}
+			family.draw(&tr, d)
 			var res result
-			synctest.Test(t, func(*testing.T) { res = c.run(k.site(rng), k.pages, rng) })
-			took, share := res.took.Seconds()/k.par(c, res.faults).Seconds(), 100*float64(res.refused)/float64(res.sent)
-			t.Logf("%-36s %-12s %5.2f times par, %4.1f%% refused", k.name, c.name, took, share)
-			logTime, refused, count = logTime+math.Log(took), refused+share, count+1
-			slowest, rudest = max(slowest, took), max(rudest, share)
-			if took > worstTime || share > worstRefused {
-				outliers++
-			}
+			synctest.Test(t, func(*testing.T) { res = tr.run(tr.site, tr.pages, d.Rand) })
+			all = append(all, score{
+				about:   fmt.Sprintf("%s: %s; %d pages, %+v", family.name, tr.about, tr.pages, tr.crawl),
+				time:    res.took.Seconds() / tr.par(res.faults).Seconds(),
+				refused: 100 * float64(res.refused) / float64(res.sent),
+				lost:    100 * float64(max(tr.pages-tr.broken-res.got, 0)) / float64(tr.pages),
+			})
+		}
+		summarize(family.name, all[first:])
+	}
+	for _, by := range []func(score) float64{func(s score) float64 { return s.time }, func(s score) float64 { return s.refused }} {
+		slices.SortFunc(all, func(a, b score) int { return cmp.Compare(by(b), by(a)) })
+		for _, s := range all[:min(*worst, len(all))] {
+			fmt.Printf("%6.2f %4.1f%%  %s\n", s.time, s.refused, s.about)
 		}
 	}
-	usually := math.Exp(logTime / count)
-	t.Logf("time over par: %.2f usually, %.1f at worst; refused: %.1f%% usually, %.0f%% at worst", usually, slowest, refused/count, rudest)
-	// Goroutines that wake at the same instant run in any order, so one crawl may be unlucky.
-	if outliers > 1 || *fixture.Full && (usually > usualTime || refused/count > usualRefused) || usually > 1.2*usualTime {
-		t.Fail()
+	if !summarize("all", all) {
+		t.Errorf("the targets are: time %v, nearly all %v, worst %v; refused %v%%, nearly all %v%%; lost %v%%",
+			usualTime, nearlyAllTime, worstTime, usualRefused, nearlyAllRefused, usualLost)
 	}
 }
