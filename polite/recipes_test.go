@@ -3,6 +3,8 @@ package polite_test
 // This file runs the recipes of docs/crawling.md. Each stands here as it does there.
 
 import (
+	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -11,7 +13,6 @@ import (
 	"net/http/httptest"
 	"net/netip"
 	"regexp"
-	"strconv"
 	"strings"
 	"syscall"
 	"testing"
@@ -34,29 +35,61 @@ func TestEveryRecipeIsRun(t *testing.T) {
 	equal(t, len(recipes), 4)
 }
 
-func fetch(client *http.Client, url string) (resp *http.Response, err error) {
-	for range 5 {
-		resp, err = client.Get(url)
-		var deferred *polite.Error
-		if !errors.Is(err, polite.ErrDeferred) || !errors.As(err, &deferred) {
-			break // a response, ErrDisallowed (drop the URL), or another failure
+func fetch(ctx context.Context, client *http.Client, url string) (*http.Response, error) {
+	for tries := 1; ; tries++ {
+		req, err := http.NewRequestWithContext(ctx, http.MethodGet, url, nil)
+		if err != nil {
+			return nil, err
 		}
-		time.Sleep(time.Until(deferred.RetryAt))
-		url = deferred.URL // which may be a redirect's target
+		resp, err := client.Do(req)
+		var wait time.Duration // after a refusal there is none: the client waits out the hold
+		var unsent *polite.Error
+		switch {
+		case err == nil && (resp.StatusCode == 429 || resp.StatusCode == 503):
+			resp.Body.Close()
+			err = fmt.Errorf("%s: %s", url, resp.Status)
+		case errors.Is(err, polite.ErrDeferred) && errors.As(err, &unsent) && unsent.Decision.Err == nil:
+			url, wait = unsent.URL, time.Until(unsent.RetryAt) // the URL may be a redirect's target
+		default:
+			return resp, err // an answer, a disallowed URL, or a site that is unreachable
+		}
+		if tries == 5 || wait > 5*time.Minute {
+			return nil, err
+		}
+		select {
+		case <-time.After(wait):
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		}
 	}
-	return resp, err
 }
 
-func TestFirstRecipeEnds(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		s := newSite(answer(200, rules+"Crawl-delay: 100"))
-		client := s.client(new(polite.Transport))
-		wantSent(t, finish(fetch(client, home+"?to=/b")))
-		s.wantStarts(t, 0, 100)
-		rejection(t, finish(fetch(client, home+"private")), polite.ErrDisallowed)
-		s.file = answer(500, "")
-		rejection(t, finish(fetch(client, "http://dead.test/")), polite.ErrDeferred)
-	})
+func TestFirstRecipe(t *testing.T) {
+	for name, c := range map[string]struct {
+		file, page http.HandlerFunc
+		path       string
+		timeout    time.Duration
+		wantErr    string
+		within     time.Duration
+	}{
+		"a redirect that must wait": {file: answer(200, rules+"Crawl-delay: 100"), path: "?to=/b", within: 100 * time.Second},
+		"a disallowed page":         {file: answer(200, rules), path: "private", wantErr: "disallowed"},
+		"a dead domain":             {file: answer(500, ""), wantErr: "unreachable"},
+		"a site that refuses":       {file: answer(200, rules), page: answer(429, ""), wantErr: "429", within: 30 * time.Second},
+		"a ban of an hour":          {file: answer(200, rules), page: answer(429, "", "Retry-After", "3600"), wantErr: "hold"},
+		"a context that ends":       {file: answer(200, rules), page: answer(503, "", "Retry-After", "200"), timeout: time.Second, wantErr: "deadline", within: time.Second},
+	} {
+		inBubble(t, name, func(t *testing.T) {
+			ctx, cancel := context.WithTimeout(t.Context(), cmp.Or(c.timeout, day))
+			defer cancel()
+			s := newSite(c.file)
+			s.page = c.page
+			err := finish(fetch(ctx, s.client(new(polite.Transport)), home+c.path))
+			if (err == nil) != (c.wantErr == "") || !strings.Contains(fmt.Sprint(err), c.wantErr) || time.Since(s.start) > c.within {
+				t.Errorf("after %v: %v", time.Since(s.start), err)
+			}
+		})
+	}
 }
 
 func TestRecipeForInternalAddresses(t *testing.T) {
@@ -82,33 +115,45 @@ func TestRecipeForInternalAddresses(t *testing.T) {
 	}
 }
 
-func TestRecipeToCapRetryAfter(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		s, transport := newSite(answer(200, rules)), &polite.Transport{MaxWait: -1}
+func TestRecipeForALimitThatDoesNotSay429(t *testing.T) {
+	for _, drops := range []bool{false, true} {
+		for _, hasRecipe := range []bool{false, true} {
+			synctest.Test(t, func(t *testing.T) {
+				limited := fixture.Fake((&fixture.RateLimit{Rate: 5, Burst: 10, Latency: time.Millisecond}).Around(answer(200, "")))
+				transport := &polite.Transport{Base: roundTripper(func(req *http.Request) (*http.Response, error) {
+					resp, err := limited(req)
+					if resp.StatusCode == 429 && drops {
+						return nil, io.EOF
+					} else if resp.StatusCode == 429 {
+						resp.StatusCode = 403
+					}
+					return resp, err
+				})}
 
-		transport.BackOff = func(resp *http.Response, err error) bool {
-			if err != nil || resp.StatusCode != 429 && resp.StatusCode != 503 {
-				return false
-			}
-			after := resp.Header.Get("Retry-After")
-			if seconds, err := strconv.Atoi(after); after == "" || err == nil && seconds <= 600 {
-				return true
-			}
-			_ = transport.Hold(resp.Request.Context(), resp.Request.URL.String(), 10*time.Minute)
-			return false
-		}
+				if hasRecipe {
+					transport.BackOff = func(resp *http.Response, err error) bool {
+						if err != nil {
+							return !errors.Is(err, context.Canceled)
+						}
+						return resp.StatusCode == 403 || resp.StatusCode == 429 || resp.StatusCode == 503
+					}
+				}
 
-		client := s.client(transport)
-		for _, c := range []struct {
-			after string
-			want  time.Duration
-		}{{"", 2 * time.Second}, {"30", 30 * time.Second}, {"86400", 10 * time.Minute}, {httpDate(day), 10 * time.Minute}} {
-			s.page = answer(429, "", "Retry-After", c.after)
-			wantSent(t, get(client, home))
-			wantDeferred(t, get(client, home), c.want)
-			time.Sleep(c.want)
+				client, pages := &http.Client{Transport: transport}, 0
+				for page := range 400 {
+					for range 5 {
+						if resp, err := client.Get(fmt.Sprint(home, page)); finish(resp, err) == nil && resp.StatusCode == 200 {
+							pages++
+							break
+						}
+					}
+				}
+				if hasRecipe && pages != 400 || !hasRecipe && pages > 50 {
+					t.Errorf("with the recipe %v, and dropped connections %v: %d pages", hasRecipe, drops, pages)
+				}
+			})
 		}
-	})
+	}
 }
 
 func TestRecipeForOneHostsDelay(t *testing.T) {

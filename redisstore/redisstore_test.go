@@ -298,9 +298,9 @@ func TestACL(t *testing.T) {
 	for _, cluster := range []string{"no", "yes"} {
 		admin, ctx := server(t, "--cluster-enabled", cluster, "--cluster-announce-ip", "127.0.0.1"), t.Context()
 		must(t, admin.ACLSetUser(ctx, "crawler", rule...).Err())
-		options := &redis.UniversalOptions{Addrs: []string{admin.Options().Addr}, Username: "crawler", Password: "PASSWORD", DB: 3}
+		options := &redis.UniversalOptions{Addrs: []string{admin.Options().Addr}, Username: "crawler", Password: "PASSWORD", DB: 3, ClientName: "crawler"}
 		if cluster == "yes" {
-			options.IsClusterMode, options.DB = true, 0
+			options.IsClusterMode, options.ReadOnly, options.DB = true, true, 0
 			must(t, admin.ClusterAddSlotsRange(ctx, 0, 16383).Err())
 			for !strings.Contains(admin.ClusterInfo(ctx).Val(), "cluster_state:ok") {
 				time.Sleep(50 * time.Millisecond)
@@ -316,8 +316,12 @@ func TestACL(t *testing.T) {
 		must(t, s.Set(ctx, "k", []byte("file"), hour))
 		_, err = s.Get(ctx, "k")
 		must(t, err)
+		must(t, client.Ping(ctx).Err()) // a Ring drops a server that does not answer this
+		if cluster == "yes" {
+			must(t, client.Do(ctx, "asking").Err()) // it is sent while a slot moves
+		}
 		for _, denied := range admin.ACLLog(ctx, 10).Val() {
-			if !strings.HasPrefix(denied.Object, "client") { // go-redis names itself, and does not mind failing
+			if !strings.HasPrefix(denied.Object, "client") { // go-redis tells its version, and does not mind failing
 				t.Errorf("%s is not allowed", denied.Object)
 			}
 		}

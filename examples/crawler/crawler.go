@@ -12,7 +12,6 @@ import (
 	"log"
 	"net/http"
 	"net/url"
-	"slices"
 	"strconv"
 	"sync"
 	"time"
@@ -24,13 +23,13 @@ const (
 	workers = 64 // requests at once, in all
 	perHost = 4  // and to one host
 
-	maxTries     = 5 // for a page that the site refuses
+	maxTries     = 5 // for a page that fails
 	maxRedirects = 10
-	maxPause     = 10 * time.Minute // a crawler that runs for days would have no such limit
-)
 
-// slowDown is the statuses for which a polite.Transport holds a host.
-var slowDown = []int{http.StatusTooManyRequests, http.StatusServiceUnavailable, 420, 430, 509, 529}
+	// A host is left for another run if it must wait so long, or a minute while all
+	// its pages fail. A crawler that runs for days would put it back on its schedule.
+	maxPause, maxFailingPause = 10 * time.Minute, time.Minute
+)
 
 type crawler struct {
 	client   *http.Client
@@ -42,18 +41,6 @@ type crawler struct {
 	mu     sync.Mutex
 	seen   map[string]bool
 	queues map[string]*queue // by host
-}
-
-// A queue is the URLs of one host, and how many goroutines are taking from it.
-type queue struct {
-	pages  []page
-	takers int
-}
-
-// A page is a URL, and how often the site has refused it.
-type page struct {
-	link     string
-	refusals int
 }
 
 // crawl returns when every page is done, or ctx ends.
@@ -81,10 +68,10 @@ func (c *crawler) add(ctx context.Context, u *url.URL) {
 	}
 	c.seen[link] = true
 	if c.queues[u.Host] == nil {
-		c.queues[u.Host] = new(queue)
+		c.queues[u.Host] = &queue{isFailing: map[int]bool{}}
 	}
 	q := c.queues[u.Host]
-	q.pages = append(q.pages, page{link: link})
+	q.fresh = append(q.fresh, page{link: link, number: len(c.seen)})
 	if q.takers < perHost {
 		q.takers++
 		c.running.Go(func() {
@@ -95,52 +82,62 @@ func (c *crawler) add(ctx context.Context, u *url.URL) {
 	}
 }
 
-// take returns the next page of q. If there is none, the caller is a taker no more.
 func (c *crawler) take(q *queue) (p page, ok bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if len(q.pages) == 0 {
-		q.takers--
-		return page{}, false
-	}
-	p, q.pages = q.pages[0], q.pages[1:]
-	return p, true
+	return q.take()
 }
 
-// visit tries p until the site answers, or it is given up.
+// visit sends one request for p, unless it is disallowed or its host is left.
 func (c *crawler) visit(ctx context.Context, q *queue, p page) {
-	for link, redirects := p.link, 0; ; {
+	for redirects := 0; ctx.Err() == nil; {
 		c.workers <- struct{}{}
-		status, note, err := c.fetch(ctx, link)
+		got, err := c.fetch(ctx, p.link)
 		<-c.workers
 
 		var unsent *polite.Error
 		switch {
-		case slices.Contains(slowDown, status) && p.refusals+1 < maxTries:
-			// The page may be broken, and each refusal holds the host, so the others go first.
-			c.mu.Lock()
-			q.pages = append(q.pages, page{link, p.refusals + 1})
-			c.mu.Unlock()
-		case err == nil:
-			c.report("fetched", link, fmt.Sprint(status, note))
 		case !errors.As(err, &unsent):
-			c.report("failed", link, strconv.Quote(err.Error()))
+			c.finish(q, p, got, err)
+			return
 		case errors.Is(err, polite.ErrDisallowed):
-			c.report("skipped", link, unsent.Decision.String())
-		case unsent.Decision.Err != nil || time.Until(unsent.RetryAt) > maxPause || redirects == maxRedirects:
-			c.report("left", link, unsent.Error()) // for another run: the site is unreachable, or very slow
-		default:
-			if unsent.URL != link { // it was a redirect that had to wait
-				link = unsent.URL
-				redirects++
-			}
-			select {
-			case <-time.After(time.Until(unsent.RetryAt)):
-				continue
-			case <-ctx.Done():
-			}
+			c.report("skipped", p.link, unsent.Decision.String())
+			return
+		case unsent.Decision.Err != nil || time.Until(unsent.RetryAt) > c.patience(q) || redirects == maxRedirects:
+			c.report("left", p.link, unsent.Error()) // for another run: the site is unreachable, or very slow
+			return
+		case unsent.URL != p.link: // it was a redirect that had to wait
+			p.link = unsent.URL
+			redirects++
 		}
+		select {
+		case <-time.After(time.Until(unsent.RetryAt)):
+		case <-ctx.Done():
+		}
+	}
+}
+
+// patience returns the longest pause that q's host is waited for.
+func (c *crawler) patience(q *queue) time.Duration {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if q.failuresInARow > perHost { // so they were not all in flight together
+		return maxFailingPause
+	}
+	return maxPause
+}
+
+// finish reports what came of a request, or puts its page back in the queue.
+func (c *crawler) finish(q *queue, p page, got result, err error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if q.settle(p, got.mayRetry) {
 		return
+	}
+	if err != nil {
+		c.report("failed", p.link, strconv.Quote(err.Error()))
+	} else {
+		c.report("fetched", p.link, fmt.Sprint(got.status, got.note))
 	}
 }
 

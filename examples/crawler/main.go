@@ -49,6 +49,7 @@ func newClient(observe func(polite.Event)) *http.Client {
 		UserAgent:  userAgent,
 		MaxPerHost: perHost,
 		MaxWait:    time.Second, // a worker is kept no longer: the host's queue pauses instead
+		BackOff:    isOverloaded,
 		Observe:    observe,
 	}}
 }

@@ -62,7 +62,7 @@ func TestRateLimitedSite(t *testing.T) {
 	}
 }
 
-var live = flag.Bool("live", false, "run TestRefusingSites in real time, against a server on loopback")
+var live = flag.Bool("live", false, "run TestOnNginx, in real time")
 
 // Each site has 500 pages that take 50 ms each.
 func TestRefusingSites(t *testing.T) {
@@ -98,21 +98,13 @@ func TestRefusingSites(t *testing.T) {
 			})
 			client := newClient(nil)
 			client.Transport.(*polite.Transport).Base = fixture.Fake(site)
-			if *live {
-				client.Transport.(*polite.Transport).Base = fixture.Serve(t, site)
-			}
 			crawl(t.Context(), client, io.Discard, pages, "http://a.test/")
 			t.Logf("%d pages in %v, and %d refusals by the limit", good, lastGood, limit.Refused)
-			if good+min(brokenTries, 1) != pages || brokenTries > 5 || !*live && lastGood > c.within {
+			if good+min(brokenTries, 1) != pages || brokenTries > 5 || lastGood > c.within {
 				t.Fail()
 			}
 		}
 		t.Run(name, func(t *testing.T) {
-			if *live {
-				t.Parallel()
-				test(t)
-				return
-			}
 			for range fixture.Scaled(5, 50) { // answers that come at one instant are taken in any order
 				synctest.Test(t, test)
 			}

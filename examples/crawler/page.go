@@ -5,6 +5,7 @@ package main
 import (
 	"bytes"
 	"context"
+	"errors"
 	"io"
 	"net/http"
 	"net/url"
@@ -16,39 +17,62 @@ import (
 
 const maxBody = 2 << 20
 
+// A result is what came of one request.
+type result struct {
+	status   int
+	note     string
+	mayRetry bool // it failed in a way that may pass
+}
+
+// isOverloaded is the client's BackOff: it says which outcomes slow the crawl of a host.
+// To the default ones it adds those of a gateway whose site is down, and network errors.
+func isOverloaded(resp *http.Response, err error) bool {
+	if err != nil {
+		return !errors.Is(err, context.Canceled)
+	}
+	switch resp.StatusCode {
+	case 429, 502, 503, 504, 420, 430, 509, 529:
+		return true
+	}
+	after := resp.Header.Get("Retry-After")
+	return resp.StatusCode >= 400 && after != "" && after != "0"
+}
+
 // fetch gets a page and, if the page lets it, adds its links to the same host.
-func (c *crawler) fetch(ctx context.Context, link string) (status int, note string, err error) {
+func (c *crawler) fetch(ctx context.Context, link string) (result, error) {
 	req, err := http.NewRequestWithContext(ctx, http.MethodGet, link, nil)
 	if err != nil {
-		return 0, "", err
+		return result{}, err
 	}
 	resp, err := c.client.Do(req)
 	if err != nil {
-		return 0, "", err
+		// With a response, it was the redirects that failed, and they would again.
+		return result{mayRetry: resp == nil && isOverloaded(nil, err)}, err
 	}
 	defer resp.Body.Close() // which also frees its place under MaxPerHost
 	body, err := io.ReadAll(io.LimitReader(resp.Body, maxBody))
+	got := result{status: resp.StatusCode, mayRetry: isOverloaded(resp, err)}
 	if err != nil || resp.StatusCode != http.StatusOK {
-		return resp.StatusCode, "", err
+		return got, err
 	}
 	directives, err := robotstag.Read(userAgent, resp.Header, bytes.NewReader(body))
 	if !directives.Index() {
-		note += ", not to be indexed"
+		got.note += ", not to be indexed"
 	}
 	if err != nil || !directives.Follow() {
-		return resp.StatusCode, note + ", links not followed", err
+		got.note += ", links not followed"
+		return got, err
 	}
-	page, err := html.Parse(bytes.NewReader(body))
-	if err == nil {
-		c.addLinks(ctx, resp.Request.URL, page)
-	}
-	return resp.StatusCode, note, err
+	c.addLinks(ctx, resp.Request.URL, body)
+	return got, nil
 }
 
-func (c *crawler) addLinks(ctx context.Context, base *url.URL, page *html.Node) {
-	for node := range page.Descendants() {
-		for _, attr := range node.Attr {
-			if node.Data != "a" || attr.Key != "href" {
+// addLinks uses the tokenizer, since html.Parse has a known vulnerability in x/net v0.58.0 (GO-2026-6860).
+func (c *crawler) addLinks(ctx context.Context, base *url.URL, body []byte) {
+	for tokens := html.NewTokenizer(bytes.NewReader(body)); tokens.Next() != html.ErrorToken; {
+		token := tokens.Token()
+		for _, attr := range token.Attr {
+			if token.Data != "a" || attr.Key != "href" {
 				continue
 			}
 			if link, err := base.Parse(attr.Val); err == nil && link.Host == base.Host {
