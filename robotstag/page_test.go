@@ -1,8 +1,11 @@
 package robotstag_test
 
 import (
+	"compress/flate"
+	"compress/zlib"
 	"encoding/binary"
 	"fmt"
+	"io"
 	"math/rand/v2"
 	"net/http"
 	"strings"
@@ -73,6 +76,48 @@ func TestContentType(t *testing.T) {
 	}
 }
 
+func TestBodyThatIsStillEncoded(t *testing.T) {
+	var wrapped, bare strings.Builder
+	raw, _ := flate.NewWriter(&bare, flate.BestCompression)
+	for _, w := range []io.WriteCloser{zlib.NewWriter(&wrapped), raw} {
+		io.WriteString(w, noindex)
+		w.Close()
+	}
+	for _, c := range []struct {
+		coding, contentType, body string
+		wantErr                   bool
+	}{
+		{"deflate", "text/html", wrapped.String(), true},
+		{"Deflate", "", bare.String(), true},
+		{"zstd", "", "\x28\xB5\x2F\xFD\x04\x58\x31\x01\x00" + noindex, true},
+		{"br", "text/html", noindex, false}, // the caller has decoded these
+		{"gzip", "text/html", "caf\xE9" + noindex, false},
+		{"gzip", "text/html", "<html>\x00" + noindex, false},
+		{"gzip", "text/html; charset=utf-16le", fixture.UTF16(noindex, binary.LittleEndian)[2:], false},
+		{"none", "text/html", "\x00" + noindex, false},
+	} {
+		d, err := robotstag.Read(agent, http.Header{"Content-Encoding": {c.coding}, "Content-Type": {c.contentType}}, strings.NewReader(c.body))
+		if (err != nil) != c.wantErr || d.Index() != c.wantErr {
+			t.Errorf("%q: Index = %v, %v", c.body, d.Index(), err)
+		}
+	}
+}
+
+// BenchmarkStrayEndTags is for a page on which keeping the open elements would cost far more than its bytes.
+func BenchmarkStrayEndTags(b *testing.B) {
+	for _, size := range []int{200_000, 2_000_000} {
+		page := strings.Repeat("<li>x</b>", size/9)
+		b.Run(fmt.Sprint(size), func(b *testing.B) {
+			b.SetBytes(int64(size))
+			for b.Loop() {
+				if _, err := robotstag.Read(agent, nil, strings.NewReader(page)); err != nil {
+					b.Fatal(err)
+				}
+			}
+		})
+	}
+}
+
 // A pageWriter writes pages in which each meta tag has a directive of its own.
 type pageWriter struct {
 	*rand.Rand
@@ -81,22 +126,46 @@ type pageWriter struct {
 
 func (w *pageWriter) pick(from ...string) string { return from[w.IntN(len(from))] }
 
+func (w *pageWriter) meta() string {
+	w.tags++
+	return fmt.Sprintf(w.pick(`<meta name=robots content=t%d>`, `<META content="t%d" name='ROBOTS'/>`), w.tags)
+}
+
+// content returns HTML, which may be broken, with SVG and MathML that are not.
 func (w *pageWriter) content(depth int) (text string) {
 	for range w.IntN(5 - depth) {
-		name := w.pick("svg", "svg", "math", "g", "foreignObject", "desc", "mi", "div", "span",
-			"title", "script", "style", "textarea", "xmp", "iframe", "noembed", "SVG", "Title")
+		name := w.pick("div", "span", "title", "script", "style", "textarea", "xmp", "iframe", "noembed", "Title")
 		switch w.IntN(9) {
-		case 0, 1, 2:
-			w.tags++
-			text += fmt.Sprintf(w.pick(`<meta name=robots content=t%d>`, `<META content="t%d" name='ROBOTS'/>`), w.tags)
-		case 3:
-			text += "<" + name + "/>"
+		case 0, 1:
+			text += w.meta()
+		case 2, 3:
+			name = w.pick("svg", "math", "SVG")
+			text += "<" + name + ">" + w.drawing(depth+1) + "</" + name + ">"
 		case 4:
-			text += fmt.Sprintf(w.pick("<!--%s-->", "<![CDATA[%s]]>", "a < b%s<br>"), w.content(4))
-		case 5: // its end tag is lost, or stands alone
-			text += w.pick("<svg>", "<math>", "<g>", "</span>", "</div>", "</g>", "<script>'<!--'</script>") + w.content(depth+1)
+			text += fmt.Sprintf(w.pick("<!--%s-->", "<![CDATA[%s]]>", "a < b%s<br>"), w.meta())
+		case 5:
+			text += w.pick("<svg/>", "<div/>", "</span>", "</div>", "</svg>", "<script>'<!--'</script>")
+		case 6:
+			text += "<" + name + w.pick(">", "/>", ` a=">">`, " a=/>") + w.meta() + "</" + name + ">"
 		default:
-			text += "<" + name + w.pick("", ` a=">"`, " a=/") + ">" + w.content(depth+1) + "</" + name + ">"
+			text += "<div>" + w.content(depth+1) + "</div>"
+		}
+	}
+	return text
+}
+
+func (w *pageWriter) drawing(depth int) (text string) {
+	for range w.IntN(5 - depth) {
+		name := w.pick("g", "svg", "title", "desc", "style", "script")
+		switch n := w.IntN(4); {
+		case n == 0:
+			text += "<" + name + "/>"
+		case n == 1:
+			text += "<![CDATA[ a > b " + w.meta() + "]]>"
+		case name == "g" || name == "svg":
+			text += "<" + name + ">" + w.drawing(depth+1) + "</" + name + ">"
+		default:
+			text += "<" + name + ">a &gt; b</" + name + ">"
 		}
 	}
 	return text

@@ -11,8 +11,6 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"slices"
-	"strings"
 
 	agents "github.com/robots/robots/internal/agent"
 	"github.com/robots/robots/internal/markup"
@@ -22,38 +20,20 @@ import (
 // Either may be nil. The agent is a product token such as "FooBot", or a whole
 // User-Agent header, as in package robots.
 //
-// It reads the first 2 MiB of html, which must be decompressed, in the charset that
-// it or the header declares. If that fails, the error comes with the directives that
-// were found before it. A body whose Content-Type is neither HTML nor XML is not read.
+// Read reads the first 2 MiB of html, in the charset that the page or the header declares.
+// A body whose Content-Type is neither HTML nor XML is not read. One that is still
+// compressed is an error. An error comes with the directives that were found before it.
 func Read(agent string, header http.Header, html io.Reader) (Directives, error) {
-	r := reader{names: agents.Names(new([1]string), agent)}
+	var d Directives
+	names := agents.Names(new([1]string), agent)
 	for _, line := range header.Values("X-Robots-Tag") {
-		r.readList(line, true)
+		d.set.AddHeader(line, names)
 	}
 	if html == nil {
-		return r.found, nil
+		return d, nil
 	}
-	err := markup.Read(html, header.Get("Content-Type"), func(tag markup.Tag) {
-		if tag.Element == "meta" && r.isFor(tag.Name) {
-			r.readList(tag.Content, false)
-		}
-	})
-	if err != nil {
-		return r.found, fmt.Errorf("robotstag: %w", err)
+	if err := markup.Read(html, header, false, func(tag markup.Tag) { d.set.AddTag(tag, names) }); err != nil {
+		return d, fmt.Errorf("robotstag: %w", err)
 	}
-	return r.found, nil
-}
-
-type reader struct {
-	names []string // of the agent
-	found Directives
-}
-
-// isFor reports whether a scope, or the name of a meta tag, takes in the agent.
-func (r *reader) isFor(name string) bool {
-	if strings.Contains(name, ":") { // "twitter:card" is not for Twitter
-		return false
-	}
-	return agents.Mentions(name, "robots") || agents.Mentions(name, agents.Any) ||
-		slices.ContainsFunc(r.names, func(token string) bool { return agents.Mentions(name, token) })
+	return d, nil
 }

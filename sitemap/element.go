@@ -32,6 +32,7 @@ type element struct {
 	// An xml:base is resolved only when a URL needs it, since that copies all the bases around it.
 	baseText string   // its own, until then
 	base     *url.URL // the one in force within it; nil until then, or if there is none
+	baseSize int      // in bytes
 
 	nameStart, undoFrom, declared int // the state of the stack before it was opened
 }
@@ -178,11 +179,13 @@ func (x *xmlReader) baseInForce() (*url.URL, error) {
 		e := &x.open[i]
 		if e.baseText != "" && x.isAffordable(x.resolved) {
 			x.resolved += size
-			e.base, _ = resolve(base, e.baseText) // one that is no URL is ignored
+			if resolved, err := resolve(base, e.baseText); err == nil { // one that is no URL is ignored
+				e.base, e.baseSize = resolved, len(resolved.String())
+			}
 			e.baseText = ""
 		}
 		if e.base != nil {
-			base, size = e.base, len(e.base.Host)+len(e.base.Path)+len(e.base.RawQuery)
+			base, size = e.base, e.baseSize
 		}
 	}
 	x.resolved += size

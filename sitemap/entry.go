@@ -38,12 +38,17 @@ type entryState struct {
 	bare           []byte // the text directly within the entry
 	extensionBytes int
 
-	// A feed's entry that has no link as text uses its best href, or else its guid.
-	href, guid string
-	hrefRank   int
+	// A feed's entry that has no link as text uses its best href, or else its guid, or else an Atom link.
+	href, atomHref rankedLink
+	guid           string
 
 	fieldLevel int    // the place of the element whose text is wanted, or 0
 	value      []byte // that text
+}
+
+type rankedLink struct {
+	loc  string
+	rank int
 }
 
 func (x *xmlReader) beginEntry(e element, tag []byte) error {
@@ -103,6 +108,8 @@ func (x *xmlReader) beginInEntry(e element, tag []byte) error {
 	case x.fieldLevel > 0 || e.hidden:
 	case depth == 0 && x.isField(e):
 		wantsText = x.beginField(e.name, tag)
+	case depth == 0 && e.name == "link" && (e.space.format == "feed" || e.space.uri == "atom") && x.isFeed():
+		x.addHref(&x.atomHref, tag)
 	case x.extensions && !x.isFeed():
 		wantsText = x.startExtension(x.open[x.entryLevel+1].name, e.name, depth, tag)
 	}
@@ -121,10 +128,8 @@ func (x *xmlReader) beginField(name string, tag []byte) (wantsText bool) {
 	case "guid":
 		return !bytes.EqualFold(x.attribute(tag, "isPermaLink"), []byte("false"))
 	case "link":
-		if !x.isAlternate(tag) {
-			return false
-		}
-		x.addHref(tag) // as in Atom; RSS has it as text
+		x.addHref(&x.href, tag) // as in Atom; RSS has it as text
+		return x.isAlternate(tag)
 	}
 	return true
 }
@@ -135,7 +140,7 @@ func (x *xmlReader) isAlternate(link []byte) bool {
 }
 
 // addHref keeps the first link to HTML, or else the first of no stated type, or else the first.
-func (x *xmlReader) addHref(link []byte) {
+func (x *xmlReader) addHref(best *rankedLink, link []byte) {
 	href, mediaType := x.attribute(link, "href"), bytes.ToLower(x.attribute(link, "type"))
 	rank := 1
 	if bytes.Contains(mediaType, []byte("html")) {
@@ -143,7 +148,7 @@ func (x *xmlReader) addHref(link []byte) {
 	} else if len(mediaType) == 0 {
 		rank = 2
 	}
-	if len(href) == 0 || rank <= x.hrefRank {
+	if len(href) == 0 || rank <= best.rank || !x.isAlternate(link) {
 		return
 	}
 	loc, err := x.location(href)
@@ -151,7 +156,7 @@ func (x *xmlReader) addHref(link []byte) {
 		x.fault = err
 		return
 	}
-	x.href, x.hrefRank = loc, rank
+	*best = rankedLink{loc, rank}
 }
 
 func (x *xmlReader) addText(t token) error {
@@ -179,7 +184,7 @@ func (x *xmlReader) addText(t token) error {
 
 func (x *xmlReader) appendText(out []byte, t token) []byte {
 	if t.kind == cdata {
-		return append(out, withLineFeeds(t.raw[len(cdataStart):len(t.raw)-len(cdataEnd)])...)
+		return append(out, withLineFeeds(t.content())...)
 	}
 	return x.appendUnescaped(out, withLineFeeds(t.raw))
 }
@@ -241,7 +246,7 @@ func (x *xmlReader) endEntry() {
 	case !slices.Contains(x.locs, string(x.bare)):
 		x.fault = errors.New("a URL stands in an entry but in no loc")
 	}
-	if other := cmp.Or(x.href, x.guid); len(x.locs) == 0 && other != "" {
+	if other := cmp.Or(x.href.loc, x.guid, x.atomHref.loc); len(x.locs) == 0 && other != "" {
 		x.locs = append(x.locs, other)
 	}
 	switch {

@@ -103,6 +103,17 @@ func TestLongBaseCostsLinearTime(t *testing.T) {
 	}
 }
 
+func TestEveryPartOfABaseCountsTowardsItsLimit(t *testing.T) {
+	long := strings.Repeat("a", 60_000)
+	for _, base := range []string{"http://" + long + "@a.test/", "http://u:" + long + "@a.test/", long + "://a.test/", "http://a.test/" + strings.Repeat("%2F", 20_000) + "/"} {
+		entries, err := readAll(t, strings.NewReader(`<urlset xml:base="`+base+`">`+strings.Repeat("<url><loc>b</loc></url>", 1000)+"</urlset>"))
+		wantError(t, err, "xml:base")
+		if size := len(strings.Join(locs(entries), "")); size > 20<<20 {
+			t.Errorf("%.20s: %d MiB of URLs", base, size>>20)
+		}
+	}
+}
+
 func TestWalkEndsWithItsContextBetweenEntries(t *testing.T) {
 	var zipped bytes.Buffer
 	z := gzip.NewWriter(&zipped)

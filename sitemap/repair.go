@@ -110,7 +110,7 @@ func (x *xmlReader) nestedCommentLength(t token) int {
 	depth, length, last := 0, 0, text
 	for ; len(t.raw) > 0 && length < maxValue && x.isAffordable(x.lookedAhead); t = x.peek(length) {
 		if t.kind == comment && !t.unclosed {
-			depth += bytes.Count(t.raw[1:], []byte("<!--"))
+			depth += bytes.Count(t.content(), []byte("<!--"))
 		}
 		if depth == 0 {
 			return 0
@@ -134,25 +134,34 @@ func (x *xmlReader) lostEnd(t token) int {
 		return 0
 	}
 	// One that was not closed runs to the end of the file, or of a later one.
-	opener := sections[t.kind][0]
-	if !t.unclosed && !bytes.Contains(t.raw[len(opener):], []byte(opener)) {
+	if !t.unclosed && !bytes.Contains(t.content(), []byte(sections[t.kind][0])) {
 		return 0
 	}
-	at := entryTag.FindIndex(t.raw)
+	if at := entryTag.FindIndex(t.raw); at != nil && x.hasLostEnd(t) {
+		return at[0]
+	}
+	return 0
+}
+
+// hasLostEnd reports whether the entry's tag within the section t is a real one, and not quoted.
+func (x *xmlReader) hasLostEnd(t token) bool {
 	switch {
-	case at == nil:
-		return 0
-	case t.unclosed && len(t.raw) == maxToken && t.kind == comment && !x.inEntry && !bytes.Contains(t.raw[len(opener):], []byte("--")):
-		return 0 // it may be entries that were taken out on purpose
-	case !t.unclosed && len(x.open) == 0 && x.root != "":
-		return 0 // it comes after the root, so no entry is missing
-	case t.unclosed || t.kind == comment: // a comment may not hold "--"
+	case t.unclosed:
+		// A comment too long to see the end of may be entries that were taken out on purpose.
+		mayGoOn := len(t.raw) == maxToken && t.kind == comment && !x.inEntry && !bytes.Contains(t.content(), []byte("--"))
+		return !mayGoOn
+	case len(x.open) == 0 && x.root != "":
+		return false // it comes after the root, so no entry is missing
+	case t.kind == comment:
+		return true // a comment may not hold "--"
 	case x.inEntry && x.isBroken, !utf8.Valid(t.raw), slices.ContainsFunc(t.raw, isControl):
-	case t.kind == cdata && x.inURLField() && !x.top().hidden: // no URL holds both an entry's tag and "<![CDATA["
-	case x.inEntry && x.closes(x.entryLevel), !x.inEntry && (len(x.open) == 0 || x.endsInPlace(t)):
-		return 0
+		return true // the file is not well formed anyway
+	case t.kind == cdata && x.inURLField() && !x.top().hidden:
+		return true // no URL holds both an entry's tag and "<![CDATA["
+	case x.inEntry:
+		return !x.closes(x.entryLevel)
 	}
-	return at[0]
+	return len(x.open) > 0 && !x.endsInPlace(t)
 }
 
 // endsInPlace reports whether the section t, between entries, is followed by

@@ -51,6 +51,15 @@ const (
 // sections has the marks that open and close each kind of token that may hold a "<".
 var sections = [...][2]string{cdata: {cdataStart, cdataEnd}, comment: {"<!--", "-->"}, instruction: {"<?", "?>"}}
 
+// content returns what stands between the marks of a section.
+func (t token) content() []byte {
+	marks := sections[t.kind]
+	if t.unclosed {
+		return t.raw[len(marks[0]):]
+	}
+	return t.raw[len(marks[0]) : len(t.raw)-len(marks[1])]
+}
+
 // instructionStart matches "<?" and a name that is whole, or that may go on past the bytes at hand.
 var instructionStart = regexp.MustCompile(`^<\?[A-Za-z_:[:^ascii:]][\w:.[:^ascii:]-]*(\s|\?>|\??$)`)
 

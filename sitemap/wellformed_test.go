@@ -21,6 +21,11 @@ func TestWellFormed(t *testing.T) {
 		"a break in the declaration":  {"<?xml\nversion='1.0'\tencoding = 'ISO-8859-1'?>" + urlset(a+"\xE9"), a + "é", ""},
 		"a stylesheet's encoding":     {"<?xml-stylesheet encoding='x'?>" + urlset(a), a, ""},
 		"entries in an instruction":   {"<urlset><?old > <? <url><loc>" + b + "</loc></url>?>" + entry + "</urlset>", a, ""},
+		"a comment that ends in <!":   {"<urlset><!--<url><!-->" + entry + "<?pi --> ?></urlset>", a, ""},
+		"an entry in such a comment":  {"<urlset><!--<url><loc>" + b + "</loc></url><!-->" + entry + " --></urlset>", a, ""},
+		"an Atom link in RSS":         {`<rss xmlns:atom="` + atom + `"><item><atom:link rel="self" href="x"/><atom:link href="` + a + `"/></item></rss>`, a, ""},
+		"an Atom link comes last":     {`<rss xmlns:a="` + atom + `"><item><a:link href="x"/><guid>` + a + `</guid></item><item><a:link href="x"/><link>` + b + `</link></item></rss>`, a + " " + b, ""},
+		"a link of another kind":      {`<rss xmlns:a="urn:other"><item><a:link href="x"/></item></rss>`, "", "no URL"},
 		"entries in the DOCTYPE":      {`<!DOCTYPE urlset [<!-- ' ]> --><?a " ?><!ENTITY e "]><urlset><url><loc>x</loc></url>">]><urlset>` + entry + "</urlset>", a, ""},
 		"an entity with HTML's name":  {`<!DOCTYPE urlset [<!ENTITY copy "c">]>` + urlset(b+"&copy;", a+"&eacute;&amp;"), a + "é&", "entity"},
 		"an entity for entries":       {`<!DOCTYPE urlset [<!ENTITY more SYSTEM "more.xml">]><urlset>&more;` + entry + "</urlset>", a, "entity"},
@@ -86,7 +91,7 @@ func (w writer) quoted() (text string) {
 
 // aside returns nothing, or markup that stands for no text.
 func (w writer) aside() string {
-	return w.pick("", "", "", "<!--"+w.quoted()+"-->", "<?pi "+w.quoted()+"?>")
+	return w.pick("", "", "", "<!--"+w.quoted()+w.pick("", "<!")+"-->", "<?pi "+w.quoted()+w.pick("", "-->", "<")+"?>")
 }
 
 func (w writer) element(name, attributes, content string) string {

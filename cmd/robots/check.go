@@ -12,7 +12,7 @@ import (
 
 var checkCommand = command{
 	name:     "check",
-	synopsis: "[-agent NAME | -agents A,B] [-file FILE | -dir DIR] [-as google] [-json | -table] [TARGET...]",
+	synopsis: "[-agent NAME | -agents A,B] [-file FILE | -dir DIR] [-column NAME] [-as google] [-json | -table] [TARGET...]",
 	summary:  "Print whether each target may be fetched, and why.",
 	details: `A target is a URL, whose site's robots.txt is fetched once; with -file it may
 also be a path. Without targets, they are read from standard input: one a line,
@@ -25,7 +25,7 @@ Examples:
   robots check -json < urls.txt
   robots check -agents GPTBot,CCBot -dir saved -table < urls.txt
   robots check -as google -agent Googlebot-Image -file robots.txt /photos/1.jpg`,
-	flags: []string{"agent", "agents", "file", "dir", "jobs", "timeout", "as", "json", "table"},
+	flags: []string{"agent", "agents", "file", "dir", "column", "jobs", "timeout", "as", "json", "table"},
 	run:   (*app).check,
 }
 
@@ -66,7 +66,7 @@ func (a *app) check(args []string) error {
 		return a.checkFetched(args)
 	}
 	// Output is flushed before each read, so a program can wait for each answer.
-	return readTargets(args, a.stdin, func(t target) { a.answer(t, r, nil) }, a.flush)
+	return a.readTargets(args, a.stdin, func(t target) { a.answer(t, r, nil) }, a.flush)
 }
 
 func (a *app) checkFlags(args []string) error {
@@ -88,7 +88,7 @@ func (a *app) checkFlags(args []string) error {
 
 // answer prints the answers for t from r, unless err says why there is no r.
 func (a *app) answer(t target, r *reading, err error) {
-	a.noteColumns(t)
+	a.note(t.note)
 	if a.table {
 		a.cells = slices.Grow(a.cells[:0], len(a.crawlers))[:len(a.crawlers)]
 		a.fillRow(a.cells, t, r, err)

@@ -6,7 +6,6 @@ package main
 import (
 	"context"
 	"fmt"
-	"io"
 
 	"github.com/robots/robots/polite"
 )
@@ -21,6 +20,7 @@ const (
 // A site is the file, fetched or not yet, that some targets in the queue wait for.
 type site struct {
 	origin  string
+	key     string // in the queue's sites and readings
 	waiting int
 	reading *reading // nil until it is fetched
 }
@@ -59,7 +59,7 @@ func (a *app) checkFetched(args []string) error {
 	var readErr error
 	go func() {
 		defer close(batches)
-		readErr = sendTargets(ctx, args, a.stdin, batches)
+		readErr = a.sendTargets(ctx, args, batches)
 	}()
 
 	for input := batches; ; {
@@ -107,12 +107,12 @@ func (q *queue) finish(r fetched) {
 	q.running--
 	q.noteSurprises(r.site.origin+"/robots.txt", r.reading)
 	if q.asGoogle {
-		q.readings.add(r.site.origin, r.reading, r.size, nil)
+		q.readings.add(r.site.key, r.reading, r.size, nil)
 	}
 }
 
 // sendTargets sends what it has before each read, so a program can wait for each answer.
-func sendTargets(ctx context.Context, args []string, stdin io.Reader, batches chan<- []target) error {
+func (a *app) sendTargets(ctx context.Context, args []string, batches chan<- []target) error {
 	var batch []target
 	send := func() bool {
 		select {
@@ -124,7 +124,7 @@ func sendTargets(ctx context.Context, args []string, stdin io.Reader, batches ch
 		}
 	}
 	defer send()
-	return readTargets(args, stdin, func(t target) { batch = append(batch, t) }, send)
+	return a.readTargets(args, a.stdin, func(t target) { batch = append(batch, t) }, send)
 }
 
 // advance prints all that is ready, and starts all the fetches that it may.
@@ -146,7 +146,10 @@ func (q *queue) add(ctx context.Context, t target) bool {
 	origin, err := t.origin(giveURLOrFile)
 	var s *site
 	if err == nil {
-		s = q.sites[origin]
+		if q.logins.remember(t.Text) {
+			q.cache.Forget(origin)
+		}
+		s = q.sites[q.logins.key(origin)]
 		if s == nil && (q.running >= q.jobs || len(q.sites)/sitesForAJob >= q.jobs) {
 			return false
 		}
@@ -161,9 +164,9 @@ func (q *queue) add(ctx context.Context, t target) bool {
 }
 
 func (q *queue) start(ctx context.Context, origin string) *site {
-	s := &site{origin: origin}
-	q.sites[origin] = s
-	if entry, ok := q.readings.entries.Get(origin); ok {
+	s := &site{origin: origin, key: q.logins.key(origin)}
+	q.sites[s.key] = s
+	if entry, ok := q.readings.entries.Get(s.key); ok {
 		s.reading = entry.reading
 		return s
 	}
@@ -197,7 +200,7 @@ func (q *queue) printFirst() {
 	}
 	first.site.waiting--
 	if first.site.waiting == 0 {
-		delete(q.sites, first.site.origin)
+		delete(q.sites, first.site.key)
 	}
 	q.answer(first.target, first.site.reading, nil)
 }

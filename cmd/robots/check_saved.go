@@ -62,12 +62,13 @@ func (a *app) checkSaved(args []string) error {
 	files := newReadingCache()
 	var batch []target
 	bytes := 0
-	err := readTargets(args, a.stdin, func(t target) {
+	err := a.readTargets(args, a.stdin, func(t target) {
 		if !a.table || !files.hasDropped {
 			r, err := a.saved(files, t)
 			a.answer(t, r, err)
 			return
 		}
+		a.note(t.note)
 		batch = append(batch, t)
 		bytes += len(t.Text) + targetBytes + len(a.crawlers)
 		if bytes > maxBatchBytes {

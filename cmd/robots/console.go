@@ -65,11 +65,14 @@ func (c *console) progressNow() bool {
 	return true
 }
 
-// note prints a line on standard error.
+// note prints a line on standard error, unless text is empty.
 func (c *console) note(text string) {
+	if text == "" {
+		return
+	}
 	c.flush()
 	c.erase()
-	fmt.Fprintln(c.stderr, "robots:", display.Safe(strings.TrimPrefix(text, "robots: ")))
+	fmt.Fprintln(c.stderr, "robots:", display.Safe(redact(strings.TrimPrefix(text, "robots: "))))
 }
 
 // line prints fields with tabs between them.

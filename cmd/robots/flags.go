@@ -17,6 +17,7 @@ import (
 
 type options struct {
 	agent, file, dir, list string
+	column                 string
 	hasAgent               bool // -agent or -agents was given
 	agents                 []string
 	crawlers               []string // those of -agents, or else the one of -agent
@@ -39,6 +40,7 @@ func (o *options) flagSet(c command) *flag.FlagSet {
 	all.StringVar(&o.file, "file", "", "take the rules from `FILE` instead of each target's site")
 	all.StringVar(&o.dir, "dir", "", "take each site's rules from `DIR`/HOST.txt, and fetch nothing")
 	all.StringVar(&o.list, "list", "", "take the URLs in `FILE`: one a line, or a column of a CSV export")
+	all.StringVar(&o.column, "column", "", "take the URLs of an export from the column headed `NAME`")
 	all.BoolVar(&o.json, "json", false, "print one JSON object a line")
 	all.BoolVar(&o.table, "table", false, "print a row for each target and a column for each crawler, between tabs")
 	all.Func("as", "read files as `google` does, and not as their authors meant them", func(s string) error {
@@ -49,7 +51,11 @@ func (o *options) flagSet(c command) *flag.FlagSet {
 		return nil
 	})
 	all.IntVar(&o.jobs, "jobs", 32, "fetch up to `N` files or pages at once")
-	all.Func("timeout", "give a fetch up after `TIME`, such as 10s (default 30s)", seconds(&o.timeout))
+	timeout := "30s"
+	if c.name == "page" {
+		timeout = "2m for a page, and 30s for robots.txt"
+	}
+	all.Func("timeout", "give a fetch up after `TIME`, such as 10s (default "+timeout+")", seconds(&o.timeout))
 	all.Func("ignore", "leave out the findings with these `CODE`s, between commas", commaList(&o.ignore))
 	all.Func("fail-on", "exit with 1 only for findings of this `SEVERITY` or worse: error, or warning (the default)", func(s string) error {
 		o.errorsOnly = strings.EqualFold(s, "error")

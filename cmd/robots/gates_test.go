@@ -77,7 +77,7 @@ func TestListsAsPeopleSaveThem(t *testing.T) {
 		"Seite;Klicks, gesamt\r\n" + one + ";1,5\r\n;\r\n\r\n\"" + two + "\";2\r\n",
 		"ページ\tクリック\r" + one + "\t1\r" + two + "\t2",
 		"\"Internal - All\"\n\n\"Address\",\"Title\"\n\"" + one + "\",\"two\nlines\"\n\"" + two + "\",\"a \"\"b\"\"\"",
-		"sep=;\nPage report;;\n;;\n#;Referrer;URL\n1;https://x.test/;" + one + "\n2;;\"" + two + "\"",
+		"sep=;\nPage report;;\n;;\n#;Referrer;URL\n1;direct;" + one + "\n2;;\"" + two + "\"",
 		"\tid\tlink\n\t1\t" + one + "\n\t2\t " + two + " \n",
 		"Crawl of https://shop.example/\nurl, size\n" + one + ", 12\" tall\nurl, size\n\"" + two + "\", 1",
 		"# url, status\n" + one + "\n" + two,

@@ -31,12 +31,12 @@ type app struct {
 	*console
 	stdin     io.Reader
 	transport http.RoundTripper
+	logins    logins // all requests go through it, to transport
 	status    int
 	options
 
-	linesSeen int             // of a list, while it may be CSV
-	cells     []cell          // of the row in hand
-	noted     map[string]bool // the notes that are not to be repeated
+	cells []cell          // of the row in hand
+	noted map[string]bool // the notes that are not to be repeated
 }
 
 type command struct {
@@ -107,6 +107,10 @@ func (a *app) dispatch(args []string) error {
 		err = a.setCrawlers()
 	}
 	if err == nil {
+		a.logins.base = a.transport
+		for _, name := range append([]string{a.file}, operands...) {
+			a.logins.remember(name)
+		}
 		err = c.run(a, operands)
 	}
 	if errors.As(err, new(wrongCall)) {

@@ -1,7 +1,7 @@
 package main
 
-// This file is the command "page", and prints its report on one page. That is made in
-// page_fetch.go and page_tags.go, and page_list.go does the same for many.
+// This file is the command "page", and prints its report on one page. The report is
+// made in page_fetch.go, and page_list.go prints those on many pages.
 
 import (
 	"context"
@@ -14,17 +14,18 @@ import (
 
 var pageCommand = command{
 	name:     "page",
-	synopsis: "[-agent NAME] [-as google] [-json] [-list FILE] [URL|FILE...]",
+	synopsis: "[-agent NAME] [-as google] [-json] [-list FILE] [-column NAME] [-timeout TIME] [URL|FILE...]",
 	summary:  "Print whether a page may be fetched and indexed, and what says so.",
 	details: `It gives robots.txt's verdict, any redirects, the page's own directives and where each
 came from, and what the site says of AI. The page is fetched only if robots.txt allows it.
 For a FILE there are only its tags. Several pages get a line each, and then the totals.
+With -as google and no -agent, the rules and tags are those for Googlebot.
 
 Examples:
-  robots page -as google -agent Googlebot https://example.com/shoes
+  robots page -as google https://example.com/shoes
   robots page -json public/index.html
-  robots sitemap https://example.com | robots page -as google -agent Googlebot -list -`,
-	flags: []string{"agent", "as", "list", "jobs", "json"},
+  robots sitemap -agent Googlebot https://example.com | robots page -as google -agent Googlebot -list -`,
+	flags: []string{"agent", "as", "list", "column", "jobs", "timeout", "json"},
 	run:   (*app).page,
 }
 
@@ -37,7 +38,7 @@ type pageReport struct {
 	Status     int         `json:"status,omitempty"`
 	Index      bool        `json:"index"`
 	Follow     bool        `json:"follow"`
-	Reason     string      `json:"reason,omitempty"` // why Index is false
+	Reason     string      `json:"reason,omitempty"` // why Index is false, or else which canonical Google ignores
 	Directives []directive `json:"directives,omitempty"`
 	AI         *aiAnswers  `json:"ai,omitempty"`
 	Asked      string      `json:"asked,omitempty"`
@@ -45,10 +46,11 @@ type pageReport struct {
 	Canonical  string      `json:"canonical,omitempty"` // if it is another URL
 	Error      string      `json:"error,omitempty"`     // why one of several pages has no answer
 
-	kind     string              // the Reason less its particulars, for the totals
-	refresh  string              // where an instant refresh leads
-	isList   bool                // the page seems to be a list of URLs
-	readings map[string]*reading // by the URL of each robots.txt that it rests on
+	kind       string // the Reason less its particulars, for the totals
+	canonicals []canonical
+	refresh    string              // where an instant refresh leads
+	isList     bool                // the page seems to be a list of URLs
+	readings   map[string]*reading // by the URL of each robots.txt that it rests on
 }
 
 // A redirect is a status, and the URL that it leads to.
@@ -131,7 +133,7 @@ func (a *app) printPageReport(r pageReport) {
 		a.section("canonical", r.Canonical)
 	}
 	if r.Index {
-		a.section("index", "yes")
+		a.section("index", strings.TrimSuffix("yes: "+r.Reason, ": "))
 	} else {
 		a.section("index", "no: "+r.Reason)
 	}

@@ -1,6 +1,6 @@
 package main
 
-// This file fetches a page and its redirects, as robots.txt allows and at the site's pace.
+// This file makes the report on a page: it follows its redirects, as robots.txt allows.
 
 import (
 	"context"
@@ -11,37 +11,59 @@ import (
 	"sync"
 	"time"
 
-	"github.com/robots/robots"
+	"github.com/hashicorp/golang-lru/v2/simplelru"
+
 	"github.com/robots/robots/aipref"
 	"github.com/robots/robots/internal/request"
 	"github.com/robots/robots/polite"
 )
 
+const (
+	maxHosts = 20_000           // that are remembered, which is more than are ever read ahead
+	longRun  = 30 * time.Second // for the pages that have been read so far, which may be only as many as the jobs
+)
+
 // An inspector makes reports on pages. It is safe for concurrent use.
 type inspector struct {
-	app    *app
-	polite *polite.Transport
-	client *http.Client
-
-	maxTries int // of a page that the site refuses
+	app       *app
+	agent     string // whose rules and tags count
+	isPatient bool   // it waits out holds, and tries a refused page again
+	polite    *polite.Transport
+	notes     chan string // explain long waits
 
 	mu       sync.Mutex // it also guards each Google reading
 	readings *readingCache
-	loading  map[string]func() *reading
+	loading  map[string]chan struct{}
+	hosts    *simplelru.LRU[string, *host]
+	isSlow   bool // a Crawl-delay has been noted
 }
 
-// newInspector returns one that, if it is patient, waits out holds and tries a refused page again.
 func (a *app) newInspector(isPatient bool) *inspector {
-	in := &inspector{app: a, maxTries: 1, readings: newReadingCache(), loading: map[string]func() *reading{}}
+	in := &inspector{app: a, agent: a.userAgent(), isPatient: isPatient, notes: make(chan string, 16), readings: newReadingCache(), loading: map[string]chan struct{}{}}
+	if a.asGoogle && !a.hasAgent {
+		in.agent, a.hasAgent = "Googlebot", true
+	}
+	in.hosts, _ = simplelru.NewLRU[string, *host](maxHosts, nil) // it fails only for a size below 1
 	// The inspector gives the verdicts, since polite knows only one reading. So
 	// polite is shown a robots.txt that has the site's delay and no rules.
 	in.polite = &polite.Transport{UserAgent: a.userAgent(), Cache: &polite.Cache{Client: &http.Client{Transport: in}}}
-	if isPatient {
-		in.maxTries, in.polite.MaxWait = 6, 24*time.Hour
+	in.polite.Observe = func(e polite.Event) {
+		if e.Kind == polite.KindHeld && e.Duration >= time.Minute {
+			in.note(fmt.Sprintf("%s was refused, so its site is left alone for %v", e.URL, e.Duration.Round(time.Second)))
+		}
 	}
-	in.client = &http.Client{Transport: a.transport, Timeout: 4 * request.Timeout,
-		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
+	if isPatient {
+		in.polite.MaxWait = 24 * time.Hour
+	}
 	return in
+}
+
+// note drops text if many others have yet to be printed.
+func (in *inspector) note(text string) {
+	select {
+	case in.notes <- text:
+	default:
+	}
 }
 
 // RoundTrip answers polite's request for a robots.txt.
@@ -53,33 +75,57 @@ func (in *inspector) RoundTrip(req *http.Request) (*http.Response, error) {
 
 // reading returns the robots.txt at location, which it fetches once.
 func (in *inspector) reading(location string) *reading {
+	key := in.app.logins.key(location)
 	in.mu.Lock()
-	if kept, ok := in.readings.entries.Get(location); ok {
-		in.mu.Unlock()
-		return kept.reading
+	kept, isKept := in.readings.entries.Get(key)
+	loaded, isLoading := in.loading[key]
+	if !isKept && !isLoading {
+		loaded = make(chan struct{})
+		in.loading[key] = loaded
 	}
-	if in.loading[location] == nil {
-		in.loading[location] = sync.OnceValue(func() *reading {
-			s, _ := in.app.load(location) // which is a usable URL
-			r := in.app.read(s)
-			in.mu.Lock()
-			defer in.mu.Unlock()
-			delete(in.loading, location)
-			in.readings.add(location, r, len(s.body), nil)
-			return r
-		})
-	}
-	load := in.loading[location]
 	in.mu.Unlock()
-	return load()
+	if isKept {
+		return kept.reading
+	} else if isLoading {
+		<-loaded
+		return in.reading(location)
+	}
+	s, _ := in.app.load(location) // which is a usable URL
+	r := in.app.read(s)
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	in.readings.add(key, r, len(s.body), nil)
+	delete(in.loading, key)
+	close(loaded)
+	return r
+}
+
+// hostFor returns the host whose robots.txt is at location, and counts one more page for it.
+func (in *inspector) hostFor(location string, site *reading) *host {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	h, ok := in.hosts.Get(location)
+	if !ok {
+		h = &host{line: make(chan struct{}, 1), gate: make(chan struct{}, 1)}
+		if home := strings.TrimSuffix(location, "robots.txt"); site.explain(in.agent, home).Allowed {
+			h.home = home
+		}
+		in.hosts.Add(location, h)
+	}
+	delay := site.policy.Group(in.app.userAgent()).CrawlDelay()
+	if before := h.addPage(); !in.isSlow && float64(before)*delay.Seconds() >= longRun.Seconds() {
+		in.isSlow = true
+		in.note(fmt.Sprintf("%s has a Crawl-delay, so each of its pages takes %v", location, delay))
+	}
+	return h
 }
 
 // inspect reports on a file or a URL.
 func (in *inspector) inspect(ctx context.Context, name string) (pageReport, error) {
-	r := pageReport{Page: name, Asked: name, readings: map[string]*reading{}}
+	r := pageReport{Page: name, Asked: redact(name), readings: map[string]*reading{}}
 	var err error
 	if isURL(name) {
-		err = in.inspectURL(ctx, &r)
+		err = in.inspectURL(ctx, &r, name)
 	} else {
 		err = in.inspectFile(&r)
 	}
@@ -87,8 +133,8 @@ func (in *inspector) inspect(ctx context.Context, name string) (pageReport, erro
 		return r, err
 	}
 	// Google's reasons come in rising order of weight.
-	if r.Index && r.Canonical != "" && r.Status != 0 {
-		r.exclude("another URL is canonical", "the page names "+r.Canonical+" as canonical, which Google takes as a strong hint")
+	if r.Index {
+		r.judgeCanonicals()
 	}
 	if r.refresh != "" {
 		r.exclude("redirect", "the page redirects to "+r.refresh+", by an instant refresh")
@@ -113,27 +159,19 @@ func (in *inspector) inspectFile(r *pageReport) error {
 		return err
 	}
 	defer file.Close()
-	return r.readPage(in.app.agent, nil, file)
+	return r.readPage(in.agent, nil, file)
 }
 
-func (in *inspector) inspectURL(ctx context.Context, r *pageReport) error {
-	for url := r.Page; len(r.Redirects) < request.MaxRedirects; {
-		location, err := robots.Location(url)
+func (in *inspector) inspectURL(ctx context.Context, r *pageReport, url string) error {
+	for len(r.Redirects) < request.MaxRedirects {
+		location, err := locationOf(url)
 		if err != nil {
 			return err
 		}
-		req, err := http.NewRequestWithContext(ctx, http.MethodGet, url, nil)
-		if err != nil {
-			return err
-		}
-		req.Header = http.Header{"User-Agent": {in.app.userAgent()}, "Accept": {"*/*"}}
-		r.Page = req.URL.Redacted()
-		if r.Redirects == nil && req.URL.User != nil {
-			r.Asked = r.Page // less its password
-		}
+		r.Page = redact(resolve(url, ""))
 		site := in.reading(location)
 		in.mu.Lock()
-		verdict := newRuling(site.explain(in.app.userAgent(), r.Page))
+		verdict := newRuling(site.explain(in.agent, r.Page))
 		in.mu.Unlock()
 		r.Robots, r.readings[location] = &verdict, site
 		if !verdict.Allowed {
@@ -142,20 +180,20 @@ func (in *inspector) inspectURL(ctx context.Context, r *pageReport) error {
 			return nil
 		}
 
-		resp, err := in.fetch(req)
+		resp, err := in.fetch(ctx, in.hostFor(location, site), resolve(url, "")) //nolint:bodyclose // it is in memory
 		if err != nil {
 			return err
 		}
-		if next, err := resp.Location(); err == nil && request.IsRedirect(resp.StatusCode) {
-			resp.Body.Close()
-			url, r.Redirects = next.String(), append(r.Redirects, redirect{next.Redacted(), resp.StatusCode})
+		if next := resp.Header.Get("Location"); next != "" && request.IsRedirect(resp.StatusCode) {
+			url = resolve(url, next)
+			r.Redirects = append(r.Redirects, redirect{redact(url), resp.StatusCode})
 			continue
 		}
 		r.Status, r.AI = resp.StatusCode, in.aiAnswers(site, r.Page, resp.Header)
-		err = r.readPage(in.app.agent, resp.Header, resp.Body)
-		resp.Body.Close()
-		if !request.IsSuccess(r.Status) {
+		err = r.readPage(in.agent, resp.Header, resp.Body)
+		if !request.IsSuccess(r.Status) { // which is an answer, whatever its body
 			r.excludeForStatus()
+			return nil
 		}
 		return err
 	}
@@ -164,37 +202,10 @@ func (in *inspector) inspectURL(ctx context.Context, r *pageReport) error {
 
 const disallowedKind = "closed by robots.txt"
 
-// fetch sends req when the site's pace allows, and again if the site says to slow down.
-func (in *inspector) fetch(req *http.Request) (*http.Response, error) {
-	tries := map[int]int{} // by status, so that a limit does not use up those of a broken page
-	for {
-		done, err := in.polite.Admit(req.Context(), req.URL.String())
-		if err != nil {
-			return nil, err
-		}
-		resp, err := request.Do(in.client, req)
-		done(resp, err)
-		if err != nil {
-			return nil, err
-		}
-		resp.Request = req
-		tries[resp.StatusCode]++
-		isLast := tries[resp.StatusCode] == in.maxTries
-		isRefusal := in.maxTries > 1 && request.SaysSlowDown(resp.StatusCode)
-		if !isRefusal || isLast && resp.StatusCode == http.StatusServiceUnavailable { // a page may be broken
-			return resp, nil
-		}
-		resp.Body.Close()
-		if isLast {
-			return nil, fmt.Errorf("%s: the site keeps answering %s", req.URL.Redacted(), request.StatusText(resp.StatusCode))
-		}
-	}
-}
-
 func (in *inspector) aiAnswers(site *reading, url string, header http.Header) *aiAnswers {
 	if site.policy.Err() != nil {
 		return nil
 	}
-	s := aipref.Summarize(site.policy.Group(in.app.userAgent()), url, header)
+	s := aipref.Summarize(site.policy.Group(in.agent), url, header)
 	return &aiAnswers{s.Train.String(), s.Search.String(), s.Input.String()}
 }

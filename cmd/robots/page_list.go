@@ -9,9 +9,6 @@ import (
 	"io"
 	"maps"
 	"slices"
-	"time"
-
-	"github.com/robots/robots/polite"
 )
 
 // pagesForAJob bounds the reports that wait for an earlier one.
@@ -35,15 +32,7 @@ func (a *app) pageList(names []string) error {
 	}
 	ctx, cancel := context.WithCancel(context.Background())
 	defer cancel()
-	in, holds := a.newInspector(true), make(chan polite.Event, 1)
-	in.polite.Observe = func(e polite.Event) {
-		if e.Kind == polite.KindHeld && e.Duration >= time.Minute {
-			select {
-			case holds <- e:
-			default:
-			}
-		}
-	}
+	in := a.newInspector(true)
 	pending := make(chan pendingPage, min(a.jobs, 1024)*pagesForAJob)
 	var readErr error
 	go func() {
@@ -53,8 +42,8 @@ func (a *app) pageList(names []string) error {
 
 	totals, count := map[string]int{}, 0
 	for p := range pending {
-		a.noteColumns(p.target)
-		report := a.awaitReport(p, holds)
+		a.note(p.note)
+		report := a.awaitReport(p, in.notes)
 		a.printPageLine(report)
 		totals[report.kind]++
 		count++
@@ -62,6 +51,9 @@ func (a *app) pageList(names []string) error {
 		if !a.flush() { // the next page may be slow
 			return nil // run reports the cause
 		}
+	}
+	if count == len(names) && list != nil && readErr == nil {
+		a.note("the list has no URLs")
 	}
 	for _, kind := range slices.SortedFunc(maps.Keys(totals), func(a, b string) int { return cmp.Or(totals[b]-totals[a], cmp.Compare(a, b)) }) {
 		a.note(fmt.Sprint(cmp.Or(kind, "indexable"), ": ", totals[kind]))
@@ -82,12 +74,12 @@ func (in *inspector) startAll(ctx context.Context, names []string, list io.Reade
 		jobs <- struct{}{}
 		go func() {
 			defer func() { <-jobs }()
-			report, err := pageReport{Asked: t.Text}, t.problem
+			report, err := pageReport{Asked: redact(t.Text)}, t.problem
 			if err == nil {
 				report, err = in.inspect(ctx, t.Text)
 			}
 			if err != nil {
-				report = pageReport{Page: report.Asked, Asked: report.Asked, Redirects: report.Redirects, Error: err.Error(), kind: "no answer"}
+				report = pageReport{Page: report.Asked, Asked: report.Asked, Redirects: report.Redirects, Error: redact(err.Error()), kind: "no answer"}
 			}
 			p.report <- report
 		}()
@@ -98,20 +90,23 @@ func (in *inspector) startAll(ctx context.Context, names []string, list io.Reade
 	if list == nil {
 		return nil
 	}
-	return readTargets([]string{"-"}, list, func(t target) {
+	return in.app.readTargets([]string{"-"}, list, func(t target) {
 		_, t.problem = t.origin("") // a list names no files
+		if in.app.logins.remember(t.Text) {
+			in.polite.Cache.Forget(t.Text)
+		}
 		start(t)
 	}, func() bool { return ctx.Err() == nil })
 }
 
 // awaitReport explains any long wait.
-func (a *app) awaitReport(p pendingPage, holds <-chan polite.Event) pageReport {
+func (a *app) awaitReport(p pendingPage, notes <-chan string) pageReport {
 	for {
 		select {
 		case report := <-p.report:
 			return report
-		case e := <-holds:
-			a.note(fmt.Sprintf("%s was refused, so its site is left alone for %v", e.URL, e.Duration.Round(time.Second)))
+		case text := <-notes:
+			a.note(text)
 		}
 	}
 }
@@ -124,7 +119,7 @@ func (a *app) printPageLine(r pageReport) {
 		a.raise(exitError)
 		verdict, reason = "no answer", r.Error
 	case r.Index:
-		verdict, reason = "indexable", "nothing excludes it"
+		verdict, reason = "indexable", cmp.Or(r.Reason, "nothing excludes it")
 	case r.kind == disallowedKind:
 		reason = "robots.txt: " + r.Robots.String()
 	}

@@ -1,20 +1,20 @@
 package main
 
 // This file reads what a page says of itself, in its header and its tags. Package robotstag
-// tells only what the directives add up to, so it is also given each source by itself.
+// tells what the directives add up to, and each source is also read by itself, to be listed.
 
 import (
 	"bytes"
 	"cmp"
 	"fmt"
-	"html"
 	"io"
 	"net/http"
-	"net/url"
 	"regexp"
 	"slices"
 	"strings"
 
+	agents "github.com/robots/robots/internal/agent"
+	directives "github.com/robots/robots/internal/directive"
 	"github.com/robots/robots/internal/markup"
 	"github.com/robots/robots/internal/normal"
 	"github.com/robots/robots/robotstag"
@@ -30,11 +30,7 @@ type directive struct {
 // maxDirectives bounds those that are listed. All of them count.
 const maxDirectives = 100
 
-var (
-	word           = regexp.MustCompile(`[\w-]+`)
-	canonicalLink  = regexp.MustCompile(`(?i)<([^>]*)>(?:[^<,"]|"[^"]*")*?;\s*rel\s*=\s*("([^"]*\s)?)?canonical([\s";,]|$)`)
-	instantRefresh = regexp.MustCompile(`(?i)^\s*0+(?:\.[\d.]*)?\s*[;,\s]\s*(?:url\s*=\s*)?['"]?([^'"]+)`)
-)
+var word = regexp.MustCompile(`[\w-]+`)
 
 // readPage fills in all that the page and its header, which is nil for a file, say.
 func (r *pageReport) readPage(agent string, header http.Header, body io.Reader) error {
@@ -53,74 +49,54 @@ func (r *pageReport) readPage(agent string, header http.Header, body io.Reader) 
 		r.exclude("noindex", "the page is past its unavailable_after")
 	}
 
+	return r.readSources(agents.Names(new([1]string), agent), header, data)
+}
+
+// readSources lists the directives for an agent with the given names, and finds where the page points.
+func (r *pageReport) readSources(names []string, header http.Header, page []byte) error {
 	for _, line := range header.Values("X-Robots-Tag") {
-		d, _ := robotstag.Read(agent, http.Header{"X-Robots-Tag": {line}}, nil)
-		r.addDirectives(line, d, "the X-Robots-Tag header")
+		var set directives.Set
+		set.AddHeader(line, names)
+		r.addDirectives(line, set, "the X-Robots-Tag header")
 	}
-	for _, m := range canonicalLink.FindAllStringSubmatch(strings.Join(header.Values("Link"), ","), -1) {
-		r.Canonical = cmp.Or(r.Canonical, r.elsewhere("", m[1]))
+	for _, line := range header.Values("Link") {
+		r.addLinkHeader(line)
 	}
 	r.addRefresh("", header.Get("Refresh"))
+	var links []markup.Tag // the base counts for them even if it comes later
 	base := ""
-	return markup.Read(bytes.NewReader(data), header.Get("Content-Type"), func(tag markup.Tag) {
-		if tag.Element == "meta" && tag.Name != "" && len(r.Directives) < maxDirectives {
-			alone := fmt.Sprintf(`<meta name="%s" content="%s">`, html.EscapeString(tag.Name), html.EscapeString(tag.Content))
-			d, _ := robotstag.Read(agent, http.Header{"Content-Type": {"text/html; charset=utf-8"}}, strings.NewReader(alone))
-			r.addDirectives(tag.Content, d, fmt.Sprint("the meta tag on line ", tag.Line))
-		}
+	err := markup.Read(bytes.NewReader(page), header, true, func(tag markup.Tag) {
+		var set directives.Set
+		set.AddTag(tag, names)
+		r.addDirectives(tag.Value("content"), set, fmt.Sprint("the meta tag on line ", tag.Line))
 		switch {
-		case tag.InNoscript: // Google runs scripts
-		case tag.Element == "base":
-			base = cmp.Or(base, tag.Href[:min(len(tag.Href), maxBase)])
-		case tag.Element == "meta" && strings.EqualFold(tag.HTTPEquiv, "refresh"):
-			r.addRefresh(base, tag.Content)
-		case tag.Element == "link" && r.Canonical == "" && slices.Contains(strings.Fields(strings.ToLower(tag.Rel)), "canonical"):
-			r.Canonical = r.elsewhere(base, tag.Href)
+		case tag.Element == "link":
+			links = append(links, tag)
+		case tag.Element == "base" && tag.Within == "":
+			base = cmp.Or(base, tag.Value("href"))
+			base = base[:min(len(base), maxBase)]
+		case tag.Element == "meta" && tag.Within == "" && strings.EqualFold(tag.Value("http-equiv"), "refresh"):
+			r.addRefresh(base, tag.Value("content"))
 		}
 	})
+	for _, link := range links {
+		r.addCanonical(base, link)
+	}
+	return err
 }
 
 // maxBase keeps the time linear, since each link is resolved against the base.
 const maxBase = 2048
 
-// addDirectives lists those words of text that d has, each once.
-func (r *pageReport) addDirectives(text string, d robotstag.Directives, source string) {
+// addDirectives lists those words of text that set has, each once.
+func (r *pageReport) addDirectives(text string, set directives.Set, source string) {
 	for _, name := range word.FindAllString(strings.ToLower(text), -1) {
-		found := directive{strings.Clone(name), d.Value(name), source}
-		if d.Has(name) && len(r.Directives) < maxDirectives && !slices.Contains(r.Directives, found) {
+		value, holds := set.Get(name)
+		found := directive{strings.Clone(name), value, source}
+		if holds && len(r.Directives) < maxDirectives && !slices.Contains(r.Directives, found) {
 			r.Directives = append(r.Directives, found)
 		}
 	}
-}
-
-func (r *pageReport) addRefresh(base, content string) {
-	if m := instantRefresh.FindStringSubmatch(content); m != nil && r.refresh == "" {
-		r.refresh = r.elsewhere(base, m[1])
-	}
-}
-
-// elsewhere returns the URL that a link on the page leads to, or "" if that is the page itself.
-func (r *pageReport) elsewhere(base, link string) string {
-	link = strings.TrimSpace(link)
-	u, err := url.Parse(r.Page)
-	if err != nil || !isURL(r.Page) {
-		return link
-	}
-	own := spelling(u)
-	if within, err := u.Parse(strings.TrimSpace(base)); err == nil {
-		u = within
-	}
-	if u, err = u.Parse(link); err != nil || spelling(u) == own {
-		return ""
-	}
-	return u.Redacted()
-}
-
-// spelling is the same for all the ways to write one URL.
-func spelling(u *url.URL) string {
-	origin, _ := normal.Origin(u.String())
-	t, _, _ := normal.ParseTarget(nil, u.RequestURI())
-	return origin + t.Path
 }
 
 // isList reports whether data starts as a list of URLs does.

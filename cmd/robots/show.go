@@ -38,7 +38,7 @@ func (a *app) show(names []string) error {
 		if err != nil {
 			a.fail(exitError, err)
 			if isTable {
-				a.row(slices.Concat([]string{name}, slices.Repeat([]string{"no answer"}, len(a.agents)))...)
+				a.row(slices.Concat([]string{redact(name)}, slices.Repeat([]string{"no answer"}, len(a.agents)))...)
 			}
 			continue
 		}

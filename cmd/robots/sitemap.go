@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"iter"
 	"net/http"
@@ -45,7 +46,7 @@ func (a *app) sitemap(names []string) error {
 	if len(names) != 1 {
 		return wrongCall(`name one file, URL or "-"`)
 	}
-	l := &lister{app: a, polite: polite.Transport{Base: a.transport, Cache: a.newCache()}}
+	l := &lister{app: a, polite: polite.Transport{Base: &a.logins, Cache: a.newCache()}}
 	start := l.readFile
 	if isURL(names[0]) {
 		start = l.locate
@@ -54,16 +55,23 @@ func (a *app) sitemap(names []string) error {
 	if err != nil {
 		a.fail(exitFound, err)
 	}
+	for i, url := range urls { // or the password would be in each relative URL
+		a.logins.remember(url)
+		urls[i] = login.ReplaceAllString(url, "$1")
+	}
 	walker := sitemap.Walker{Client: &http.Client{Transport: l}}
 	pages := asPages(sitemap.Walk(context.Background(), walker.Client, urls...))
 	if a.json {
 		pages = walker.Pages(context.Background(), urls...)
 	}
 	for e, err := range pages {
-		if err != nil {
-			a.fail(exitFound, err)
-		} else {
+		switch {
+		case err == nil:
 			l.print(e)
+		case errors.Is(err, polite.ErrDisallowed) && !a.hasAgent:
+			a.fail(exitFound, fmt.Errorf("%w; if the site admits only some crawlers, name one with -agent, as in -agent Googlebot", err))
+		default:
+			a.fail(exitFound, err)
 		}
 	}
 	if l.pages == 0 && a.status != exitOK {
@@ -77,6 +85,9 @@ func (a *app) sitemap(names []string) error {
 
 // locate returns the sitemaps that a URL stands for.
 func (l *lister) locate(url string) ([]string, error) {
+	if _, err := locationOf(url); err != nil {
+		return nil, err
+	}
 	site, path, _ := normal.SplitURL(url)
 	path, _, _ = strings.Cut(path, "#")
 	if path != "" && path != "/" && path != "/robots.txt" {

@@ -9,43 +9,30 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"net/http"
 	"os"
 	"path"
 	"slices"
 	"strings"
 
 	"github.com/robots/robots"
-	"github.com/robots/robots/internal/agent"
 	"github.com/robots/robots/internal/input"
 	"github.com/robots/robots/internal/normal"
 	"github.com/robots/robots/internal/request"
 	"github.com/robots/robots/internal/scan"
-	"github.com/robots/robots/polite"
 )
-
-// userAgent is what requests are sent with.
-func (a *app) userAgent() string {
-	if agent.Token(a.agent) == agent.Any {
-		return "go-robots (+https://github.com/robots/robots)"
-	}
-	return a.agent
-}
-
-func (a *app) newClient() *http.Client {
-	if !a.asGoogle {
-		return &http.Client{Transport: request.RedirectCookies{Base: a.transport}, Timeout: a.timeout}
-	}
-	return &http.Client{Transport: a.transport, Timeout: a.timeout}
-}
-
-func (a *app) newCache() *polite.Cache {
-	return &polite.Cache{Client: a.newClient(), UserAgent: a.userAgent()}
-}
 
 func isURL(name string) bool {
 	_, _, ok := normal.SplitURL(name)
 	return ok
+}
+
+// locationOf returns the URL of the robots.txt that governs rawURL.
+func locationOf(rawURL string) (string, error) {
+	origin, err := originOf(rawURL)
+	if err != nil {
+		return "", fmt.Errorf("%s is an unusable URL: %w", rawURL, err)
+	}
+	return origin + "/robots.txt", nil
 }
 
 // open opens a file, or standard input for "-".
@@ -89,9 +76,9 @@ func (a *app) load(name string) (s source, err error) {
 	if !isURL(name) {
 		return a.loadFile(name)
 	}
-	location, err := robots.Location(name)
+	location, err := locationOf(name)
 	if err != nil {
-		return s, fmt.Errorf("%s is an unusable URL: %w", name, errors.Unwrap(err))
+		return s, err
 	}
 	// A copy elsewhere, such as a draft in a repository, is taken as named.
 	_, rest, _ := normal.SplitURL(name)

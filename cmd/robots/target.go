@@ -6,17 +6,15 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"regexp"
 
 	"github.com/robots/robots"
-	"github.com/robots/robots/internal/normal"
 )
 
 // A target is an argument, or an item of a list.
 type target struct {
 	Text    string
-	line    int   // of an item that is a whole line, or else 0
-	problem error // why its line or row is unusable
+	note    string // for standard error, about how its list is read
+	problem error  // why its line or row is unusable
 }
 
 // check fails if t is no target, given a decision that r made on it.
@@ -29,9 +27,9 @@ func (t target) check(d robots.Decision, r *reading) error {
 
 // origin returns the site whose file governs t. Any advice is for a target that is no URL.
 func (t target) origin(advice string) (string, error) {
-	origin, err := normal.Origin(t.Text)
+	origin, err := originOf(t.Text)
 	if t.problem == nil && err != nil {
-		return "", fmt.Errorf("%.200q: %w%s", t.Text, err, t.advice(advice))
+		return "", fmt.Errorf("%.200q: %w%s", redact(t.Text), err, t.advice(advice))
 	}
 	return origin, t.problem
 }
@@ -45,30 +43,13 @@ func (t target) advice(otherwise string) string {
 
 const giveURLOrFile = "; give a URL, or -file and a path"
 
-// tableRow matches a quoted cell, or a URL that is followed by a number, a status, words or an empty cell.
-var tableRow = regexp.MustCompile(`^[^/]*[,;]|^"[^"]*"[,;]|^[^,;@]*[,;]"?[\d.]+%?"?([,;]|$)|[,;]"?[1-5]\d\d"?([,;]|$)|[,;](.*\s|$|https?:)`)
-
-// noteColumns says so, once, if one of the first lines of a list with no header seems
-// to have several columns. They are still judged whole, since a URL may hold a comma.
-func (a *app) noteColumns(t target) {
-	const firstLines = 3
-	if t.line == 0 || a.linesSeen >= firstLines {
-		return
-	}
-	a.linesSeen++
-	if tableRow.MatchString(t.Text) {
-		a.linesSeen = firstLines
-		a.note(fmt.Sprintf(`line %d, %.200q, looks like CSV, but each whole line is judged as one URL; add a header that names the columns, one of them "URL"`, t.line, t.Text))
-	}
-}
-
 // readTargets calls take for each argument, and for each item of list in place of "-". It
 // calls beforeRead before it may have to wait for the list, and stops if that returns false.
-func readTargets(args []string, list io.Reader, take func(target), beforeRead func() bool) error {
+func (a *app) readTargets(args []string, list io.Reader, take func(target), beforeRead func() bool) error {
 	for _, arg := range args {
 		if arg != "-" {
 			take(target{Text: arg})
-		} else if err := readList(announcedReader{list, beforeRead}, take); errors.Is(err, errStopped) {
+		} else if err := readColumn(announcedReader{list, beforeRead}, a.column, take); errors.Is(err, errStopped) {
 			return nil // run reports the cause
 		} else if err != nil {
 			return fmt.Errorf("the list: %w", err)

@@ -1,13 +1,14 @@
 // Package markup finds the tags in which a page speaks of itself: meta, link and base.
-// It finds those that html.Parse does, in constant memory.
+// On a real page it finds those that html.Parse does, in constant memory.
 package markup
 
 import (
 	"bufio"
 	"bytes"
 	"errors"
+	"fmt"
 	"io"
-	"slices"
+	"net/http"
 	"strings"
 
 	"golang.org/x/net/html"
@@ -15,6 +16,7 @@ import (
 	"golang.org/x/net/html/charset"
 
 	"github.com/robots/robots/internal/input"
+	"github.com/robots/robots/internal/request"
 )
 
 // MaxPage is how many bytes of a page are read.
@@ -23,16 +25,35 @@ const MaxPage = 2 << 20
 // prescan is how far into a page its charset may be declared, as HTML has it.
 const prescan = 1024
 
-// A Tag is a start tag, with the first value of each attribute that matters.
+// A Tag is a start tag.
 type Tag struct {
-	Element                             string // "meta", "link" or "base"
-	Name, Content, HTTPEquiv, Rel, Href string
-	Line                                int  // from 1
-	InNoscript                          bool // only a crawler that runs no scripts sees it
+	Element    string // "meta", "link" or "base"
+	Attributes []html.Attribute
+	Line       int    // from 1
+	InBody     bool   // it comes after the head, as Google sees that
+	Within     string // "noscript" or "template", whose content a browser does not act on; or ""
 }
 
-// Read calls take for each tag of page. One whose contentType is neither HTML nor XML has none.
-func Read(page io.Reader, contentType string, take func(Tag)) error {
+// Get returns the first value of an attribute, and whether t has it.
+func (t Tag) Get(key string) (value string, ok bool) {
+	for _, a := range t.Attributes {
+		if a.Key == key {
+			return a.Val, true
+		}
+	}
+	return "", false
+}
+
+// Value returns the first value of an attribute, or "".
+func (t Tag) Value(key string) string {
+	value, _ := t.Get(key)
+	return value
+}
+
+// Read calls take for each tag of page. One whose Content-Type is neither HTML nor XML has none.
+// Tags have their Line only if countsLines is set, since that costs a sixth of the time.
+func Read(page io.Reader, header http.Header, countsLines bool, take func(Tag)) error {
+	contentType := header.Get("Content-Type")
 	mediaType, _, _ := strings.Cut(strings.ToLower(contentType), ";")
 	mediaType = strings.TrimSpace(mediaType)
 	isXML := strings.HasSuffix(mediaType, "/xml") || strings.HasSuffix(mediaType, "+xml")
@@ -42,23 +63,31 @@ func Read(page io.Reader, contentType string, take func(Tag)) error {
 	// The Limited reader keeps an error that Peek would drop.
 	buffered := bufio.NewReader(&input.Limited{R: io.LimitReader(page, MaxPage), Left: MaxPage})
 	head, _ := buffered.Peek(prescan)
-	if bytes.HasPrefix(head, []byte(input.GzipMark)) { // it would read as a page without directives
+	encoding, name, declared := charset.DetermineEncoding(head, contentType)
+	isText := strings.HasPrefix(name, "utf-16") || strings.HasPrefix(http.DetectContentType(head), "text/")
+	page = buffered
+	switch coding := request.Coding(header); {
+	case bytes.HasPrefix(head, []byte(input.GzipMark)): // it would read as a page without directives
 		return errors.New("the page is gzip data, not text")
-	}
-	switch encoding, name, declared := charset.DetermineEncoding(head, contentType); {
-	case name == "utf-8", name == "replacement", name == "windows-1252" && !declared:
+	case coding != "" && !isText: // a caller that has decoded the page may have left the header
+		return fmt.Errorf("the page is still in its Content-Encoding, %q", coding)
+	case name != "utf-8" && name != "replacement" && (name != "windows-1252" || declared):
 		// Decoding as "replacement" would blank the page, and an undeclared windows-1252 is only a guess.
-		return readTags(buffered, nesting{isXHTML: isXML}, 1, take)
-	default:
-		return readTags(encoding.NewDecoder().Reader(buffered), nesting{isXHTML: isXML}, 1, take)
+		page = encoding.NewDecoder().Reader(buffered)
 	}
+	return readTags(page, place{isXHTML: isXML, countsLines: countsLines}, 1, take)
 }
 
-func readTags(page io.Reader, n nesting, line int, take func(Tag)) error {
+func readTags(page io.Reader, p place, line int, take func(Tag)) error {
 	z := html.NewTokenizer(page)
 	for startsNoscript := false; ; {
+		z.AllowCDATA(p.foreign > 0)
 		kind, first, isNoscript := z.Next(), line, startsNoscript
-		line, startsNoscript = line+countLineEnds(z.Raw()), false
+		raw := z.Raw()
+		startsNoscript = false
+		if p.countsLines {
+			line += countLineEnds(raw)
+		}
 		switch kind {
 		case html.ErrorToken:
 			if z.Err() == io.EOF {
@@ -67,18 +96,28 @@ func readTags(page io.Reader, n nesting, line int, take func(Tag)) error {
 			return z.Err()
 		case html.TextToken:
 			if isNoscript { // a crawler that runs no scripts reads it as markup
-				_ = readTags(bytes.NewReader(z.Raw()), nesting{isXHTML: n.isXHTML, inNoscript: true}, first, take) // the reader cannot fail
+				inner := p
+				inner.inNoscript = true
+				_ = readTags(bytes.NewReader(raw), inner, first, take) // the reader cannot fail
 			}
 		case html.CommentToken, html.DoctypeToken:
-			n.notice(z.Raw())
+			p.notice(raw)
 		case html.EndTagToken:
-			n.end(z, tagName(z.Raw()[1:]))
+			if p.foreign > 0 || p.templates > 0 {
+				p.count(tagName(raw[1:]), -1)
+			}
 		case html.StartTagToken, html.SelfClosingTagToken:
-			name := tagName(z.Raw())
-			startsNoscript = n.start(z, name, kind == html.SelfClosingTagToken) && name == "noscript"
-			if name == "meta" || (name == "link" || name == "base") && !n.inForeign() {
-				a := attributes(z, "name", "content", "http-equiv", "rel", "href")
-				take(Tag{name, a[0], a[1], a[2], a[3], a[4], first, n.inNoscript})
+			name := tagName(raw)
+			if p.start(name, kind == html.SelfClosingTagToken) {
+				z.NextIsNotRawText()
+			} else {
+				startsNoscript = name == atom.Noscript
+			}
+			switch name {
+			case atom.Html:
+				p.notice(raw)
+			case atom.Meta, atom.Link, atom.Base:
+				take(Tag{name.String(), z.Token().Attr, first, p.inBody, p.within()})
 			}
 		}
 	}
@@ -93,9 +132,9 @@ func countLineEnds(text []byte) int {
 	return n
 }
 
-// tagName returns the start of the name that follows the first byte of tag, in lower
-// case. Unlike the tokenizer's TagName, it allocates nothing for a name that HTML has.
-func tagName(tag []byte) string {
+// tagName returns the name that follows the first byte of tag, or 0 if HTML has no such
+// name. Unlike the tokenizer's TagName, it allocates nothing and leaves the name to be read again.
+func tagName(tag []byte) atom.Atom {
 	name := make([]byte, 0, 32)
 	for _, c := range tag[1:min(len(tag), cap(name))] {
 		if c == '/' || c == '>' || c == ' ' || '\t' <= c && c <= '\r' && c != '\v' {
@@ -106,18 +145,5 @@ func tagName(tag []byte) string {
 		}
 		name = append(name, c)
 	}
-	return atom.String(name)
-}
-
-// attributes returns the first value of each of some attributes of the current tag.
-func attributes(z *html.Tokenizer, keys ...string) []string {
-	values, seen := make([]string, len(keys)), make([]bool, len(keys))
-	for more := true; more; {
-		var key, value []byte
-		key, value, more = z.TagAttr()
-		if i := slices.Index(keys, string(key)); i >= 0 && !seen[i] {
-			values[i], seen[i] = string(value), true
-		}
-	}
-	return values
+	return atom.Lookup(name)
 }

@@ -92,9 +92,13 @@ func Do(client *http.Client, req *http.Request) (*http.Response, error) {
 	return escaping.Do(req)
 }
 
-// registeredCoding finds one of IANA's content codings. Browsers ignore any other
-// Content-Encoding, such as "UTF-8" or "none".
 var registeredCoding = regexp.MustCompile(`(?i)\b(aes128gcm|br|compress|dcb|dcz|deflate|exi|gzip|zstd)\b`)
+
+// Coding returns the first of IANA's content codings that h names, or "". Browsers
+// ignore any other Content-Encoding, such as "UTF-8" or "none".
+func Coding(h http.Header) string {
+	return registeredCoding.FindString(strings.Join(h.Values("Content-Encoding"), ","))
+}
 
 // readBody rejects a body that is still encoded, which would read as a file
 // without rules and so allow everything. An empty one is an empty file.
@@ -103,8 +107,7 @@ func readBody(resp *http.Response) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	coding := registeredCoding.FindString(strings.Join(resp.Header.Values("Content-Encoding"), ","))
-	if len(body) > 0 && coding != "" {
+	if coding := Coding(resp.Header); len(body) > 0 && coding != "" {
 		return nil, fmt.Errorf("cannot decode Content-Encoding %q", coding)
 	}
 	return body, nil

@@ -1,4 +1,4 @@
-package robotstag
+package directive
 
 // This file reads one list of directives. A word before a colon is a directive
 // if it is a known one, and otherwise the agent that the rest is for:
@@ -8,10 +8,13 @@ package robotstag
 import (
 	"cmp"
 	"regexp"
+	"slices"
 	"strings"
 	"unicode"
 
+	"github.com/robots/robots/internal/agent"
 	"github.com/robots/robots/internal/date"
+	"github.com/robots/robots/internal/markup"
 	"github.com/robots/robots/internal/scan"
 )
 
@@ -28,8 +31,26 @@ func cutWord(s string) (word, rest string) {
 	return s[:end], s[end:]
 }
 
-// readList takes in a header's line, which may have scopes, or a meta tag's content.
-func (r *reader) readList(list string, hasScopes bool) {
+// AddHeader takes in a line of X-Robots-Tag, for an agent with the given names.
+func (s *Set) AddHeader(line string, names []string) { s.addList(line, names, true) }
+
+// AddTag takes in a tag, if it is a meta tag for an agent with the given names.
+func (s *Set) AddTag(tag markup.Tag, names []string) {
+	if tag.Element == "meta" && isFor(tag.Value("name"), names) {
+		s.addList(tag.Value("content"), names, false)
+	}
+}
+
+// isFor reports whether a scope, or the name of a meta tag, takes in an agent with the given names.
+func isFor(scope string, names []string) bool {
+	if strings.Contains(scope, ":") { // "twitter:card" is not for Twitter
+		return false
+	}
+	return agent.Mentions(scope, "robots") || agent.Mentions(scope, agent.Any) ||
+		slices.ContainsFunc(names, func(name string) bool { return agent.Mentions(scope, name) })
+}
+
+func (s *Set) addList(list string, names []string, hasScopes bool) {
 	applies := true
 	for list = strings.ToLower(list); list != ""; {
 		var name, value string
@@ -41,7 +62,7 @@ func (r *reader) readList(list string, hasScopes bool) {
 		case !hasColon:
 		case name == unavailableAfter:
 			value, list = cutDate(list)
-		case r.isFor(name):
+		case isFor(name, names):
 			applies = true
 			continue
 		case hasScopes && !isKnown(name) && !strings.HasPrefix(name, "max-") && strings.ContainsFunc(name, unicode.IsLetter):
@@ -51,7 +72,7 @@ func (r *reader) readList(list string, hasScopes bool) {
 			value, list = cutWord(list)
 		}
 		if applies && name != "" {
-			r.found.add(name, value)
+			s.add(name, value)
 		}
 	}
 }

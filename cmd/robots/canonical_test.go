@@ -1,0 +1,145 @@
+package main
+
+// These tests are of what a page says of itself, as Google reads it.
+
+import (
+	"compress/zlib"
+	"io"
+	"net/http"
+	"strings"
+	"testing"
+
+	"github.com/robots/robots/internal/fixture"
+)
+
+// onePage is a site whose every page has this text, and headers given as name and value in turn.
+func onePage(text string, headers ...string) http.RoundTripper {
+	return fixture.Fake(func(w http.ResponseWriter, r *http.Request) {
+		if r.URL.Path != "/robots.txt" {
+			w.Header().Set("Content-Type", "text/html; charset=utf-8")
+			for i := 0; i < len(headers); i += 2 {
+				w.Header().Add(headers[i], headers[i+1])
+			}
+			io.WriteString(w, text)
+		}
+	})
+}
+
+func TestCanonicalsAndRefreshes(t *testing.T) {
+	const (
+		other, own = "<link rel=canonical href=/c>", "<link rel=canonical href=page>"
+		excluded   = "not indexable\tthe page names http://a.test/c as canonical"
+		ignored    = "indexable\tGoogle ignores the canonical http://a.test/c, because "
+		clean      = "indexable\tnothing excludes it"
+		moved      = "not indexable\tthe page redirects to http://a.test/"
+	)
+	for _, c := range []struct{ text, link, want string }{
+		{"<html><head><title><p></title><script><p></script><style></style><base target=x>" + other, "", excluded},
+		{"<noscript><img src=x></noscript><template><div></div></template>" + other, "", excluded},
+		{"<head></head>" + other + "<body>", "", excluded},
+		{other + `<link rel=canonical href="HTTP://a.test:80/c#x">`, "</c>; rel=canonical", excluded},
+		{other + "<link rel=canonical hreflang=de href=/de><body><link rel=canonical href=/d>", "", excluded},
+		{own + "<body>" + own, "", clean},
+
+		{"<body>" + other, "", ignored + "it is outside the head"},
+		{"<head><a href=/>x</a>" + other + "</head>", "", ignored + "it is outside the head"},
+		{"<head><svg></svg>" + other, "", ignored + "it is outside the head"},
+		{own + "<my-tag>" + other, "", ignored + "it is outside the head"},
+		{other + "<link rel=canonical href=/d>", "", ignored + "it disagrees with http://a.test/d"},
+		{other + own, "", ignored + "it disagrees with http://a.test/dir/page"},
+		{own, "</c>; rel=canonical", ignored + "it disagrees with"},
+		{"<link rel=canonical hreflang=de href=/c>", "", ignored + "it has the attribute hreflang"},
+		{"<link rel=canonical MEDIA=print href=/c>", "", ignored + "it has the attribute media"},
+		{"<link rel=canonical lang=de href=/c>", "", ignored + "it has the attribute lang"},
+		{"<link rel=canonical type=text/html href=/c>", "", ignored + "it has the attribute type"},
+		{"<template><template></template>" + other + "</template>", "", ignored + "it is inside a template"},
+		{"<noscript>" + other + "</noscript>", "", ignored + "it is inside a noscript"},
+
+		{"<link rel=canonical href=c><base target=x><base href=/><base href=/b/>", "", excluded},
+		{"<link rel=canonical href=c><template><base href=/b/></template><base href=/>", "", excluded},
+		{"<base href=/b/>", "<../c>; rel=canonical", excluded},
+		{"<link rel=canonical href=/50%-off>", "", "not indexable\tthe page names http://a.test/50%-off as"},
+		{"<link rel=canonical>" + other, "", excluded},
+
+		{"", `</c>; rel=canonical; anchor="/elsewhere"`, clean},
+		{"", `</c>; anchor="#part"; rel=canonical`, clean},
+		{"", `</c>; anchor=page; rel=canonical`, excluded},
+		{"", `</d>; title="a \" ; rel=canonical, </e>; rel=canonical"`, clean},
+		{"", `</c>; title="a \"b, <c>"; crossorigin; REL = "canonical"`, excluded},
+		{"", `</d>; rel=next; rel=canonical`, clean},
+		{"", `junk, </c>;rel=canonical,</d>;rel=next`, excluded},
+
+		{`<meta http-equiv=refresh content="0;url=/l'été">`, "", moved + "l%27%C3%A9t%C3%A9,"},
+		{`<meta http-equiv=refresh content='.5 , URL = "/a&#39;b" c'>`, "", moved + "a'b,"},
+		{`<meta http-equiv=refresh content="0 '/a">`, "", moved + "a,"},
+		{`<meta http-equiv=refresh content="0;urn"><base href=/b/>`, "", moved + "dir/urn,"},
+		{`<meta http-equiv=refresh content="05;url=/a"><meta http-equiv=refresh content="0x;url=/a">`, "", clean},
+		{`<template><meta http-equiv=refresh content="0;url=/a"></template>`, "", clean},
+	} {
+		stdout, _, status := runOn(onePage(c.text, "Link", c.link), "page -as google -list -", "http://a.test/dir/page")
+		if got := strings.Replace(stdout, "http://a.test/dir/page\t", "", 1); !strings.HasPrefix(got, c.want) || (status == exitOK) != strings.HasPrefix(c.want, "indexable") {
+			t.Errorf("%s %s: status %d\n%s", c.text, c.link, status, got)
+		}
+	}
+}
+
+func TestIgnoredCanonicalIsInEveryFormOfOutput(t *testing.T) {
+	site := onePage("<body><link rel=canonical href=/c>")
+	for line, want := range map[string]string{
+		"page -as google http://a.test/":       "index     yes: Google ignores the canonical http://a.test/c",
+		"page -as google -json http://a.test/": `"index":true,"follow":true,"reason":"Google ignores the canonical http://a.test/c`,
+		"page http://a.test/":                  "canonical http://a.test/c\nindex     yes\n",
+	} {
+		if stdout, _, status := runOn(site, line, ""); !strings.Contains(stdout, want) || status != exitOK {
+			t.Errorf("robots %s: status %d\n%s", line, status, stdout)
+		}
+	}
+}
+
+func TestPageAsGoogleIsGooglebotUnlessToldOtherwise(t *testing.T) {
+	site := fixture.Fake(func(w http.ResponseWriter, r *http.Request) {
+		if r.URL.Path == "/header" {
+			w.Header().Set("X-Robots-Tag", "googlebot: noindex")
+		}
+		io.WriteString(w, map[string]string{"/robots.txt": "User-agent: Googlebot\nDisallow: /closed", "/tag": `<html><meta name="googlebot" content="noindex">`}[r.URL.Path])
+	})
+	for _, path := range []string{"/tag", "/header", "/closed"} {
+		for flags, want := range map[string]int{"-as google": exitFound, "-as google -agent FooBot": exitOK, "-as google -agent *": exitOK, "": exitOK} {
+			if stdout, stderr, status := runOn(site, "page "+flags+" http://a.test"+path, ""); status != want || stderr != "" {
+				t.Errorf("%s with %q: status %d\n%s%s", path, flags, status, stdout, stderr)
+			}
+		}
+	}
+}
+
+func TestPageThatIsStillEncodedHasNoAnswer(t *testing.T) {
+	var page strings.Builder
+	w := zlib.NewWriter(&page)
+	io.WriteString(w, "<html><meta name=robots content=noindex>")
+	w.Close()
+	runCasesOn(t, onePage(page.String(), "Content-Encoding", "deflate"), []commandCase{{"page http://a.test/", "", 2, "", "deflate"}})
+}
+
+func TestStrayPercentSignIsSentAsItIs(t *testing.T) {
+	var asked []string
+	site := fixture.Fake(func(w http.ResponseWriter, r *http.Request) {
+		switch r.URL.Path {
+		case "/robots.txt":
+			io.WriteString(w, star+"Disallow: /100%")
+			return
+		case "/moved":
+			w.Header().Set("Location", "5%/é?a=%")
+			w.WriteHeader(http.StatusFound)
+		}
+		asked = append(asked, r.URL.RequestURI())
+		io.WriteString(w, `<html><link rel=canonical href="#top">`)
+	})
+	runCasesOn(t, site, []commandCase{{"page -jobs 1 http://a.test/50%-off#% http://a.test/100% http://a.test/moved http://a.test//%", "", 1,
+		"indexable\thttp://a.test/50%-off#%\tnothing excludes it\n" +
+			"not indexable\thttp://a.test/100%\trobots.txt: disallowed by line 2 (disallow: /100%)\n" +
+			"indexable\thttp://a.test/moved\tafter a redirect to http://a.test/5%/%C3%A9?a=%: nothing excludes it\n" +
+			"indexable\thttp://a.test//%\tnothing excludes it\n", "indexable: 3"}})
+	if got := strings.Join(asked, " "); got != "/50%-off /moved /5%/%C3%A9?a=% http://a.test//%" {
+		t.Errorf("the site was asked for %s", got)
+	}
+}

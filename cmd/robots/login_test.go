@@ -1,0 +1,93 @@
+package main
+
+// These tests are of a staging site behind a password.
+
+import (
+	"io"
+	"net/http"
+	"strings"
+	"testing"
+
+	"github.com/robots/robots/internal/fixture"
+)
+
+const staging = "http://qa:s3cret@stage.test"
+
+func stagingSite(t *testing.T) http.RoundTripper {
+	return fixture.Serve(t, func(w http.ResponseWriter, r *http.Request) {
+		user, password, hasLogin := r.BasicAuth()
+		if r.Host != "stage.test" && hasLogin || strings.Contains(r.Referer(), "s3cret") {
+			t.Errorf("%s%s got the password", r.Host, r.URL)
+		}
+		text, ok := map[string]string{
+			"/robots.txt": star + "Disallow: /cart\nSitemap: /index.xml",
+			"/index.xml": "<sitemapindex><sitemap><loc>http://stage.test/map.xml</loc></sitemap><sitemap><loc>//other.test/map.xml</loc></sitemap>" +
+				"<sitemap><loc>/away?//stage.test:8080/map.xml</loc></sitemap><sitemap><loc>/gone.xml</loc></sitemap></sitemapindex>",
+			"/map.xml": "<urlset><url><loc>/shoes</loc></url></urlset>",
+			"/shoes":   "<html><link rel=canonical href=/boots>",
+		}[r.URL.Path]
+		switch {
+		case r.Host == "stage.test" && user+":"+password != "qa:s3cret":
+			w.WriteHeader(http.StatusUnauthorized)
+		case r.URL.Path == "/away":
+			http.Redirect(w, r, r.URL.RawQuery, http.StatusFound)
+		case !ok:
+			w.WriteHeader(http.StatusNotFound)
+		default:
+			io.WriteString(w, text)
+		}
+	})
+}
+
+func TestLoginServesItsOriginAlone(t *testing.T) {
+	const listed = "http://stage.test/shoes\nhttp://other.test/shoes\nhttp://stage.test:8080/shoes\n"
+	for _, c := range []struct{ line, stdin, want string }{
+		{"sitemap " + staging, "", listed},
+		{"sitemap " + staging + "/index.xml", "", listed},
+		{"sitemap -json " + staging + "/map.xml", "", `"loc":"http://stage.test/shoes"`},
+		{"sitemap -", "<sitemapindex><sitemap><loc>" + staging + "/index.xml</loc></sitemap></sitemapindex>", listed},
+		{"page " + staging + "/cart", "", "disallowed by line 2"},
+		{"page -json " + staging + "/shoes", "", `"status":200`},
+		{"page " + staging + "/away?http://other.test/shoes", "", "HTTP 200"},
+		{"page " + staging + "/away?http://stage.test/shoes", "", "HTTP 200"},
+		{"page -list - " + staging + "/shoes", "http://stage.test/shoes\nhttp://other.test/shoes", "\nindexable\thttp://stage.test/shoes"},
+		{"page -jobs 1 -list -", "http://stage.test/a\n" + staging + "/shoes\nhttp://stage.test/cart", "/cart\trobots.txt: disallowed by line 2"},
+		{"show " + staging, "", "disallow: /cart"},
+		{"lint " + staging, "", "relative-sitemap"},
+		{"diff " + staging + " -", "", "opens /cart"},
+		{"check -file " + staging + " /cart", "", "disallowed"},
+	} {
+		stdout, stderr, _ := runOn(stagingSite(t), c.line, c.stdin)
+		if !strings.Contains(stdout, c.want) || strings.Contains(stdout+stderr, "s3cret") {
+			t.Errorf("robots %s:\n%s%s", c.line, stdout, stderr)
+		}
+	}
+}
+
+func TestCheckLogsIn(t *testing.T) {
+	for _, line := range []string{"check -jobs 1", "check -jobs 1 -as google"} {
+		stdout, _, _ := runOn(stagingSite(t), line, "http://stage.test/\nhttp://other.test/\n"+staging+"/cart\nhttp://stage.test/cart")
+		if !strings.Contains(stdout, "\ndisallowed\t"+staging+"/cart\t") || !strings.Contains(stdout, "\ndisallowed\thttp://stage.test/cart\t") {
+			t.Errorf("robots %s:\n%s", line, stdout)
+		}
+	}
+}
+
+func TestNoFailurePrintsThePassword(t *testing.T) {
+	down := fixture.RoundTripper(func(req *http.Request) (*http.Response, error) {
+		if req.URL.Path == "/robots.txt" && req.URL.Host == "stage.test" {
+			return fixture.Fake(web)(req)
+		}
+		return nil, io.ErrUnexpectedEOF
+	})
+	for _, url := range []string{
+		staging + "/a", staging + "/%zz", staging + ":port/", "http://qa:s3cret@down.test", "ftp://qa:s3cret@stage.test/",
+		"http://qa:s3cret/x@stage.test/", "http://qa:s3cret#@stage.test/", "http://qa:%s3cret@stage.test/", "http://qa:a@s3cret@stage.test/a",
+	} {
+		for _, line := range []string{"sitemap URL", "page URL", "page URL URL", "page -json -list -", "show -agents a URL", "lint URL", "diff URL URL", "URL"} {
+			if stdout, stderr, _ := runOn(down, strings.ReplaceAll(line, "URL", url), url); strings.Contains(stdout+stderr, "s3") {
+				t.Errorf("robots %s, with %s:\n%s%s", line, url, stdout, stderr)
+			}
+		}
+	}
+}

@@ -1,0 +1,166 @@
+package main
+
+// This file reads where a page points: its canonicals and its refresh.
+
+import (
+	"context"
+	"net/http"
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+
+	"golang.org/x/net/html"
+
+	"github.com/robots/robots/internal/markup"
+	"github.com/robots/robots/internal/normal"
+)
+
+// A canonical is a URL that a page names as the one to index.
+type canonical struct {
+	url     string
+	ignored string // why Google ignores it, if it does
+}
+
+// maxCanonicals bounds the memory for a page that has far more than a mistake explains.
+const maxCanonicals = 100
+
+// addCanonical takes in a link, if it is a canonical.
+func (r *pageReport) addCanonical(base string, link markup.Tag) {
+	href, hasHref := link.Get("href")
+	if !hasHref || len(r.canonicals) == maxCanonicals || !slices.Contains(strings.Fields(strings.ToLower(link.Value("rel"))), "canonical") {
+		return
+	}
+	c := canonical{url: r.resolve(base, href)}
+	for _, key := range []string{"hreflang", "lang", "media", "type"} {
+		if _, ok := link.Get(key); ok {
+			c.ignored = "it has the attribute " + key
+		}
+	}
+	if link.Within != "" {
+		c.ignored = "it is inside a " + link.Within
+	} else if link.InBody {
+		c.ignored = "it is outside the head, which ends at the first element that does not belong there"
+	}
+	r.canonicals = append(r.canonicals, c)
+	if r.Canonical == "" && link.Within == "" && !isSameURL(c.url, r.Page) {
+		r.Canonical = c.url
+	}
+}
+
+// judgeCanonicals applies Google's rules to a page that nothing else excludes.
+func (r *pageReport) judgeCanonicals() {
+	chosen := ""
+	for _, c := range r.canonicals {
+		if c.ignored == "" && chosen == "" {
+			chosen = c.url
+		} else if c.ignored == "" && !isSameURL(c.url, chosen) {
+			r.noteIgnored(canonical{chosen, "it disagrees with " + c.url + ", which is ignored too"})
+			return
+		}
+	}
+	if chosen != "" && !isSameURL(chosen, r.Page) && isURL(r.Page) {
+		r.Canonical = chosen
+		r.exclude("another URL is canonical", "the page names "+chosen+" as canonical, which Google takes as a strong hint")
+	} else if i := slices.IndexFunc(r.canonicals, func(c canonical) bool { return !isSameURL(c.url, chosen) }); i >= 0 {
+		r.noteIgnored(r.canonicals[i])
+	}
+}
+
+func (r *pageReport) noteIgnored(c canonical) {
+	r.Reason = "Google ignores the canonical " + c.url + ", because " + c.ignored
+}
+
+// These match the parts of a Link header in turn, as in </a>; rel="next"; title=b, </c>; …
+var (
+	linkTarget    = regexp.MustCompile(`<([^>]*)>`)
+	linkParameter = regexp.MustCompile(`^\s*;\s*([^\s=;,]*)\s*(?:=\s*(?:"((?:[^"\\]|\\.)*)"|([^;,]*)))?`)
+	quotedPair    = regexp.MustCompile(`\\(.)`)
+)
+
+// addLinkHeader takes in the links in a line of that header (RFC 8288 section 3).
+func (r *pageReport) addLinkHeader(line string) {
+	for at := linkTarget.FindStringIndex(line); at != nil; at = linkTarget.FindStringIndex(line) {
+		link := markup.Tag{Attributes: []html.Attribute{{Key: "href", Val: line[at[0]+1 : at[1]-1]}}}
+		line = line[at[1]:]
+		for m := linkParameter.FindStringSubmatch(line); m != nil; m = linkParameter.FindStringSubmatch(line) {
+			value := quotedPair.ReplaceAllString(m[2], "$1") + m[3]
+			link.Attributes = append(link.Attributes, html.Attribute{Key: strings.ToLower(m[1]), Val: value})
+			line = line[len(m[0]):]
+		}
+		// With an anchor, the link may speak of another page, or of a part of this one.
+		if anchor := link.Value("anchor"); !strings.Contains(anchor, "#") && isSameURL(r.resolve("", anchor), r.Page) {
+			r.addCanonical("", link)
+		}
+	}
+}
+
+// instantRefresh matches a refresh of less than a second, up to its URL, as the HTML Standard reads it.
+var instantRefresh = regexp.MustCompile(`(?i)^\s*(?:0+|0*\.[\d.]*)(?:\s*[;,]|\s)\s*(?:url\s*=\s*)?`)
+
+func (r *pageReport) addRefresh(base, content string) {
+	start := instantRefresh.FindString(content)
+	link := content[len(start):]
+	if start == "" || link == "" || r.refresh != "" {
+		return
+	}
+	if quote := link[:1]; quote == `"` || quote == "'" {
+		link, _, _ = strings.Cut(link[1:], quote)
+	}
+	if link = r.resolve(base, link); !isSameURL(link, r.Page) {
+		r.refresh = link
+	}
+}
+
+// resolve returns the URL that a link on the page leads to. In a file, it stays as it is.
+func (r *pageReport) resolve(base, link string) string {
+	if !isURL(r.Page) {
+		return strings.TrimSpace(link)
+	}
+	return redact(resolve(resolve(r.Page, base), link))
+}
+
+// resolve returns the URL that link leads to from base, or base if link is no URL. Package
+// url rejects a stray "%", as in "/50%-off", so every "%" is escaped while it works.
+func resolve(base, link string) string {
+	u, err := url.Parse(strings.ReplaceAll(base, "%", "%25"))
+	if link = strings.TrimSpace(link); err == nil && link != "" {
+		u, err = u.Parse(strings.ReplaceAll(link, "%", "%25"))
+	}
+	if err != nil {
+		return base
+	}
+	return strings.ReplaceAll(u.String(), "%25", "%")
+}
+
+// isSameURL reports whether a and b differ only in their spelling, login or fragment.
+func isSameURL(a, b string) bool {
+	spelling := func(s string) string {
+		origin, err := normal.Origin(s)
+		if err != nil {
+			return s
+		}
+		t, _, _ := normal.ParseTarget(nil, s)
+		return origin + t.Path
+	}
+	return spelling(a) == spelling(b)
+}
+
+// newRequest returns a GET of a URL as a browser would send it, even if it has a stray "%".
+func newRequest(ctx context.Context, rawURL string) (*http.Request, error) {
+	site, rest, _ := normal.SplitURL(rawURL)
+	rest, _, _ = strings.Cut(normal.Sent(rest), "#")
+	if req, err := http.NewRequestWithContext(ctx, http.MethodGet, site+rest, nil); err == nil {
+		return req, nil
+	}
+	req, err := http.NewRequestWithContext(ctx, http.MethodGet, site, nil)
+	if err != nil {
+		return nil, err
+	}
+	req.URL.Path, req.URL.RawQuery, _ = strings.Cut(rest, "?")
+	req.URL.Opaque = req.URL.Path      // which is sent as it is
+	if strings.HasPrefix(rest, "//") { // or it would be taken for a host
+		req.URL.Opaque = "//" + req.Host + req.URL.Path
+	}
+	return req, nil
+}

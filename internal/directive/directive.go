@@ -1,0 +1,88 @@
+// Package directive reads the directives of X-Robots-Tag headers and robots meta tags,
+// and adds them up so that the stricter wins.
+package directive
+
+import (
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/robots/robots/internal/date"
+)
+
+// A Set is the directives for one agent. The zero Set has none.
+type Set struct {
+	values  map[string]string // by name
+	Expires time.Time         // the earliest unavailable_after
+}
+
+// Get returns the value of the directive with a name in lower case, and whether that directive holds.
+func (s Set) Get(name string) (value string, holds bool) {
+	value, holds = s.values[name]
+	if name == "index" || name == "follow" {
+		_, isUndone := s.values["no"+name]
+		return value, holds && !isUndone
+	}
+	return value, holds
+}
+
+const unavailableAfter = "unavailable_after"
+
+// A page chooses the unknown directives, so only so many are kept, and only short ones.
+const (
+	maxDirectives = 1000
+	maxLength     = 256
+)
+
+func isKnown(name string) bool {
+	switch name {
+	case "all", "none", "index", "noindex", "follow", "nofollow", "noarchive", "nocache", "nosnippet", "notranslate",
+		"noimageindex", "indexifembedded", "noai", "noimageai",
+		"max-snippet", "max-image-preview", "max-video-preview", unavailableAfter:
+		return true
+	}
+	return false
+}
+
+func (s *Set) add(name, value string) {
+	old, has := s.values[name]
+	if !isKnown(name) && (has || len(s.values) >= maxDirectives || len(name)+len(value) > maxLength) {
+		return
+	}
+	switch name {
+	case "none":
+		s.add("noindex", "")
+		s.add("nofollow", "")
+	case "max-snippet", "max-image-preview", "max-video-preview":
+		allows, ok := leeway(name, value)
+		before, _ := leeway(name, old)
+		if !ok || has && before <= allows {
+			return
+		}
+	case unavailableAfter:
+		when, err := date.Any(value)
+		if err != nil || has && !when.Before(s.Expires) {
+			return
+		}
+		s.Expires = when
+	}
+	if s.values == nil {
+		s.values = map[string]string{}
+	}
+	s.values[strings.Clone(name)] = strings.Clone(value) // or they would keep the whole list alive
+}
+
+// leeway returns how much the value of a limit allows, and whether it is valid.
+func leeway(name, value string) (n int, ok bool) {
+	if name == "max-image-preview" {
+		n = slices.Index([]string{"none", "standard", "large"}, value)
+		return n, n >= 0
+	}
+	n, err := strconv.Atoi(value)
+	if n == -1 {
+		return math.MaxInt, true
+	}
+	return n, err == nil && n >= 0
+}
