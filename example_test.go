@@ -1,7 +1,9 @@
 package robots_test
 
 import (
+	"bytes"
 	"context"
+	"encoding/json"
 	"fmt"
 	"log"
 	"net/http"
@@ -85,4 +87,25 @@ func ExampleParseResponse() {
 func ExampleLocation() {
 	fmt.Println(robots.Location("https://Bücher.example:443/shop?page=2"))
 	// Output: https://xn--bcher-kva.example/robots.txt <nil>
+}
+
+// To keep a policy, store the status and the body that it came from.
+func ExampleParseResponse_stored() {
+	type stored struct {
+		URL    string
+		Status int
+		Body   []byte
+	}
+	saved, err := json.Marshal(stored{"https://example.com/robots.txt", http.StatusOK, []byte("User-agent: *\nDisallow: /cart\n")})
+	if err != nil {
+		log.Fatal(err)
+	}
+
+	var file stored
+	if err := json.Unmarshal(saved, &file); err != nil {
+		log.Fatal(err)
+	}
+	policy := robots.ParseResponse(file.URL, file.Status, bytes.NewReader(file.Body))
+	fmt.Println(policy.Allowed("FooBot", "/shoes"), policy.Allowed("FooBot", "/cart"))
+	// Output: true false
 }

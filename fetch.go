@@ -32,8 +32,8 @@ func Location(rawURL string) (string, error) {
 // the policy disallows everything, and [Policy.Err] has the cause. Fetch returns
 // an error, with such a policy, only if rawURL is unusable or ctx ended.
 //
-// The client and its redirect policy are used as they are; nil means
-// [http.DefaultClient]. If it has no Timeout, the fetch ends after 30 seconds.
+// A nil client means [http.DefaultClient]. If the client has no Timeout, the fetch ends
+// after 30 seconds. If it follows no redirects, a file that redirects is unreachable.
 func Fetch(ctx context.Context, client *http.Client, userAgent, rawURL string) (*Policy, error) {
 	location, err := Location(rawURL)
 	if err != nil {
@@ -56,8 +56,8 @@ func Fetch(ctx context.Context, client *http.Client, userAgent, rawURL string) (
 //   - 4xx: there is no file, so everything is allowed.
 //   - Any other status: everything is disallowed, and [Policy.Err] says why.
 //
-// robotsURL is the URL first requested, before any redirect. It serves relative
-// sitemaps and rules written as URLs, and may be "".
+// robotsURL is the URL first requested, before any redirect. It is needed only for
+// relative sitemaps and for rules that are written as URLs, and may be "".
 func ParseResponse(robotsURL string, status int, body io.Reader) *Policy {
 	var p *Policy
 	switch {

@@ -28,8 +28,11 @@ import (
 // Content never fails a parse: a line that cannot be read is skipped (RFC 9309
 // section 2.3.1.5). The text is UTF-8, or UTF-16 with a byte order mark, and the
 // first [MaxSize] bytes count. If r fails, [Policy.Err] reports it and the policy
-// disallows everything, since the lost part could hold any rule. So it does if
-// r holds gzip data, which would read as a file without rules.
+// disallows everything, since the lost part could hold any rule. Gzip data is such
+// a failure too, because as text it would have no rules.
+//
+// Pass a body as it is. Behind an [io.LimitReader], Parse cannot see that a line was
+// cut, and may read "Allow: /public" as "Allow: /".
 func Parse(r io.Reader) *Policy {
 	if r == nil {
 		return Unreachable("", 0, errors.New("nil reader"))

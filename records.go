@@ -65,8 +65,8 @@ func (p *Policy) Agents() []string {
 }
 
 // Sitemaps returns the URLs of the file's Sitemap lines, in order and without
-// duplicates. If the file's own URL is known, a relative one is resolved, and one
-// that starts with the file's host, give or take "www.", gets the scheme it lacks.
+// duplicates. If the file's own URL is known, "/map.xml" becomes a full URL. So
+// does "example.com/map.xml", if that is the file's host with or without "www.".
 func (p *Policy) Sitemaps() []string {
 	var urls []string
 	seen := map[string]bool{"": true}
@@ -98,8 +98,8 @@ func (p *Policy) resolve(ref string) string {
 }
 
 // Records is like [Policy.Records], for the lines that follow the agent's
-// user-agent line within a group. Once the agent has a Content-Usage or
-// Content-Signal record, those after the next user-agent line are not its own.
+// user-agent line within a group. For Content-Usage and Content-Signal, the
+// agent's records end at the first user-agent line that follows one of them.
 func (g Group) Records(key string) []Record {
 	if g.name == "" {
 		return nil
@@ -116,9 +116,9 @@ func (g Group) Records(key string) []Record {
 	return records
 }
 
-// Preferences returns those of the agent's "content-usage" or "content-signal"
-// records whose pattern is the longest that matches path, in order. A record that
-// is repeated may be left out. Package aipref reads what they say.
+// Preferences returns the agent's AI preferences for path, which package aipref reads.
+// The key is "content-usage" or "content-signal". The result is the records with the
+// longest pattern that matches path, in order. A repeated record may be left out.
 //
 // It returns nil for any other key, and for a path that is disallowed.
 func (g Group) Preferences(key, path string) []Record {
@@ -158,9 +158,9 @@ func (g Group) CrawlDelay() time.Duration {
 	return delay
 }
 
-// RequestRate returns the agent's first valid Request-rate, or 0, 0: "10/1m" is 10
-// requests per minute. One that holds only for a time of day is left to
-// [Group.Records]. The record is not in RFC 9309, and package polite ignores it.
+// RequestRate returns the agent's first valid Request-rate, or 0, 0. For example,
+// "10/1m" is 10 requests per minute. A rate that holds only for a time of day
+// is skipped. The record is not in RFC 9309, and package polite ignores it.
 func (g Group) RequestRate() (requests int, per time.Duration) {
 	for _, r := range g.Records("request-rate") {
 		if requests, per, ok := scan.Rate(r.Value); ok {

@@ -25,6 +25,11 @@ const MaxSize = 512_000
 
 // A Policy is what one robots.txt says. It never changes and is safe for
 // concurrent use. A nil or zero Policy disallows everything and has an Err.
+//
+// A Policy cannot be serialised: as JSON it is "{}", which comes back as the zero
+// Policy. Store the status and the body that it came from, and later call
+//
+//	policy := robots.ParseResponse(robotsURL, status, bytes.NewReader(body))
 type Policy struct {
 	state          state
 	hasInnerGroups bool // some line is a group by itself, within another
@@ -108,7 +113,7 @@ type Record struct {
 // A Decision is a verdict with its reason.
 type Decision struct {
 	Allowed bool
-	Agent   string // the token whose rules applied, in lower case; "*"; or "" if none did or Err is set
+	Agent   string // the name of the group that applied, in lower case, such as "foobot" or "*"; empty if none did
 	Rule    Record // the line that decided; zero if none did
 	Err     error  // why no rules were consulted: a malformed target, or the policy's Err
 }

@@ -37,10 +37,10 @@ type Group struct {
 // MarshalText returns the text of f, the same bytes for the same value. A blank,
 // a control character or an inner '$' in a pattern is written as its escape.
 //
-// It fails, naming the value, for a line break or '#' in one, a name that is no
-// token, a pattern with another start, a relative sitemap, a file over 500 KiB,
-// and whatever else package lint calls an error, such as a rule that never decides,
-// unless it is only that Google reads a sound rule in its own way.
+// The error names the value that is at fault. These are errors: a line break or '#' in a
+// value, a name that is no product token, a pattern that starts with neither '/' nor '*',
+// a relative sitemap, and a file over 500 KiB. So is anything else that package lint
+// calls an error, except "google-differs".
 func (f File) MarshalText() ([]byte, error) {
 	var w writer
 	w.comment(f.Comment)

@@ -31,10 +31,10 @@ const defaultMaxBytes = 64 << 20
 // The zero value works. A Cache is safe for concurrent use, and must not be
 // copied or changed after its first use.
 type Cache struct {
-	// Client fetches the files, as in [robots.Fetch]. It may be one that
-	// uses this Cache through a [Transport]. A fetch has none of a page's
-	// credentials or cookies, so this is the way to give it some. Without a
-	// Client, a fetch keeps just the cookies that its own redirects set.
+	// Client fetches the files, as in [robots.Fetch]. It may be a client whose
+	// [Transport] uses this Cache. Set it to give a fetch credentials or cookies,
+	// since a page's are never used. Without a Client, a fetch keeps only the
+	// cookies that its own redirects set.
 	Client *http.Client
 
 	// UserAgent is sent with each fetch.
@@ -51,9 +51,9 @@ type Cache struct {
 	// whatever its size. Pacing may take 300 KiB however low the bound.
 	MaxBytes int64
 
-	// Observe, if not nil, is told of fetches and of the Store's failures. Nil
-	// means that of the [Transport] that asks. It is called from many goroutines,
-	// under no lock, and those who asked wait for it.
+	// Observe, if not nil, is told of fetches and of the Store's failures. If it is
+	// nil, the Observe of the [Transport] that needs the file is told instead. It is
+	// called from many goroutines, under no lock, and the fetch's callers wait for it.
 	Observe func(Event)
 
 	once  sync.Once
@@ -167,8 +167,8 @@ func (c *Cache) entry(ctx context.Context, k key, from caller) (*entry, error) {
 	}
 }
 
-// Forget makes the next use of rawURL's site, by any agent, ask the site and not
-// trust the Store. The old copy still serves if the site is then unreachable.
+// Forget makes the next request to rawURL's site fetch its robots.txt again, even if
+// the Store has a copy. If the site is then unreachable, the old copy is still used.
 // Delays and holds are not affected, and neither are other machines.
 func (c *Cache) Forget(rawURL string) {
 	location, err := robots.Location(rawURL)

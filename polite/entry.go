@@ -36,7 +36,7 @@ type goodCopy struct {
 	metadata
 
 	// A doubtful answer may say nothing of the file. It serves while it is fresh, but
-	// never replaces a real copy. A 403 is one, as is a 408 that release 37186af stored.
+	// never replaces a real copy. A 403 is one, as is a 408 that the first release stored.
 	doubtful bool
 }
 

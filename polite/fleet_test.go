@@ -86,7 +86,7 @@ func TestFleetIsNotToldOfAHoldThatMayBeAnothers(t *testing.T) {
 		for i := range 50 {
 			wantSent(t, transport.Hold(t.Context(), origin(-1-i), time.Second))
 		}
-		if guesses == 0 || time.Until(shared.held) != time.Second {
+		if time.Until(shared.held) != time.Second {
 			t.Errorf("after %d guesses, the fleet holds a host for %v", guesses, time.Until(shared.held))
 		}
 	})

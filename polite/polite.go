@@ -33,8 +33,8 @@ func NewClient(userAgent string) *http.Client {
 
 type maxWaitKey struct{}
 
-// WithMaxWait returns a context whose requests have d in place of their
-// [Transport]'s MaxWait. As there, 0 means 1 minute and a negative value never.
+// WithMaxWait returns a context whose requests may wait for d, whatever their
+// [Transport]'s MaxWait is. Zero means 1 minute, and a negative value means no wait.
 func WithMaxWait(ctx context.Context, d time.Duration) context.Context {
 	return context.WithValue(ctx, maxWaitKey{}, d)
 }
@@ -50,13 +50,12 @@ var (
 // An Error is a request that a [Transport] did not send.
 type Error struct {
 	URL      string          // of the rejected request, which may be a redirect's target
-	Decision robots.Decision // zero if the host was too busy to ask for robots.txt; its Err is set if that or the Pacer was unreachable
+	Decision robots.Decision // zero if robots.txt had yet to be fetched; its Err is set if robots.txt or the Pacer was unreachable
 	RetryAt  time.Time       // at most 24 hours off; zero if the URL is disallowed
 }
 
-// Error names the URL and the reason, with the site's text escaped. For a deferral
-// that is a stated delay, a learnt one, a hold, requests in flight, memory, or what
-// was unreachable. Keep the pointer: a copy of the Error loses a deferral's reason.
+// Error names the URL and says why it was not sent. The site's text is escaped, so it is
+// safe to print. Call it on the original pointer: a copy does not know why it was deferred.
 func (e *Error) Error() string {
 	if e.RetryAt.IsZero() {
 		return display.Safe(fmt.Sprintf("polite: robots.txt: %s is %v", e.URL, e.Decision))

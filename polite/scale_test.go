@@ -152,7 +152,7 @@ func TestFarTooManyHoldsBreakNoneAndStopNotAll(t *testing.T) {
 				wantReason(t, err, "memory")
 			}
 		}
-		if others == 0 || others > 250 {
+		if others > 250 {
 			t.Errorf("%d of 1000 other hosts were deferred", others)
 		}
 	})

@@ -1,6 +1,6 @@
 package polite
 
-// This file is the format of a Store's values, which docs/fleet.md describes.
+// This file is the format of a Store's values, which testdata/README.md describes.
 // Values outlive the program that wrote them: every version must stay readable.
 
 import (

@@ -22,20 +22,21 @@ const defaultAgent = "Go-http-client" // what net/http sends unasked
 // at the pace it asks for. It checks every method and, under an [http.Client],
 // every redirect. A request that it rejects fails with an [*Error].
 //
-// A response of 429 or 503 goes to the caller, and nothing is retried. Its host is
-// then held: left alone for the Retry-After, up to 24 hours, or else for 2 seconds,
-// doubling up to 10 minutes until another status comes. A host that refuses a large
-// share of requests gets a delay of its own, which is kept only while it helps.
+// A response of 429 or 503 goes to the caller, and nothing is retried. Its host is then
+// held, which means left alone. A hold lasts for the Retry-After, up to 24 hours. Without
+// one it lasts 2 seconds, and each refusal in a row doubles that, up to 10 minutes.
 //
-// A request whose Host differs from its URL's meets the file that this address
-// serves for that Host, and is paced as that Host.
+// A host that keeps refusing requests also gets a delay of its own. That delay shrinks
+// while pages are served, and is dropped if it does not make refusals rarer.
+//
+// A crawler that resolves names itself may put an address in a request's URL and the
+// name in its Host. The rules and the pace are then those of that name.
 //
 // The zero value works. A Transport is safe for concurrent use, and must not
 // be copied or changed after its first request.
 type Transport struct {
-	// UserAgent is sent where a request has none; "" means the Cache's. The rules
-	// are those for the request's own User-Agent if the file names it, and
-	// otherwise those for this one.
+	// UserAgent is sent with each request that has none; "" means the Cache's. If a
+	// request has its own, and robots.txt names that one, its rules apply instead.
 	UserAgent string
 
 	// Base sends the requests; nil means [http.DefaultTransport].
@@ -45,28 +46,27 @@ type Transport struct {
 	// Client or UserAgent, files are fetched with Base and the Transport's agent.
 	Cache *Cache
 
-	// Pacer, if not nil, keeps the delays across machines, and the holds too if it is
-	// a [Holder]. Within this process, Transports with the same Cache keep them together.
+	// Pacer, if not nil, shares delays between machines. If it is a [Holder], it shares
+	// holds too. Within one process, Transports with the same Cache share both without it.
 	Pacer Pacer
 
 	// MinDelay is the least time between the starts of two requests to a host.
 	// A longer Crawl-delay wins.
 	MinDelay time.Duration
 
-	// MaxWait is how long a request may wait for its turn, a hold or MaxPerHost: 0
-	// means 1 minute, and a negative value never. If its turn lies past that, or
-	// past half the time to its deadline, the request is deferred at once and
-	// leaves the turn to others. A redirect may always wait a minute, and the wait
-	// for robots.txt itself does not count.
+	// MaxWait is how long a request may wait before it is sent. Zero means 1 minute,
+	// and a negative value means no wait. A request with a deadline waits for at most half
+	// the time that it has left. A request that would wait longer is deferred: usually at
+	// once, but under MaxPerHost, with a Pacer or when a hold begins, it may wait first.
+	// A redirect may always wait a minute. The time to fetch robots.txt does not count.
 	MaxWait time.Duration
 
-	// MaxDelay, if positive, is the most that a Crawl-delay counts for.
+	// MaxDelay, if positive, shortens any longer Crawl-delay to this.
 	MaxDelay time.Duration
 
-	// MaxPerHost, if positive, bounds the requests in flight to one host. Each
-	// counts until its body is closed or read to the end, and so does a fetch of
-	// robots.txt that one causes. Transports that have the same Cache, and any
-	// limit, count together.
+	// MaxPerHost, if positive, bounds the requests in flight to one host, including
+	// fetches of robots.txt. A request counts until its body is closed or read to the end.
+	// Transports that share a Cache and set MaxPerHost count their requests together.
 	MaxPerHost int
 
 	// Exempt, if not nil, picks requests to send unchecked and unpaced, such as
@@ -77,14 +77,15 @@ type Transport struct {
 	// goroutines, under no lock, and the request waits for it.
 	Observe func(Event)
 
-	// BackOff, if not nil, says which outcomes hold the host; nil means 429 and 503,
-	// and the 420, 430, 509 and 529 that some servers send for the same. It is given
-	// the response or else the error, and must leave the body alone.
+	// BackOff, if not nil, says which outcomes hold the host. It is given the response
+	// or else the error, and must not read the body. By default they are 429, 503, the
+	// 420, 430, 509 and 529 that some servers send for the same, and any other
+	// status from 400 up whose Retry-After asks for a wait.
 	BackOff func(*http.Response, error) bool
 
-	// HostKey, if not nil, says who is paced together, such as all of a domain or
-	// of an address; "" means the request's host. Hosts with one key count as one for
-	// delays, holds and MaxPerHost, and each keeps its own rules.
+	// HostKey, if not nil, returns the name under which a request is paced, such as its
+	// domain or its address; "" means its host. Hosts with the same key share delays,
+	// holds and MaxPerHost, but each keeps its own rules.
 	HostKey func(*http.Request) string
 
 	own             Cache
@@ -113,9 +114,8 @@ func (t *Transport) isExempt(req *http.Request) bool {
 	return fetchesRobotsTxt(req) || t.Exempt != nil && t.Exempt(req)
 }
 
-// Policy returns the policy that a request for rawURL would meet, fetched as for
-// that request: through the same Base, and as the same agent. Its results are as
-// those of [Cache.Get].
+// Policy returns the policy that a request for rawURL would be checked against. It
+// fetches the file as that request would, and its results are like those of [Cache.Get].
 func (t *Transport) Policy(ctx context.Context, rawURL string) (*robots.Policy, error) {
 	return t.cache().policy(ctx, rawURL, cmp.Or(t.cache().UserAgent, t.UserAgent), caller{base: t.base(), observe: t.Observe})
 }
@@ -157,7 +157,7 @@ func (t *Transport) RoundTrip(req *http.Request) (*http.Response, error) {
 
 // Admit checks and waits as RoundTrip would for a GET of rawURL, and sends nothing.
 // It is for a crawler that gets its pages another way, such as with a browser.
-// Call it for each document, frame and redirect, and check the rest with [Transport.Policy].
+// Call it for each document, frame and redirect. Check images and scripts with [Transport.Policy].
 //
 // Unless Admit fails, call done once, when the page has come or failed. Only the
 // response's status and header are read, and either argument may be nil.

@@ -81,7 +81,7 @@ if action == 'hold' then
   heldUntil = math.max(heldUntil, now + length)
   wait = heldUntil - now
 else
-  -- Release 37186af keeps each host's turn in a key of its own. Both are read
+  -- The first release keeps each host's turn in a key of its own. Both are read
   -- and written, so that the two can share a fleet.
   local ownStart, ownGap = readNumbers(ownKey, 'start', 'gap')
   if ownStart > start then

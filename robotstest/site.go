@@ -19,11 +19,11 @@ import (
 )
 
 // A Site is a running server that fails its test when a crawler asks for a page
-// before robots.txt, asks for a disallowed one, or comes back clearly sooner than
-// the Crawl-delay: a quarter too soon, or for a short delay 50 ms or half of it.
+// before robots.txt, asks for a disallowed one, or comes back clearly sooner than the
+// Crawl-delay. It allows for a quarter of the delay, and for up to half of a short one.
 //
-// Crawlers are told apart by the product token in their User-Agent. A robots.txt
-// that was fetched without a name counts for all that fetched none of their own.
+// Crawlers are told apart by the product token in their User-Agent. If robots.txt was
+// fetched without a name, that counts for every crawler that has not fetched it itself.
 // A Site is safe for concurrent use.
 type Site struct {
 	URL string // such as "http://127.0.0.1:43210", with no final slash

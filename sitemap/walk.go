@@ -55,14 +55,13 @@ type Walker struct {
 	// Client fetches the sitemaps; nil means [http.DefaultClient].
 	Client *http.Client
 
-	// Follow is asked of every entry whether to open it as a sitemap; nil means
-	// those that are IsSitemap. A sitemap that it rejects is dropped, and a page
-	// that it rejects is yielded. It can so skip other hosts or old sitemaps, and
-	// follow the sitemaps that some sites list as pages.
+	// Follow says whether to open an entry as a sitemap. If it is nil, those that are
+	// IsSitemap are opened. When it returns false, a sitemap is dropped and a page is
+	// yielded. Use it to skip old sitemaps, or to open those that a site lists as pages.
 	Follow func(Page) bool
 
 	// MaxWait is how long to wait for one sitemap that a polite client defers, or that
-	// answers 429 or 503. 0 means 2 minutes, and a negative value never.
+	// answers 429 or 503. Zero means 2 minutes, and a negative value means no wait.
 	MaxWait time.Duration
 }
 

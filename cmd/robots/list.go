@@ -20,6 +20,8 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/robots/robots/internal/input"
 )
 
@@ -31,9 +33,13 @@ func readColumn(file io.Reader, name string, take func(target)) error {
 	next, stop := iter.Pull2(input.Lines(input.Decode(file)))
 	defer stop()
 	r := &lineReader{next: next}
+	hasAccents := false
 	takeText := func(line int, t target) {
 		if !utf8.ValidString(t.Text) {
 			t.problem = fmt.Errorf("line %d, %.200q, is not UTF-8; save it as CSV UTF-8", line, t.Text)
+		} else if !hasAccents && t.note == "" && !norm.NFC.IsNormalString(t.Text) {
+			hasAccents = true
+			t.note = fmt.Sprintf("line %d, %+.200q, has an accent as a character of its own, so it is another URL than %+.200q", line, t.Text, norm.NFC.String(t.Text))
 		}
 		take(t)
 	}

@@ -66,8 +66,8 @@ func (l *logins) RoundTrip(req *http.Request) (*http.Response, error) {
 }
 
 // password finds one in a URL. If what follows the colon cannot be a port, it may hold
-// even a "/", which makes the URL unusable but is still a secret.
-var password = regexp.MustCompile(`(://[^/?#:\[\s]*:)(?:[^/?#\s]*|\d*[^\d/?#\s]\S*)@`)
+// even a blank or a "/", which makes the URL unusable but is still a secret.
+var password = regexp.MustCompile(`(://[^/?#:\[\s]*:)(?:[^/?#\s]*|[^\d/?#\s][^/?#]*|\d*[^\d/?#\s]\S*)@`)
 
 // login finds the user name and password of a usable URL.
 var login = regexp.MustCompile(`^(\w+://)[^/?#]*@`)
@@ -79,7 +79,7 @@ func redact(text string) string { return password.ReplaceAllString(text, "${1}xx
 func originOf(rawURL string) (string, error) {
 	origin, err := normal.Origin(rawURL)
 	if err != nil && normal.IsHTTP(rawURL) && password.MatchString(rawURL) {
-		err = errors.New(`it is malformed; in a password, write "/" as %2F, "#" as %23, "?" as %3F and "%" as %25`)
+		err = errors.New(`it is malformed; in a password, write special characters as escapes, such as %2F for "/"`)
 	}
 	return origin, err
 }

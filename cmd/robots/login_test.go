@@ -82,11 +82,15 @@ func TestNoFailurePrintsThePassword(t *testing.T) {
 	})
 	for _, url := range []string{
 		staging + "/a", staging + "/%zz", staging + ":port/", "http://qa:s3cret@down.test", "ftp://qa:s3cret@stage.test/",
-		"http://qa:s3cret/x@stage.test/", "http://qa:s3cret#@stage.test/", "http://qa:%s3cret@stage.test/", "http://qa:a@s3cret@stage.test/a",
+		"http://qa:s3cret/x@stage.test/", "http://qa:s3cret#@stage.test/", "http://qa:my s3cret@stage.test/", "http://qa:%s3cret@stage.test/", "http://qa:a@s3cret@stage.test/a",
 	} {
 		for _, line := range []string{"sitemap URL", "page URL", "page URL URL", "page -json -list -", "show -agents a URL", "lint URL", "diff URL URL", "URL"} {
-			if stdout, stderr, _ := runOn(down, strings.ReplaceAll(line, "URL", url), url); strings.Contains(stdout+stderr, "s3") {
-				t.Errorf("robots %s, with %s:\n%s%s", line, url, stdout, stderr)
+			var out strings.Builder
+			a := newApp(strings.NewReader(url), &out, &out)
+			a.transport = down
+			a.run(strings.Split(strings.NewReplacer(" ", "\t", "URL", url).Replace(line), "\t"))
+			if strings.Contains(out.String(), "s3") {
+				t.Errorf("robots %s, with %s:\n%s", line, url, &out)
 			}
 		}
 	}

@@ -168,10 +168,11 @@ func (in *inspector) inspectURL(ctx context.Context, r *pageReport, url string) 
 		if err != nil {
 			return err
 		}
-		r.Page = redact(resolve(url, ""))
+		url = resolve(url, "")
+		r.Page = redact(url)
 		site := in.reading(location)
 		in.mu.Lock()
-		verdict := newRuling(site.explain(in.agent, r.Page))
+		verdict := newRuling(site.explain(in.agent, url))
 		in.mu.Unlock()
 		r.Robots, r.readings[location] = &verdict, site
 		if !verdict.Allowed {
@@ -180,7 +181,7 @@ func (in *inspector) inspectURL(ctx context.Context, r *pageReport, url string) 
 			return nil
 		}
 
-		resp, err := in.fetch(ctx, in.hostFor(location, site), resolve(url, "")) //nolint:bodyclose // it is in memory
+		resp, err := in.fetch(ctx, in.hostFor(location, site), url) //nolint:bodyclose // it is in memory
 		if err != nil {
 			return err
 		}

@@ -1,6 +1,6 @@
 package request
 
-// This file is the one place that knows what a status means.
+// This file sorts statuses into the classes that several packages share.
 
 import (
 	"errors"
