@@ -37,6 +37,7 @@ func TestExports(t *testing.T) {
 		{"check -file edited.txt", "URL,Title\n/caf\xE9,x", 2, "", "save it as CSV UTF-8"},
 		{"check -file edited.txt", "/caf\xE9", 2, "", "line 1"},
 		{"check -file edited.txt", "/cafe\u0301", 0, "allowed\t/cafe\u0301\tno rule applies\n", "another URL"},
+		{"check -file edited.txt", "a,b\n/cafe\u0301,/b", 0, "allowed\t/cafe\u0301\tno rule applies\n", "another URL"},
 		{"check -table", "URL,Caf\xE9\n" + cart + ",caf\xE9", 1, closed, ""},
 
 		{"check -table", "Title\tURL\n12\" shoe\t" + cart + "\n\"Best\" shoe, 9\"\t" + shoes, 1, both, ""},

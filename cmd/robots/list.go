@@ -37,9 +37,10 @@ func readColumn(file io.Reader, name string, take func(target)) error {
 	takeText := func(line int, t target) {
 		if !utf8.ValidString(t.Text) {
 			t.problem = fmt.Errorf("line %d, %.200q, is not UTF-8; save it as CSV UTF-8", line, t.Text)
-		} else if !hasAccents && t.note == "" && !norm.NFC.IsNormalString(t.Text) {
+		} else if !hasAccents && !norm.NFC.IsNormalString(t.Text) {
 			hasAccents = true
-			t.note = fmt.Sprintf("line %d, %+.200q, has an accent as a character of its own, so it is another URL than %+.200q", line, t.Text, norm.NFC.String(t.Text))
+			note := fmt.Sprintf("line %d, %+.200q, has an accent as a character of its own, so it is another URL than %+.200q", line, t.Text, norm.NFC.String(t.Text))
+			t.note = strings.TrimPrefix(t.note+"; "+note, "; ")
 		}
 		take(t)
 	}
