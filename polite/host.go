@@ -92,7 +92,7 @@ func (w wait) isOver() bool { return w.length == 0 && !w.isFull }
 
 // learntDelay returns the delay that the host's refusals have taught, or 0.
 func (h *host) learntDelay(now instant) time.Duration {
-	if !h.isTroubled(now) || h.ease == nil {
+	if h.ease == nil || !h.isTroubled(now) {
 		return 0
 	}
 	return h.ease.delay
@@ -100,11 +100,14 @@ func (h *host) learntDelay(now instant) time.Duration {
 
 // isTroubled reports whether the host was held so lately that its answers still matter.
 func (h *host) isTroubled(now instant) bool {
+	if h.heldUntil == 0 {
+		return false
+	}
 	lasts := easeLasts
 	if h.heldAt != 0 { // a host that was forgotten has only the end of its hold
 		lasts = max(lasts, easeLastsHolds*min(h.heldUntil.since(h.heldAt), maxRetry))
 	}
-	return h.heldUntil != 0 && now.since(h.heldUntil) < lasts
+	return now.since(h.heldUntil) < lasts
 }
 
 // waitFor returns the wait of a request that has others ahead of it.

@@ -107,7 +107,10 @@ func (t *Transport) backsOff(resp *http.Response, err error) bool {
 	if t.BackOff != nil {
 		return (resp != nil || err != nil) && t.BackOff(resp, err)
 	}
-	return resp != nil && request.IsRefusal(resp.StatusCode, date.RetryAfter(resp.Header))
+	if resp == nil || request.IsSuccess(resp.StatusCode) {
+		return false // most answers end here, with their header unread
+	}
+	return request.IsRefusal(resp.StatusCode, date.RetryAfter(resp.Header))
 }
 
 func (t *Transport) isExempt(req *http.Request) bool {

@@ -36,7 +36,7 @@ func (v *visit) await(n need) (step, error) {
 func (v *visit) chooseStep(h *hostQueue, now instant, n need) (step, wait) {
 	h.limitNotBefore(now, n)
 	w, ahead := h.waitAt(now, n, v.waiter)
-	if !v.canWait(w, now, ahead) {
+	if !w.isOver() && !v.canWait(w, now, ahead) {
 		h.keepTurn(n) // which may be the very next
 		w, ahead = h.waitAt(now, n, v.waiter)
 	}
