@@ -59,7 +59,7 @@ func TestScore(t *testing.T) {
 	for i, family := range families {
 		first := len(all)
 		for round := range *rounds * family.weight {
-			d := dice{rand.New(rand.NewPCG(*seed, uint64(i<<32+round)))}
+			d := dice{rand.New(rand.NewPCG(*seed, uint64(i)<<32+uint64(round)))}
 			tr := trial{crawl: drawCrawl(d)}
 			family.draw(&tr, d)
 			var res result
