@@ -36,26 +36,26 @@ func (l *logins) remember(rawURL string) (isNew bool) {
 	return !isKnown
 }
 
-func (l *logins) userFor(rawURL string) *url.Userinfo {
-	origin, _ := normal.Origin(rawURL)
+func (l *logins) userFor(origin string) *url.Userinfo {
 	kept, _ := l.users.Load(origin)
 	user, _ := kept.(*url.Userinfo)
 	return user
 }
 
-// key returns the name under which to keep the robots.txt of a site. One that was
+// key returns the name under which to keep the robots.txt of an origin. One that was
 // fetched before its login was known must not serve afterwards.
-func (l *logins) key(site string) string {
-	if l.userFor(site) != nil {
-		return site + " with a login"
+func (l *logins) key(origin string) string {
+	if l.userFor(origin) != nil {
+		return origin + " with a login"
 	}
-	return site
+	return origin
 }
 
 func (l *logins) RoundTrip(req *http.Request) (*http.Response, error) {
 	user := req.URL.User
 	if user == nil {
-		user = l.userFor(req.URL.Scheme + "://" + req.URL.Host)
+		origin, _ := normal.Origin(req.URL.Scheme + "://" + req.URL.Host)
+		user = l.userFor(origin)
 	}
 	if user != nil {
 		password, _ := user.Password()

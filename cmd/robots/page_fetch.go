@@ -73,9 +73,10 @@ func (in *inspector) RoundTrip(req *http.Request) (*http.Response, error) {
 	return &http.Response{StatusCode: http.StatusOK, Body: io.NopCloser(strings.NewReader(text))}, nil
 }
 
-// reading returns the robots.txt at location, which it fetches once.
+// reading returns the robots.txt at location, which it fetches once. Other callers wait
+// on a channel, since a test's fake clock stands still while anyone waits for a sync.Once.
 func (in *inspector) reading(location string) *reading {
-	key := in.app.logins.key(location)
+	key := in.app.logins.key(strings.TrimSuffix(location, "/robots.txt"))
 	in.mu.Lock()
 	kept, isKept := in.readings.entries.Get(key)
 	loaded, isLoading := in.loading[key]

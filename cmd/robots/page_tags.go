@@ -66,9 +66,11 @@ func (r *pageReport) readSources(names []string, header http.Header, page []byte
 	var links []markup.Tag // the base counts for them even if it comes later
 	base := ""
 	err := markup.Read(bytes.NewReader(page), header, true, func(tag markup.Tag) {
-		var set directives.Set
-		set.AddTag(tag, names)
-		r.addDirectives(tag.Value("content"), set, fmt.Sprint("the meta tag on line ", tag.Line))
+		if tag.Element == "meta" && len(r.Directives) < maxDirectives {
+			var set directives.Set
+			set.AddTag(tag, names)
+			r.addDirectives(tag.Value("content"), set, fmt.Sprint("the meta tag on line ", tag.Line))
+		}
 		switch {
 		case tag.Element == "link":
 			links = append(links, tag)
