@@ -48,7 +48,7 @@ func TestCallersOwnLimitHidesTheCut(t *testing.T) {
 func TestPolicyThatWentThroughJSONIsClosed(t *testing.T) {
 	var policy robots.Policy
 	saved, _ := json.Marshal(robots.AllowAll())                                             //nolint:staticcheck // this is the mistake that is tested
-	if err := json.Unmarshal(saved, &policy); err == nil && policy.Allowed("FooBot", "/") { //nolint:staticcheck // and so is this
-		t.Errorf("%s allows a page", saved)
+	if err := json.Unmarshal(saved, &policy); err != nil || policy.Allowed("FooBot", "/") { //nolint:staticcheck // and so is this
+		t.Errorf("%s did not come back as a closed policy: %v", saved, err)
 	}
 }
