@@ -1,13 +1,13 @@
 package sitemap
 
+// This file reads the extensions within an entry.
+
 import (
 	"math"
 	"strconv"
 	"time"
 	"unicode/utf8"
 )
-
-// This file reads the extensions within an entry.
 
 // itemBytes is what each element counts for towards the limit on an entry's extensions.
 const itemBytes = 16

@@ -1,8 +1,6 @@
 package sitemap
 
-import (
-	"time"
-)
+import "time"
 
 // A Page is an [Entry] with its extensions. A field that the file leaves out or
 // gets wrong is empty. Pages from one entry with several locs share their slices and News.
