@@ -253,7 +253,8 @@ func TestLimitBehindABurstIsFound(t *testing.T) {
 		rate, burst float64
 	}{
 		{32, ms, 20, 20}, {32, ms, 20, 50}, {32, ms, 50, 20}, {32, ms, 50, 50}, {32, ms, 300, 20},
-		{1, 20 * ms, 20, 10}, {1, 20 * ms, 30, 5}, {8, 2 * ms, 300, 30},
+		{1, 20 * ms, 20, 10}, {1, 20 * ms, 30, 5}, {1, 2 * ms, 50, 20}, {1, 2 * ms, 300, 10}, {1, 2 * ms, 300, 20},
+		{8, 2 * ms, 300, 30}, {8, 20 * ms, 300, 15},
 	} {
 		inBubble(t, fmt.Sprintf("%+v", c), func(t *testing.T) {
 			limit, start := &fixture.RateLimit{Rate: c.rate, Burst: c.burst, Latency: c.latency}, time.Now()
@@ -265,6 +266,7 @@ func TestLimitBehindABurstIsFound(t *testing.T) {
 				}
 			})()
 			share := float64(limit.Served) / 60 / c.rate
+			t.Logf("%.2f of the limit was used", share)
 			if share < 0.4 || limit.RefusedShare() > 0.1 {
 				t.Errorf("%.2f of the limit was used, and %.1f%% refused", share, 100*limit.RefusedShare())
 			}
@@ -333,6 +335,51 @@ func TestWhatALongHoldTaughtLasts24TimesAsLong(t *testing.T) {
 			wantSent(t, get(s.client, home))
 			time.Sleep(10*time.Minute + idle)
 			equal(t, s.gap() > 0, isKept)
+		})
+	}
+}
+
+// So many pages pass between these refusals that their count alone would never start a trial.
+func TestEvenlySpacedRefusalsStartATrial(t *testing.T) {
+	for name, c := range map[string]struct {
+		spacings []int
+		trials   int
+	}{
+		"five":        {[]int{100, 100, 100, 100, 100}, 0},
+		"six":         {[]int{100, 100, 100, 100, 100, 100}, 1},
+		"nearly even": {[]int{100, 110, 100, 90, 100, 110}, 1},
+		"uneven":      {[]int{100, 130, 100, 130, 100, 130, 100, 130}, 0},
+	} {
+		inBubble(t, name, func(t *testing.T) {
+			s := newScript(t, "", new(polite.Transport))
+			for _, pages := range c.spacings {
+				s.play("x"+strings.Repeat(".", pages), 1)
+			}
+			equal(t, len(s.eased), c.trials)
+		})
+	}
+}
+
+// An average would hide what it costs when chance starts a trial.
+func TestUnluckyCrawlCostsLittleMore(t *testing.T) {
+	for percent, most := range map[int]float64{1: 1.5, 3: 1.8, 10: 2, 20: 2.5} {
+		for seed := range uint64(8) {
+			if took, holds := crawlFailingSite(t, percent, seed); took.Seconds() > most*holds.Seconds() {
+				t.Errorf("%d%% fail, seed %d: %v, of which holds %v", percent, seed, took, holds)
+			}
+		}
+	}
+}
+
+// These look like a limit with a burst, until slowing down makes no difference.
+func TestEvenlySpacedFaultsGetOneTrial(t *testing.T) {
+	for _, pages := range []int{30, 50, 100} {
+		inBubble(t, fmt.Sprint(pages), func(t *testing.T) {
+			s := newScript(t, "", new(polite.Transport))
+			s.play("x"+strings.Repeat(".", pages), 60)
+			if lost := time.Since(s.start) - 60*2*time.Second; lost > 12*time.Second || s.gap() > 0 {
+				t.Errorf("the delays were %v, and cost %v", s.eased, lost)
+			}
 		})
 	}
 }
