@@ -34,6 +34,7 @@ func Location(rawURL string) (string, error) {
 //
 // A nil client means [http.DefaultClient]. If the client has no Timeout, the fetch ends
 // after 30 seconds. If it follows no redirects, a file that redirects is unreachable.
+// So is one that a public site redirects to an internal address, where nothing is sent.
 func Fetch(ctx context.Context, client *http.Client, userAgent, rawURL string) (*Policy, error) {
 	location, err := Location(rawURL)
 	if err != nil {

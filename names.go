@@ -79,6 +79,7 @@ type mention struct {
 	name     string // in lower case
 	from, to uint32
 	delay    uint32 // the first valid Crawl-delay among them, or 0
+	rate     uint32 // the same for Request-rate
 	nameSet  uint32 // the same for groups that have the same names; see indexes.go
 }
 
@@ -89,8 +90,8 @@ type mention struct {
 func (p *Policy) mentions(kind scan.Kind) (found []mention) {
 	// Going backwards, each user-agent line is met after all that follows it.
 	type rest struct {
-		to, delay uint32
-		hasAgent  bool // a user-agent line lies between here and to
+		to, delay, rate uint32
+		hasAgent        bool // a user-agent line lies between here and to
 	}
 	rests := map[int]rest{}
 	for i := len(p.file.Entries) - 1; i >= 0; i-- {
@@ -104,10 +105,14 @@ func (p *Policy) mentions(kind scan.Kind) (found []mention) {
 			if _, valid := scan.Delay(p.file.Value(i)); valid {
 				r.delay = uint32(i)
 			}
+		case scan.Other:
+			if requests, _ := p.rateAt(i); requests > 0 {
+				r.rate = uint32(i)
+			}
 		case scan.UserAgent:
 			r.hasAgent = true
 			for token := range agent.Tokens(p.file.Value(i)) {
-				found = append(found, mention{name: strings.ToLower(token), from: uint32(i + 1), to: r.to, delay: r.delay})
+				found = append(found, mention{name: strings.ToLower(token), from: uint32(i + 1), to: r.to, delay: r.delay, rate: r.rate})
 			}
 		}
 		rests[e.Group()] = r
@@ -185,18 +190,23 @@ func (p *Policy) newNameTable(kind scan.Kind) *nameTable {
 	t.chains, t.shared = make([]atomic.Pointer[chain], len(found)), make([]*chain, len(found))
 	t.numberNameSets()
 
-	// Each mention of a name gets the first delay of them all.
-	delays := map[string]uint32{}
-	for _, m := range t.mentions {
-		if m.delay != 0 {
-			delays[m.name] = min(m.delay, cmp.Or(delays[m.name], m.delay))
+	// Each mention of a name gets the first delay and the first rate of them all.
+	for rest := t.mentions; len(rest) > 0; {
+		var delay, rate uint32
+		n := 0
+		for ; n < len(rest) && rest[n].name == rest[0].name; n++ {
+			delay, rate = earlier(delay, rest[n].delay), earlier(rate, rest[n].rate)
 		}
-	}
-	for i, m := range t.mentions {
-		t.mentions[i].delay = delays[m.name]
+		for i := range n {
+			rest[i].delay, rest[i].rate = delay, rate
+		}
+		rest = rest[n:]
 	}
 	return t
 }
+
+// earlier returns the lesser of two records' numbers, of which 0 means none.
+func earlier(a, b uint32) uint32 { return min(cmp.Or(a, b), cmp.Or(b, a)) }
 
 // search returns the place of a mention of token, the same one each time, or -1.
 func (t *nameTable) search(token string) int {

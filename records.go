@@ -160,14 +160,25 @@ func (g Group) CrawlDelay() time.Duration {
 
 // RequestRate returns the agent's first valid Request-rate, or 0, 0. For example,
 // "10/1m" is 10 requests per minute. A rate that holds only for a time of day
-// is skipped. The record is not in RFC 9309, and package polite ignores it.
+// is skipped. The record is not in RFC 9309. Package polite keeps it as it does a Crawl-delay.
 func (g Group) RequestRate() (requests int, per time.Duration) {
-	for _, r := range g.Records("request-rate") {
-		if requests, per, ok := scan.Rate(r.Value); ok {
-			return requests, per
-		}
+	if g.name == "" {
+		return 0, 0
 	}
-	return 0, 0
+	t := g.policy.names()
+	i := t.mentions[t.search(g.name)].rate
+	if i == 0 {
+		return 0, 0
+	}
+	return g.policy.rateAt(int(i))
+}
+
+// rateAt returns the rate in record i, whose kind is Other, or 0, 0 if it is no valid Request-rate.
+func (p *Policy) rateAt(i int) (requests int, per time.Duration) {
+	if value, ok := strings.CutPrefix(p.file.Value(i), "request-rate:"); ok {
+		requests, per, _ = scan.Rate(value)
+	}
+	return requests, per
 }
 
 // VisitTime returns the agent's first valid Visit-time, as times since midnight UTC.

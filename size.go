@@ -16,7 +16,7 @@ const (
 	errorBytes   = 128
 	entryBytes   = 8
 	tableBytes   = 128
-	mentionBytes = 56 + 64 // with its places in chains and shared, and a link of a chain
+	mentionBytes = 64 + 64 // with its places in chains and shared, and a link of a chain
 	mapBytes     = 256
 )
 

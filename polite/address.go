@@ -13,6 +13,7 @@ import (
 
 	"github.com/robots/robots"
 	"github.com/robots/robots/internal/normal"
+	"github.com/robots/robots/internal/request"
 )
 
 // locate sets the visit's file and host. It fails only for an unusable URL.
@@ -86,15 +87,17 @@ func (v *visit) url() string {
 		site, _, _ := normal.SplitURL(v.req.URL.Redacted())
 		return site + v.rest
 	}
-	return v.req.URL.Redacted()
+	return request.Redacted(v.req.URL)
 }
 
-// mendRedirect returns req or, if a site redirected it to a query that is not escaped, a copy in which it is.
+// mendRedirect returns req or, if a site redirected it to a URL that a browser would respell, a copy with that spelling.
 func mendRedirect(req *http.Request) *http.Request {
-	if req.Response == nil || req.URL == nil || normal.Sent(req.URL.RawQuery) == req.URL.RawQuery {
+	if req.Response == nil || req.URL == nil {
 		return req
 	}
-	req = req.Clone(req.Context())
-	req.URL.RawQuery = normal.Sent(req.URL.RawQuery)
+	if mended := request.Mended(req.URL); mended != req.URL {
+		req = req.WithContext(req.Context()) // a shallow copy
+		req.URL = mended
+	}
 	return req
 }

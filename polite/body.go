@@ -1,6 +1,6 @@
 package polite
 
-// This file tells when a response is no longer in flight, for MaxPerHost.
+// This file watches the body of a response, for silence and for its end.
 
 import (
 	"io"
@@ -9,25 +9,56 @@ import (
 	"github.com/robots/robots/internal/request"
 )
 
-// atEnd calls end when the body of resp is closed or read to its end. It may do so more than once.
-func atEnd(req *http.Request, resp *http.Response, end func()) {
-	body := &watchedBody{resp.Body, end}
+// watchBody keeps w going while the body of resp is being read. When that is closed or
+// read to its end, the request leaves its place, which may be nil.
+func watchBody(req *http.Request, resp *http.Response, w *watch, p *place) {
+	body := watchedBody{resp.Body, w, p}
 	writer, isUpgrade := resp.Body.(io.Writer) // as after "101 Switching Protocols"
 	switch {
 	case resp.Body == nil || resp.Body == http.NoBody:
-		end()
-	case resp.ProtoMajor >= 2 && (resp.ContentLength == 0 || req.Method == http.MethodHead || request.HasNoBody(resp.StatusCode)):
-		end() // only HTTP/1 uses NoBody
+		body.end()
 	case isUpgrade:
+		w.timer = nil // the other protocol has its own idea of silence
 		resp.Body = upgradedBody{body, writer}
 	default:
 		resp.Body = body
+		// Only HTTP/1 uses NoBody.
+		if resp.ProtoMajor >= 2 && (resp.ContentLength == 0 || req.Method == http.MethodHead || request.HasNoBody(resp.StatusCode)) {
+			p.leave()
+		}
 	}
+}
+
+type watchedBody struct {
+	io.ReadCloser
+	watch *watch
+	place *place
+}
+
+func (b watchedBody) Read(p []byte) (int, error) {
+	b.watch.setWaiting(true)
+	n, err := b.ReadCloser.Read(p)
+	b.watch.setWaiting(false)
+	if err != nil {
+		b.end()
+	}
+	return n, b.watch.explain(err)
+}
+
+func (b watchedBody) Close() error {
+	defer b.end()
+	return b.ReadCloser.Close()
+}
+
+// end may be called more than once.
+func (b watchedBody) end() {
+	b.watch.cancel(nil)
+	b.place.leave()
 }
 
 // An upgradedBody is a connection that speaks another protocol from now on.
 type upgradedBody struct {
-	*watchedBody
+	watchedBody
 	io.Writer
 }
 
@@ -36,22 +67,4 @@ func (b upgradedBody) CloseWrite() error {
 		return conn.CloseWrite()
 	}
 	return http.ErrNotSupported
-}
-
-type watchedBody struct {
-	io.ReadCloser
-	end func()
-}
-
-func (b *watchedBody) Read(p []byte) (int, error) {
-	n, err := b.ReadCloser.Read(p)
-	if err != nil {
-		b.end()
-	}
-	return n, err
-}
-
-func (b *watchedBody) Close() error {
-	defer b.end()
-	return b.ReadCloser.Close()
 }

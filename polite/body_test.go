@@ -69,7 +69,7 @@ func TestUpgradedBodyCanBeHalfClosed(t *testing.T) {
 	}
 	io.WriteString(conn, "hello")
 	wantSent(t, conn.CloseWrite())
-	wantReason(t, get(&http.Client{Transport: transport}, home), "in flight")
+	wantReason(t, get(&http.Client{Transport: transport}, home), polite.ReasonInFlight)
 	echo, _ := io.ReadAll(resp.Body)
 	equal(t, string(echo), "hello")
 }

@@ -5,6 +5,7 @@ package polite
 import (
 	"cmp"
 	"context"
+	"errors"
 	"math"
 	"net/http"
 	"net/url"
@@ -14,6 +15,7 @@ import (
 	"github.com/hashicorp/golang-lru/v2/simplelru"
 
 	"github.com/robots/robots"
+	"github.com/robots/robots/internal/guard"
 	"github.com/robots/robots/internal/normal"
 	"github.com/robots/robots/internal/request"
 )
@@ -55,6 +57,8 @@ type Cache struct {
 	// nil, the Observe of the [Transport] that needs the file is told instead. It is
 	// called from many goroutines, under no lock, and the fetch's callers wait for it.
 	Observe func(Event)
+
+	owner *Transport // the one that NewClient made it for, or nil
 
 	once  sync.Once
 	hosts hostTable
@@ -104,15 +108,19 @@ func (c *Cache) setUp() {
 // there; the fetch then goes on for other callers.
 //
 // It fetches with the Cache's own Client and UserAgent. To see what a [Transport]
-// goes by, use [Transport.Policy].
+// goes by, use [Transport.Policy]. For the Cache of [NewClient], the two are the same.
 func (c *Cache) Get(ctx context.Context, rawURL string) (*robots.Policy, error) {
+	if c.owner != nil && c.owner.Cache == c {
+		return c.owner.Policy(ctx, rawURL)
+	}
 	return c.policy(ctx, rawURL, c.UserAgent, caller{})
 }
 
 // A caller is what the Transport that asks for a file lends to the Cache.
 type caller struct {
-	base    http.RoundTripper // for a Cache without a Client
-	observe func(Event)       // for a Cache without an Observe
+	base     http.RoundTripper // for a Cache without a Client
+	observe  func(Event)       // for a Cache without an Observe
+	isPublic bool              // the file must not be fetched from an internal address
 
 	// mayFetch, if not nil, is asked before a renewal begins, under the Cache's lock.
 	// It returns the function to call when the renewal ends, or nil for "not now".
@@ -132,14 +140,12 @@ func (c *Cache) policy(ctx context.Context, rawURL, userAgent string, from calle
 	return e.serve(), nil
 }
 
-// current returns the entry for k, or nil if that must be renewed first.
-func (c *Cache) current(k key) *entry {
+// last returns the entry for k, which may be noEntry, and whether it may serve without being renewed.
+func (c *Cache) last(k key) (e *entry, isCurrent bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if e, forgotten := c.lookup(k); e.isCurrent(forgotten) {
-		return e
-	}
-	return nil
+	e, forgotten := c.lookup(k)
+	return e, e.isCurrent(forgotten)
 }
 
 // entry returns a current entry for k. It returns nil, nil if the caller may not fetch now.
@@ -161,6 +167,9 @@ func (c *Cache) entry(ctx context.Context, k key, from caller) (*entry, error) {
 			return nil, nil
 		}
 		e, err := c.await(ctx, k, f)
+		if f.isPublic && !from.isPublic && errors.As(err, new(*guard.Error)) {
+			continue // another caller's fetch was refused, and this one's would not be
+		}
 		if err != nil || e.lastForget >= forgotten { // or else the fetch began before Forget was called
 			return e, err
 		}

@@ -142,7 +142,7 @@ func TestLearntDelayIsToldShrinksAndLapses(t *testing.T) {
 		}
 		first := s.gap()
 		never := polite.WithMaxWait(t.Context(), -1)
-		wantReason(t, do(s.client, newRequest(t, http.MethodGet, home, nil).WithContext(never)), "learnt")
+		wantReason(t, do(s.client, newRequest(t, http.MethodGet, home, nil).WithContext(never)), polite.ReasonLearntDelay)
 		s.play(".", 8)
 		if later := s.gap(); first > s.eased[0] || later >= first || later == 0 {
 			t.Errorf("the delay was %v, and then %v", first, later)
@@ -280,7 +280,7 @@ func TestLearntDelaySpacesAMachineThatHasOnlyHeardOfTheHold(t *testing.T) {
 		s := newScript(t, "", &polite.Transport{Pacer: shared})
 		s.play(".x", 4)
 		other := s.site.client(&polite.Transport{Pacer: shared, MaxWait: -1})
-		wantReason(t, get(other, home), "hold")
+		wantReason(t, get(other, home), polite.ReasonHold)
 		s.play(".", 1)
 		wantDeferred(t, get(other, home), s.eased[0])
 	})

@@ -13,6 +13,7 @@ import (
 
 	"github.com/robots/robots"
 	"github.com/robots/robots/internal/date"
+	"github.com/robots/robots/internal/guard"
 	"github.com/robots/robots/internal/normal"
 	"github.com/robots/robots/internal/request"
 )
@@ -22,6 +23,7 @@ type entry struct {
 	until         time.Time // when to ask the site again
 	hasRetryAfter bool      // the site chose that time
 	lastForget    instant   // the Cache's last call of Forget before this entry was fetched
+	isInternal    bool      // the site was at an internal address when it was last asked
 	bytes         int64
 
 	good     goodCopy
@@ -36,7 +38,7 @@ type goodCopy struct {
 	metadata
 
 	// A doubtful answer may say nothing of the file. It serves while it is fresh, but
-	// never replaces a real copy. A 403 is one, as is a 408 that the first release stored.
+	// never replaces a real copy. A 403 is one, and so is a 408 in a Store.
 	doubtful bool
 }
 
@@ -83,7 +85,9 @@ func (r *renewal) note(e Event) {
 	}
 }
 
-func (r *renewal) renew(ctx context.Context, old *entry) *entry {
+// renew fails only if the site itself is at an internal address that this fetch may not reach.
+// That is not kept as an outage, since it would close the site to a caller who names it.
+func (r *renewal) renew(ctx context.Context, old *entry) (*entry, error) {
 	e := &entry{good: old.good, lastForget: r.lastForget}
 	if e.good.doubtful {
 		e.good = goodCopy{}
@@ -93,7 +97,7 @@ func (r *renewal) renew(ctx context.Context, old *entry) *entry {
 	if inStore && r.isNews(stored, old) && time.Now().Before(stored.expiry(r.cache.MaxAge)) {
 		e.good, e.until = stored, stored.expiry(r.cache.MaxAge)
 		r.note(Event{Kind: KindLoaded, Status: stored.Status, Duration: max(time.Since(stored.Fetched), 0)})
-		return e
+		return e, nil
 	}
 	if inStore && !stored.doubtful {
 		e.good = stored
@@ -101,7 +105,7 @@ func (r *renewal) renew(ctx context.Context, old *entry) *entry {
 
 	if time.Now().Before(r.notBefore) {
 		e.outage, e.until, e.hasRetryAfter = robots.Unreachable(r.key.location, 0, errRetryAfter), r.notBefore, true
-		return e
+		return e, nil
 	}
 
 	// No body is kept in memory, so a Store that lacks it needs a whole response.
@@ -111,6 +115,10 @@ func (r *renewal) renew(ctx context.Context, old *entry) *entry {
 	}
 	start := time.Now()
 	resp, unchanged, err := r.fetch(ctx, conditions, e.good.Source)
+	if refusal := new(guard.Error); errors.As(err, &refusal) && !refusal.IsRedirect {
+		return nil, refusal
+	}
+	e.isInternal = resp.IsInternal
 	if err == nil && request.IsDenial(resp.Status) && e.good.hasFile() {
 		err = request.StatusError(resp.Status)
 	}
@@ -127,13 +135,13 @@ func (r *renewal) renew(ctx context.Context, old *entry) *entry {
 	}
 	if err != nil {
 		r.fail(e, old.failures+1, resp, err)
-		return e
+		return e, nil
 	}
 	e.until = e.good.expiry(r.cache.MaxAge)
 	if (inStore || !unchanged) && (storeWorks || !e.good.doubtful) { // a Store that did not answer may hold a real copy
 		r.save(ctx, e.good.metadata, body)
 	}
-	return e
+	return e, nil
 }
 
 var errRetryAfter = errors.New("the site asked for it to be left alone for now")

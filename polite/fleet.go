@@ -165,7 +165,7 @@ func (v *visit) pacerFailed(err error) error {
 	}
 	var w wait
 	v.update(func(h *hostQueue, now instant) { w = h.waitFor(now, v.need, 0) })
-	w.length = max(w.length, pacerRetry)
+	w.length, w.reason = max(w.length, pacerRetry), ReasonUnreachable
 	v.decision.Err = fmt.Errorf("the pacer is unreachable: %w", err)
 	return v.deferBy(w)
 }

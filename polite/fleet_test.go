@@ -79,7 +79,7 @@ func TestFleetIsNotToldOfAHoldThatMayBeAnothers(t *testing.T) {
 		client, guesses := newSite(answer(200, rules)).client(transport), 0
 		for i := range 100 { // by its second request, each host has been evicted
 			if err := get(client, origin(-1-i%50)); err != nil {
-				wantReason(t, err, "memory")
+				wantReason(t, err, polite.ReasonMemory)
 				guesses++
 			}
 		}
@@ -122,7 +122,7 @@ func TestRequestThatKeepsLosingTurnsIsDeferred(t *testing.T) {
 		client := s.client(&polite.Transport{Pacer: pacer(func(_ context.Context, _ string, gap, _ time.Duration) (time.Duration, bool, error) {
 			return gap, time.Since(s.start) > time.Hour, nil
 		})})
-		wantReason(t, get(client, home), "delay")
+		wantReason(t, get(client, home), polite.ReasonDelay)
 		equal(t, time.Since(s.start).Truncate(time.Second), time.Minute)
 	})
 }

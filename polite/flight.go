@@ -12,6 +12,7 @@ import (
 	"runtime/debug"
 	"sync/atomic"
 
+	"github.com/robots/robots/internal/guard"
 	"github.com/robots/robots/internal/request"
 )
 
@@ -21,8 +22,9 @@ const maxAbandoned = 32
 
 // A flight is a renewal under way.
 type flight struct {
-	callers int // guarded by Cache.mu
-	cancel  context.CancelFunc
+	callers  int // guarded by Cache.mu
+	cancel   context.CancelFunc
+	isPublic bool // it may reach no internal address
 
 	done     chan struct{} // closed once the rest is set
 	entry    *entry
@@ -47,8 +49,12 @@ func (c *Cache) join(ctx context.Context, k key, old *entry, forgotten instant, 
 	if end == nil {
 		return nil
 	}
-	ctx, cancel := context.WithCancel(untraced{context.WithoutCancel(ctx)})
-	f := &flight{callers: 1, cancel: cancel, done: make(chan struct{})}
+	chain := new(guard.Chain)
+	if from.isPublic {
+		chain.MakePublic()
+	}
+	ctx, cancel := context.WithCancel(guard.With(untraced{context.WithoutCancel(ctx)}, chain))
+	f := &flight{callers: 1, cancel: cancel, isPublic: from.isPublic, done: make(chan struct{})}
 	c.flights[k] = f
 	r := &renewal{cache: c, key: k, client: c.Client, observe: c.Observe, lastForget: c.lastForget}
 	if old.lastForget < forgotten {
@@ -92,7 +98,7 @@ func (f *flight) run(ctx context.Context, r *renewal, old *entry, end func()) {
 	}()
 	defer f.catch() // a panic in Base or the Store
 	f.err = errors.New("polite: the fetch of robots.txt ended its goroutine")
-	f.entry, f.err = r.renew(ctx, old), nil
+	f.entry, f.err = r.renew(ctx, old)
 }
 
 // catch keeps a panic for a caller, who may be ready to recover from it.

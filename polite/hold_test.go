@@ -31,8 +31,9 @@ func TestAnyFailureWithARetryAfterHolds(t *testing.T) {
 		want   time.Duration
 	}{
 		{403, "50", 50 * time.Second}, {502, "50", 50 * time.Second}, {400, "50", 50 * time.Second},
-		{200, "50", 0}, {202, "50", 0}, {304, "50", 0}, {403, "", 0}, {502, "soon", 0},
-		{404, "0", 0}, // some CDNs send this with every answer of their own
+		{200, "50", 0}, {202, "50", 0}, {304, "50", 0}, {403, "", 0}, {500, "soon", 0},
+		{404, "86400", 0}, {410, "86400", 0}, // these say when to ask for that page again
+		{403, "0", 0}, // some CDNs send this with every answer of their own
 	} {
 		inBubble(t, fmt.Sprint(c), func(t *testing.T) {
 			equal(t, holdAfter(t, answer(c.status, "", "Retry-After", c.after)), c.want)

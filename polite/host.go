@@ -64,7 +64,12 @@ type host struct {
 	notBefore                 instant
 	delayIsGuess, holdIsGuess bool
 
-	// These count only for requests with a MaxPerHost.
+	// isUnclear says that the last hold was for what may be overload, and not for a refusal.
+	// Broken pages alone may then have taught the delay, so no patient request is deferred for it.
+	isUnclear bool
+	moved     instant // when the queue last moved on, with nothing in its way that the site had asked for
+
+	// These count only for requests with a bound.
 	inFlight int32
 	took     time.Duration // how long the last one to end was in flight
 	invited  instant       // the last RetryAt given to one that found no room
@@ -72,9 +77,11 @@ type host struct {
 
 // A need is what one request asks of its host.
 type need struct {
-	delay       time.Duration // the stated delay: the Crawl-delay or MinDelay
+	delay       time.Duration // the stated delay: the site's, or MinDelay
 	maxInFlight int           // 0 for any number
+	isBrief     bool          // it is in flight only until its header comes; see place.go
 	isFetch     bool          // it is for robots.txt, which keeps no delay
+	isPatient   bool          // it has no MaxWait, and so waits for as long as the queue moves
 
 	// These are for a fleet.
 	lacksTurn bool          // it must get one from the Pacer before it starts
@@ -85,7 +92,7 @@ type need struct {
 type wait struct {
 	length time.Duration // at least
 	isFull bool          // besides, some request in flight must end first
-	reason reason
+	reason Reason
 }
 
 func (w wait) isOver() bool { return w.length == 0 && !w.isFull }
@@ -117,21 +124,21 @@ func (h *host) waitFor(now instant, n need, ahead int) wait {
 
 // waitWith is waitFor with a given learnt delay.
 func (h *host) waitWith(now instant, n need, ahead int, learnt time.Duration) wait {
-	w := wait{isFull: n.maxInFlight > 0 && int(h.inFlight)+ahead >= n.maxInFlight}
+	w := wait{reason: ReasonDelay, isFull: n.maxInFlight > 0 && int(h.inFlight)+ahead >= n.maxInFlight}
 	delay := max(n.delay, learnt)
 	if learnt > n.delay {
-		w.reason = forLearntDelay
+		w.reason = ReasonLearntDelay
 	}
 	next, forItsDelay := now, w.reason
-	notBefore := func(t instant, why reason, isGuess bool) {
+	notBefore := func(t instant, why Reason, isGuess bool) {
 		if t > next {
 			next, w.reason = t, why
 			if isGuess {
-				w.reason = forMemory
+				w.reason = ReasonMemory
 			}
 		}
 	}
-	notBefore(h.heldUntil, forHold, h.holdIsGuess)
+	notBefore(h.heldUntil, ReasonHold, h.holdIsGuess)
 	if n.isFetch {
 		w.length = next.since(now)
 		return w
@@ -139,13 +146,16 @@ func (h *host) waitWith(now instant, n need, ahead int, learnt time.Duration) wa
 	notBefore(h.notBefore, forItsDelay, h.delayIsGuess)
 	if h.started != 0 {
 		notBefore(h.started.add(delay), forItsDelay, false)
-		notBefore(h.started.add(min(h.delay, maxOldDelay)), forDelay, false)
+		notBefore(h.started.add(min(h.delay, maxOldDelay)), ReasonDelay, false)
 	}
 	if len(h.keptFor) > 0 && !h.hasKeptTurn(n) {
 		notBefore(h.afterKeptTurn(delay, learnt), forItsDelay, false)
 	}
-	if next > now && w.reason != forHold {
+	if next > now && w.reason != ReasonHold {
 		next = next.add(n.stagger)
+	}
+	if n.isPatient && h.isUnclear {
+		delay = n.delay
 	}
 	// Each delay is cut to what cannot overflow. Anyone who waits so long is deferred.
 	w.length = next.add(time.Duration(ahead) * min(delay, maxOldDelay, math.MaxInt64/time.Duration(ahead+1))).since(now)
@@ -185,6 +195,15 @@ func (h *host) start(now instant, n need) {
 	}
 }
 
+// end notes that a request which started at the given time is no longer in flight.
+func (h *host) end(now, started instant, n need) {
+	h.inFlight--
+	h.took = now.since(started)
+	if h.waitFor(now, n, 0).length == 0 {
+		h.moved = now
+	}
+}
+
 // turnAway returns the wait to tell a request that cannot stay for all of its own.
 //
 // No one knows when a request in flight will end. If the host has been quick, those
@@ -201,6 +220,9 @@ func (h *host) turnAway(now instant, n need, ahead int) wait {
 	if stated := h.waitWith(now, n, ahead, 0); w.length-maxEase > stated.length {
 		w.length = stated.length + maxEase
 	}
+	if ahead > 0 || w.reason == ReasonMemory { // it is a guess, on which the caller must not spin
+		w.length = max(w.length, jitter)
+	}
 	if !w.isFull {
 		return w
 	}
@@ -210,10 +232,11 @@ func (h *host) turnAway(now instant, n need, ahead int) wait {
 	}
 	if step := h.took / time.Duration(n.maxInFlight); step > 0 && step < time.Second && retry == time.Second {
 		h.invited = min(max(h.invited, now).add(step), now.add(time.Minute))
+		h.invited = max(h.invited, now.add(jitter))
 		retry = h.invited.since(now)
 	}
 	if retry > w.length {
-		w.length, w.reason = retry, forRequestsInFlight
+		w.length, w.reason = retry, ReasonInFlight
 	}
 	return w
 }
@@ -234,24 +257,41 @@ func (h *host) hold(now, until instant) {
 // noteRefusal holds a host that turned down a request for url, which started at the
 // given time. It returns the length of the hold, and whether the host's learnt delay rose.
 func (h *host) noteRefusal(now, started instant, url uint32, retryAfter time.Duration) (length time.Duration, rose bool) {
-	isNew := started > h.heldAt && now >= h.heldUntil // or else the request was in flight when the hold began
-	if isNew {
+	if h.isNews(now, started) {
 		h.backOff = min(max(2*h.backOff, firstHold), maxHold)
 	}
 	length = cmp.Or(h.backOff, firstHold)
 	if retryAfter > 0 {
 		length = max(retryAfter, length/4) // some sites say "1" for the rest of an hourly quota
 	}
-	wasUntil := max(now, h.heldUntil)
+	h.isUnclear = false
+	return length, h.holdAndEase(now, started, url, length)
+}
+
+// noteOverload is noteRefusal for a failure that may be one broken page. Its hold never
+// doubles, or a few broken links in a row would close the host for minutes.
+func (h *host) noteOverload(now, started instant, url uint32) (length time.Duration, rose bool) {
+	h.isUnclear = true
+	return firstHold, h.holdAndEase(now, started, url, firstHold)
+}
+
+// isNews reports whether a request that fails now started after the last hold, and was not in flight when that began.
+func (h *host) isNews(now, started instant) bool { return started > h.heldAt && now >= h.heldUntil }
+
+func (h *host) holdAndEase(now, started instant, url uint32, length time.Duration) (rose bool) {
+	isNew, wasUntil := h.isNews(now, started), max(now, h.heldUntil)
 	h.hold(now, now.add(length))
 	if h.ease == nil {
 		h.ease = new(ease)
 	}
-	return length, h.ease.noteRefusal(url, h.delay, h.heldUntil.since(wasUntil), isNew)
+	return h.ease.noteRefusal(url, h.delay, h.heldUntil.since(wasUntil), isNew)
 }
 
 // noteSuccess notes any other answer to a request that started at the given time.
-func (h *host) noteSuccess(started instant, url uint32) {
+func (h *host) noteSuccess(now, started instant, url uint32) {
+	if h.isUnclear && h.learntDelay(now) > h.delay {
+		h.moved = now
+	}
 	// A request from before the first hold says nothing of how the host is now.
 	if started > h.heldAt || h.backOff > firstHold {
 		h.backOff = 0

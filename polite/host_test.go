@@ -64,7 +64,7 @@ func TestHostAgainstAModel(t *testing.T) {
 				if retryAfter := min(span(), maxRetry); event == 3 {
 					h.noteRefusal(now, sent[i], uint32(step+1), retryAfter)
 					m.refuse(now, sent[i], retryAfter)
-				} else if h.noteSuccess(sent[i], uint32(step+1)); sent[i] > m.heldAt || m.backOff > 2*time.Second {
+				} else if h.noteSuccess(now, sent[i], uint32(step+1)); sent[i] > m.heldAt || m.backOff > 2*time.Second {
 					m.backOff = 0
 				}
 				if n.maxInFlight > 0 {
@@ -83,7 +83,7 @@ func TestHostAgainstAModel(t *testing.T) {
 					fail("it miscounts the requests in flight")
 				case n.maxInFlight > 0 && !h.waitFor(now, n, n.maxInFlight).isFull:
 					fail("it would take the room of those who came first")
-				case w.length > 0 && (w.reason == forHold) != (due == m.heldUntil):
+				case w.length > 0 && (w.reason == ReasonHold) != (due == m.heldUntil):
 					fail("it gives the wrong reason")
 				case !isEased && n.delay <= time.Hour && h.waitFor(now, n, 3).length != w.length+3*n.delay:
 					fail("the fourth in the queue is not due three delays later")
@@ -115,8 +115,8 @@ func TestForgottenDelayIsBoundedByTheRequestsOwn(t *testing.T) {
 	for _, c := range []struct {
 		isGuess     bool
 		delay, want time.Duration
-		reason      reason
-	}{{true, time.Second, time.Second, forMemory}, {true, 0, 0, forDelay}, {false, time.Second, maxOldDelay, forDelay}, {false, 99 * time.Hour, 99 * time.Hour, forDelay}} {
+		reason      Reason
+	}{{true, time.Second, time.Second, ReasonMemory}, {true, 0, 0, ReasonDelay}, {false, time.Second, maxOldDelay, ReasonDelay}, {false, 99 * time.Hour, 99 * time.Hour, ReasonDelay}} {
 		h, n := host{notBefore: math.MaxInt64, delayIsGuess: c.isGuess}, need{delay: c.delay}
 		h.limitNotBefore(1, n)
 		if w := h.waitFor(1, n, 0); w.length != c.want || w.reason != c.reason || h.delayEnd(1) != 1+instant(c.want) {

@@ -129,7 +129,7 @@ func TestMaxPerHostBoundsFetches(t *testing.T) {
 		client := s.client(&polite.Transport{HostKey: oneKey, MaxPerHost: 1, MaxWait: -1})
 		client.Timeout = time.Second
 		equal(t, get(client, origin(1)) != nil, true)
-		wantReason(t, get(client, origin(2)), "in flight")
+		wantReason(t, get(client, origin(2)), polite.ReasonInFlight)
 		time.Sleep(9 * time.Second)
 		synctest.Wait()
 		wantSent(t, get(client, origin(1)))

@@ -4,27 +4,65 @@ package polite
 
 import (
 	"context"
+	"errors"
 	"net/http"
 	"time"
 
 	"github.com/robots/robots/internal/date"
+	"github.com/robots/robots/internal/guard"
+	"github.com/robots/robots/internal/request"
 )
+
+// An outcome is what the end of a request says of its host.
+type outcome uint8
+
+const (
+	saysNothing outcome = iota
+	isServed
+	isRefused
+	mayBeOverload // or else the page is broken
+)
+
+// outcomeOf sorts a response, or else an error. Either may be nil.
+func (t *Transport) outcomeOf(resp *http.Response, err error) outcome {
+	switch {
+	case resp == nil && (err == nil || errors.As(err, new(*guard.Error))): // the host was never asked
+		return saysNothing
+	case t.BackOff != nil:
+		if t.BackOff(resp, err) {
+			return isRefused
+		}
+	case resp == nil:
+		if request.IsDropped(err) {
+			return mayBeOverload
+		}
+	case request.IsSuccess(resp.StatusCode): // most answers end here, with their header unread
+	case request.IsRefusal(resp.StatusCode, date.RetryAfter(resp.Header)):
+		return isRefused
+	case request.MayBeOverload(resp.StatusCode):
+		return mayBeOverload
+	}
+	if resp == nil {
+		return saysNothing
+	}
+	return isServed
+}
 
 // learn takes in the outcome of the request. Either argument may be nil.
 func (v *visit) learn(resp *http.Response, err error) {
-	switch {
-	case v.t.backsOff(resp, err):
-		v.learnRefusal(resp)
-	case resp != nil && v.wasTroubled:
+	switch o := v.t.outcomeOf(resp, err); {
+	case o == isRefused || o == mayBeOverload:
+		v.learnFailure(o, resp)
+	case o == isServed && v.wasTroubled:
 		url := v.urlHash()
-		v.update(func(h *hostQueue, _ instant) {
-			h.noteSuccess(v.started, url)
+		v.update(func(h *hostQueue, now instant) {
+			h.noteSuccess(now, v.started, url)
 			h.wakeFirst() // its delay may be shorter now
 		})
 	}
 }
 
-func (v *visit) learnRefusal(resp *http.Response) {
+func (v *visit) learnFailure(o outcome, resp *http.Response) {
 	var status int
 	var retryAfter, eased time.Duration
 	if resp != nil {
@@ -32,8 +70,13 @@ func (v *visit) learnRefusal(resp *http.Response) {
 	}
 	url := v.urlHash()
 	// Observe hears of a Holder that fails.
-	_ = v.hold(context.WithoutCancel(v.req.Context()), status, func(h *host, now instant) time.Duration {
-		length, rose := h.noteRefusal(now, v.started, url, retryAfter)
+	_ = v.hold(context.WithoutCancel(v.req.Context()), status, func(h *host, now instant) (length time.Duration) {
+		var rose bool
+		if o == isRefused {
+			length, rose = h.noteRefusal(now, v.started, url, retryAfter)
+		} else {
+			length, rose = h.noteOverload(now, v.started, url)
+		}
 		if rose {
 			eased = h.ease.delay
 		}
@@ -61,6 +104,3 @@ func (v *visit) hold(ctx context.Context, status int, change func(h *host, now i
 	v.observe(Event{Kind: KindHeld, Status: status, Duration: left})
 	return err
 }
-
-// end stops counting the request as in flight. It must be called once.
-func (v *visit) end() { v.cache.hosts.end(v.hash, v.need, v.started) }

@@ -193,7 +193,7 @@ func TestMaxPerHost(t *testing.T) {
 	inBubble(t, "others wait, or are deferred", func(t *testing.T) {
 		s := newSite(answer(200, rules))
 		s.page = func(http.ResponseWriter, *http.Request) { time.Sleep(25 * time.Second) }
-		client := s.client(&polite.Transport{MaxPerHost: 2})
+		client := s.client(&polite.Transport{MaxPerHost: 2, MaxWait: time.Minute})
 		together(8, func(i int) {
 			if err := get(client, home); i < 6 {
 				wantSent(t, err)

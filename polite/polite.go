@@ -17,24 +17,16 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/http"
 	"time"
 
 	"github.com/robots/robots"
 	"github.com/robots/robots/internal/display"
 )
 
-// NewClient returns a client that sends userAgent and obeys each site's
-// robots.txt, with the defaults of [Transport] and [Cache]. It has no Timeout.
-// Its Transport is a [*Transport] whose Cache is set.
-func NewClient(userAgent string) *http.Client {
-	return &http.Client{Transport: &Transport{UserAgent: userAgent, Cache: new(Cache)}}
-}
-
 type maxWaitKey struct{}
 
 // WithMaxWait returns a context whose requests may wait for d, whatever their
-// [Transport]'s MaxWait is. Zero means 1 minute, and a negative value means no wait.
+// [Transport]'s MaxWait is. As there, zero is the default and a negative value means no wait.
 func WithMaxWait(ctx context.Context, d time.Duration) context.Context {
 	return context.WithValue(ctx, maxWaitKey{}, d)
 }
@@ -52,15 +44,16 @@ type Error struct {
 	URL      string          // of the rejected request, which may be a redirect's target
 	Decision robots.Decision // zero if robots.txt had yet to be fetched; its Err is set if robots.txt or the Pacer was unreachable
 	RetryAt  time.Time       // at most 24 hours off; zero if the URL is disallowed
+	Reason   Reason          // why it was deferred; zero if the URL is disallowed
 }
 
 // Error names the URL and says why it was not sent. The site's text is escaped, so it is
-// safe to print. Call it on the original pointer: a copy does not know why it was deferred.
+// safe to print.
 func (e *Error) Error() string {
 	if e.RetryAt.IsZero() {
 		return display.Safe(fmt.Sprintf("polite: robots.txt: %s is %v", e.URL, e.Decision))
 	}
-	reason := reasonOf(e).String()
+	reason := e.Reason.String()
 	if e.Decision.Err != nil {
 		reason = e.Decision.Err.Error()
 	}
@@ -102,8 +95,9 @@ type Pacer interface {
 	Reserve(ctx context.Context, key string, gap, maxWait time.Duration) (wait time.Duration, ok bool, err error)
 }
 
-// A Holder is a [Pacer] that also shares back-off, so that a host which tells
-// one machine to slow down is left alone by all. It must be safe for concurrent use.
+// A Holder shares holds, so that a host which tells one machine to slow down is left
+// alone by all. A [Transport] uses its [Pacer] as one, if that has this method too.
+// It must be safe for concurrent use.
 type Holder interface {
 	// Hold keeps requests from key for d, unless it is held for longer already,
 	// and returns how long the hold has left. With a d of 0 it only asks.

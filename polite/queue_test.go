@@ -18,31 +18,6 @@ import (
 	"github.com/robots/robots/polite"
 )
 
-func wantReason(t *testing.T, err error, part string) {
-	t.Helper()
-	if e := rejection(t, err, polite.ErrDeferred); !strings.Contains(e.Error(), part) || e.Decision.Err != nil {
-		t.Errorf("got %v, want %q", e, part)
-	}
-}
-
-func TestDeferralSaysWhy(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		s := newSite(answer(200, rules))
-		client := s.client(&polite.Transport{MaxWait: -1, MinDelay: time.Second, MaxPerHost: 1})
-		resp, err := client.Get(home)
-		wantSent(t, err)
-		time.Sleep(time.Second)
-		wantReason(t, get(client, home), "in flight")
-		resp.Body.Close()
-		wantSent(t, get(client, home))
-		wantReason(t, get(client, home), "delay")
-		time.Sleep(time.Second)
-		s.page = answer(429, "")
-		wantSent(t, get(client, home))
-		wantReason(t, get(client, home), "hold")
-	})
-}
-
 func TestCancelledWaitersGiveTheirTurnsBack(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		s := newSite(answer(200, rules+"Crawl-delay: 10"))
@@ -189,7 +164,7 @@ func TestAdmit(t *testing.T) {
 
 		done, err := transport.Admit(t.Context(), home)
 		wantSent(t, err)
-		wantReason(t, admit(home), "in flight")
+		wantReason(t, admit(home), polite.ReasonInFlight)
 		done(&http.Response{StatusCode: 429, Header: http.Header{"Retry-After": {"600"}}}, nil)
 		done(&http.Response{StatusCode: 429, Header: http.Header{"Retry-After": {"900"}}}, nil)
 		wantDeferred(t, admit(home), 10*time.Minute)
@@ -263,7 +238,7 @@ func TestBusyHostsOutliveAFullTable(t *testing.T) {
 		client := newSite(answer(200, rules)).client(&polite.Transport{MaxWait: -1, MaxPerHost: 1, Cache: &polite.Cache{MaxBytes: 1}})
 		resp, err := client.Get(home)
 		flood(t, client)
-		wantReason(t, get(client, home), "in flight")
+		wantReason(t, get(client, home), polite.ReasonInFlight)
 		wantSent(t, finish(resp, err))
 	})
 	inBubble(t, "with a queue", func(t *testing.T) {
@@ -322,7 +297,7 @@ func TestRequestBehindAnotherGetsNoExtraTime(t *testing.T) {
 		s := newSite(answer(200, rules))
 		client := s.client(&polite.Transport{MinDelay: time.Millisecond, MaxWait: time.Second, Pacer: slow})
 		wait := together(1, func(int) { wantSent(t, get(client, home)) })
-		wantReason(t, do(client, newRequest(t, http.MethodGet, home, nil).WithContext(ctx)), "delay")
+		wantReason(t, do(client, newRequest(t, http.MethodGet, home, nil).WithContext(ctx)), polite.ReasonDelay)
 		equal(t, time.Since(s.start), time.Second)
 		wait()
 	})

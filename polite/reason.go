@@ -1,51 +1,35 @@
 package polite
 
-// This file remembers why each request was deferred, for the text of its Error.
-//
-// The reason cannot be in the Error. Callers build and compare Errors, so the type
-// cannot gain a field, and they take its Decision's Err to mean that something was
-// unreachable. So it is kept beside the Error, for as long as that lives.
+import "strconv"
 
-import (
-	"runtime"
-	"sync"
-	"weak"
-)
+// A Reason is why a request was deferred. It is zero for one that was disallowed.
+type Reason uint8
 
-// A reason is what a request would have had to wait for.
-type reason uint8
-
+// These are what a deferred request would have had to wait for.
 const (
-	forDelay reason = iota
-	forLearntDelay
-	forHold
-	forRequestsInFlight
-	forMemory
+	ReasonDelay       Reason = iota + 1 // the delay that the site or MinDelay states
+	ReasonLearntDelay                   // the delay that the host's refusals have taught
+	ReasonHold                          // the end of a hold
+	ReasonInFlight                      // room among the requests in flight to the host
+	ReasonMemory                        // a delay or hold that may be another host's, since MaxBytes is too low
+	ReasonUnreachable                   // robots.txt or the Pacer; the Decision's Err has the cause
 )
 
-func (r reason) String() string {
-	return [...]string{
-		forDelay:            "the host's next turn is too far off, because of its delay",
-		forLearntDelay:      "the host's next turn is too far off, at the pace learnt from its refusals",
-		forHold:             "the host is on hold",
-		forRequestsInFlight: "the host has too many requests in flight",
-		forMemory:           "memory is short, so the host may have to wait in another's place; raise MaxBytes",
-	}[r]
-}
-
-// reasons maps a weak.Pointer[Error] to its reason, unless that is forDelay.
-var reasons sync.Map
-
-func setReason(e *Error, r reason) {
-	if r != forDelay {
-		key := weak.Make(e)
-		reasons.Store(key, r)
-		runtime.AddCleanup(e, func(key weak.Pointer[Error]) { reasons.Delete(key) }, key)
+// String describes r in a few words.
+func (r Reason) String() string {
+	switch r {
+	case ReasonDelay:
+		return "the host's next turn is too far off, because of its delay"
+	case ReasonLearntDelay:
+		return "the host's next turn is too far off, at the pace learnt from its refusals"
+	case ReasonHold:
+		return "the host is on hold"
+	case ReasonInFlight:
+		return "the host has too many requests in flight"
+	case ReasonMemory:
+		return "memory is short, so the host may have to wait in another's place; raise MaxBytes"
+	case ReasonUnreachable:
+		return "robots.txt or the pacer is unreachable"
 	}
-}
-
-func reasonOf(e *Error) reason {
-	kept, _ := reasons.Load(weak.Make(e))
-	r, _ := kept.(reason)
-	return r
+	return "Reason(" + strconv.Itoa(int(r)) + ")"
 }

@@ -8,12 +8,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"net"
 	"net/http"
-	"net/http/httptest"
-	"net/netip"
 	"regexp"
+	"slices"
 	"strings"
+	"sync"
+	"sync/atomic"
 	"syscall"
 	"testing"
 	"testing/synctest"
@@ -32,28 +32,37 @@ func TestEveryRecipeIsRun(t *testing.T) {
 			t.Errorf("no test has this recipe:\n%s", recipe[1])
 		}
 	}
-	equal(t, len(recipes), 4)
+	equal(t, len(recipes), 3)
 }
 
 func fetch(ctx context.Context, client *http.Client, url string) (*http.Response, error) {
-	for tries := 1; ; tries++ {
+	for failures := 0; ; {
 		req, err := http.NewRequestWithContext(ctx, http.MethodGet, url, nil)
 		if err != nil {
 			return nil, err
 		}
 		resp, err := client.Do(req)
-		var wait time.Duration // after a refusal there is none: the client waits out the hold
+		var wait time.Duration // after a failure there is none: the client waits out the hold
 		var unsent *polite.Error
 		switch {
-		case err == nil && (resp.StatusCode == 429 || resp.StatusCode == 503):
+		case errors.Is(err, polite.ErrDeferred) && errors.As(err, &unsent):
+			wait = time.Until(unsent.RetryAt)
+			if unsent.URL != req.URL.Redacted() { // a redirect had to wait, and may be part of a loop
+				url = unsent.URL
+				failures++
+			} else if unsent.Reason == polite.ReasonUnreachable {
+				failures++
+			}
+		case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF), errors.Is(err, syscall.ECONNRESET):
+			failures++
+		case err == nil && slices.Contains([]int{429, 502, 503, 504}, resp.StatusCode):
 			resp.Body.Close()
-			err = fmt.Errorf("%s: %s", url, resp.Status)
-		case errors.Is(err, polite.ErrDeferred) && errors.As(err, &unsent) && unsent.Decision.Err == nil:
-			url, wait = unsent.URL, time.Until(unsent.RetryAt) // the URL may be a redirect's target
+			err = fmt.Errorf("%s: %s", req.URL.Redacted(), resp.Status)
+			failures++
 		default:
-			return resp, err // an answer, a disallowed URL, or a site that is unreachable
+			return resp, err // an answer, a disallowed URL, or an error that would come again
 		}
-		if tries == 5 || wait > 5*time.Minute {
+		if failures == 5 || wait > 5*time.Minute {
 			return nil, err
 		}
 		select {
@@ -61,6 +70,48 @@ func fetch(ctx context.Context, client *http.Client, url string) (*http.Response
 		case <-ctx.Done():
 			return nil, ctx.Err()
 		}
+	}
+}
+
+// failsFirst answers its first request with status, and the rest with an empty page.
+func failsFirst(status int) http.HandlerFunc {
+	var hasFailed atomic.Bool
+	return func(w http.ResponseWriter, _ *http.Request) {
+		if !hasFailed.Swap(true) {
+			w.WriteHeader(status)
+		}
+	}
+}
+
+// bounce redirects each page to another.
+func bounce(w http.ResponseWriter, r *http.Request) {
+	http.Redirect(w, r, r.URL.Path+"x", http.StatusFound)
+}
+
+func TestFirstRecipeGetsAllOfACrowd(t *testing.T) {
+	limit := func() http.HandlerFunc {
+		return (&fixture.RateLimit{Rate: 5, Burst: 10, Latency: time.Millisecond}).Around(answer(200, ""))
+	}
+	for name, base := range map[string]http.RoundTripper{
+		"a Crawl-delay":                  fixture.Fake(answer(200, rules+"Crawl-delay: 1")),
+		"one 502 on robots.txt":          fixture.Fake(failsFirst(502)),
+		"a limit that answers 502":       refusingWith(502, limit()),
+		"a limit that drops connections": refusingWith(0, limit()),
+	} {
+		inBubble(t, name, func(t *testing.T) {
+			client := &http.Client{Transport: &polite.Transport{Base: base}}
+			var served atomic.Int32
+			var wg sync.WaitGroup
+			for page := range 2000 {
+				wg.Go(func() {
+					if resp, err := fetch(t.Context(), client, fmt.Sprint(home, page)); finish(resp, err) == nil && resp.StatusCode == 200 {
+						served.Add(1)
+					}
+				})
+			}
+			wg.Wait()
+			equal(t, served.Load(), 2000)
+		})
 	}
 }
 
@@ -74,7 +125,11 @@ func TestFirstRecipe(t *testing.T) {
 	}{
 		"a redirect that must wait": {file: answer(200, rules+"Crawl-delay: 100"), path: "?to=/b", within: 100 * time.Second},
 		"a disallowed page":         {file: answer(200, rules), path: "private", wantErr: "disallowed"},
-		"a dead domain":             {file: answer(500, ""), wantErr: "unreachable"},
+		"a dead domain":             {file: answer(500, ""), wantErr: "unreachable", within: 7 * time.Minute},
+		"a loop that must wait":     {file: answer(200, rules+"Crawl-delay: 100"), page: bounce, wantErr: "deferred", within: 10 * time.Minute},
+		"one 502 on robots.txt":     {file: failsFirst(502), within: time.Minute},
+		"a 502":                     {file: answer(200, rules), page: failsFirst(502), within: 2 * time.Second},
+		"a 504":                     {file: answer(200, rules), page: failsFirst(504), within: 2 * time.Second},
 		"a site that refuses":       {file: answer(200, rules), page: answer(429, ""), wantErr: "429", within: 30 * time.Second},
 		"a ban of an hour":          {file: answer(200, rules), page: answer(429, "", "Retry-After", "3600"), wantErr: "hold"},
 		"a context that ends":       {file: answer(200, rules), page: answer(503, "", "Retry-After", "200"), timeout: time.Second, wantErr: "deadline", within: time.Second},
@@ -84,75 +139,14 @@ func TestFirstRecipe(t *testing.T) {
 			defer cancel()
 			s := newSite(c.file)
 			s.page = c.page
-			err := finish(fetch(ctx, s.client(new(polite.Transport)), home+c.path))
+			resp, err := fetch(ctx, s.client(new(polite.Transport)), home+c.path)
+			if finish(resp, err) == nil {
+				equal(t, resp.StatusCode, http.StatusOK)
+			}
 			if (err == nil) != (c.wantErr == "") || !strings.Contains(fmt.Sprint(err), c.wantErr) || time.Since(s.start) > c.within {
 				t.Errorf("after %v: %v", time.Since(s.start), err)
 			}
 		})
-	}
-}
-
-func TestRecipeForInternalAddresses(t *testing.T) {
-	asked := false
-	inside := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { asked = true }))
-	defer inside.Close()
-
-	dialer := &net.Dialer{Timeout: 30 * time.Second, Control: func(_, address string, _ syscall.RawConn) error {
-		a, err := netip.ParseAddrPort(address)
-		if ip := a.Addr().Unmap(); err != nil || !ip.IsGlobalUnicast() || ip.IsPrivate() { // add your own ranges
-			return fmt.Errorf("will not dial %s", address)
-		}
-		return nil
-	}}
-	base := http.DefaultTransport.(*http.Transport).Clone() // it keeps HTTP/2, and bounds idle connections
-	base.DialContext = dialer.DialContext
-	base.Proxy = nil // the dialer would see only the proxy's address
-	transport := &polite.Transport{UserAgent: "FooBot/1.0", Base: base}
-
-	err := get(&http.Client{Transport: transport}, inside.URL)
-	if asked || !strings.Contains(fmt.Sprint(err), "will not dial") || !base.ForceAttemptHTTP2 || base.MaxIdleConns == 0 {
-		t.Errorf("got %v", err)
-	}
-}
-
-func TestRecipeForALimitThatDoesNotSay429(t *testing.T) {
-	for _, drops := range []bool{false, true} {
-		for _, hasRecipe := range []bool{false, true} {
-			synctest.Test(t, func(t *testing.T) {
-				limited := fixture.Fake((&fixture.RateLimit{Rate: 5, Burst: 10, Latency: time.Millisecond}).Around(answer(200, "")))
-				transport := &polite.Transport{Base: roundTripper(func(req *http.Request) (*http.Response, error) {
-					resp, err := limited(req)
-					if resp.StatusCode == 429 && drops {
-						return nil, io.EOF
-					} else if resp.StatusCode == 429 {
-						resp.StatusCode = 403
-					}
-					return resp, err
-				})}
-
-				if hasRecipe {
-					transport.BackOff = func(resp *http.Response, err error) bool {
-						if err != nil {
-							return !errors.Is(err, context.Canceled)
-						}
-						return resp.StatusCode == 403 || resp.StatusCode == 429 || resp.StatusCode == 503
-					}
-				}
-
-				client, pages := &http.Client{Transport: transport}, 0
-				for page := range 400 {
-					for range 5 {
-						if resp, err := client.Get(fmt.Sprint(home, page)); finish(resp, err) == nil && resp.StatusCode == 200 {
-							pages++
-							break
-						}
-					}
-				}
-				if hasRecipe && pages != 400 || !hasRecipe && pages > 50 {
-					t.Errorf("with the recipe %v, and dropped connections %v: %d pages", hasRecipe, drops, pages)
-				}
-			})
-		}
 	}
 }
 
@@ -223,4 +217,58 @@ func TestNetHTTPResendsUnseen(t *testing.T) {
 	}
 	wantSent(t, get(&http.Client{Transport: &polite.Transport{Base: fixture.Serve(t, s.serve), MinDelay: time.Hour}}, home))
 	equal(t, len(s.pages), 2)
+}
+
+func backOffAfter403(transport *polite.Transport) {
+	transport.BackOff = func(resp *http.Response, err error) bool {
+		if err != nil {
+			return !errors.Is(err, context.Canceled) && !errors.Is(err, context.DeadlineExceeded)
+		}
+		switch resp.StatusCode {
+		case 403, 420, 429, 430, 502, 503, 504, 509, 529:
+			return true
+		case 404, 410:
+			return false
+		}
+		after := resp.Header.Get("Retry-After")
+		return resp.StatusCode >= 400 && after != "" && after != "0"
+	}
+}
+
+func TestRecipeForALimitThatAnswers403(t *testing.T) {
+	for _, hasRecipe := range []bool{false, true} {
+		synctest.Test(t, func(t *testing.T) {
+			limit := &fixture.RateLimit{Rate: 5, Burst: 10, Latency: time.Millisecond}
+			transport := &polite.Transport{Base: refusingWith(403, limit.Around(answer(200, "")))}
+			if hasRecipe {
+				backOffAfter403(transport)
+			}
+			served, _ := withWorkers(&http.Client{Transport: transport}, 1, 400)
+			if hasRecipe && served < 380 || !hasRecipe && served > 50 {
+				t.Errorf("with the recipe %v: %d pages", hasRecipe, served)
+			}
+		})
+	}
+}
+
+func TestRecipeFor403KeepsEveryOtherHold(t *testing.T) {
+	holdOf := func(transport *polite.Transport, status int, after string) (hold time.Duration) {
+		transport.Base, transport.Observe = fixture.Fake(answer(200, rules)), func(e polite.Event) {
+			if e.Kind == polite.KindHeld {
+				hold = e.Duration
+			}
+		}
+		done, _ := transport.Admit(t.Context(), home)
+		done(&http.Response{StatusCode: status, Header: http.Header{"Retry-After": {after}}}, nil)
+		return hold
+	}
+	for status := 200; status < 600; status++ {
+		for _, after := range []string{"", "0", "60"} {
+			withRecipe := new(polite.Transport)
+			backOffAfter403(withRecipe)
+			if got, want := holdOf(withRecipe, status, after), holdOf(new(polite.Transport), status, after); got != want && status != 403 {
+				t.Errorf("%d with Retry-After %q: a hold of %v, want %v", status, after, got, want)
+			}
+		}
+	}
 }

@@ -149,7 +149,7 @@ func TestFarTooManyHoldsBreakNoneAndStopNotAll(t *testing.T) {
 		for i := range 1000 {
 			if err := get(client, origin(held+i)); err != nil {
 				others++
-				wantReason(t, err, "memory")
+				wantReason(t, err, polite.ReasonMemory)
 			}
 		}
 		if others > 250 {

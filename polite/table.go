@@ -112,26 +112,3 @@ func (t *hostTable) shrink(list *simplelru.LRU[uint64, *hostQueue], now instant)
 		t.holds.set(hash, h.heldUntil, max(t.maxBytes, minTimeBytes))
 	}
 }
-
-// startFetch counts a fetch of robots.txt as in flight, and returns the function that
-// ends it. It returns nil if the host is held or has no room.
-func (t *hostTable) startFetch(hash uint64, n need) (end func()) {
-	t.update(hash, func(h *hostQueue, now instant) {
-		if h.waitFor(now, n, 0).isOver() {
-			h.start(now, n)
-			end = func() { t.end(hash, n, now) }
-		}
-	})
-	return end
-}
-
-// end stops counting a request as in flight.
-func (t *hostTable) end(hash uint64, n need, started instant) {
-	if n.maxInFlight > 0 {
-		t.update(hash, func(h *hostQueue, now instant) {
-			h.inFlight--
-			h.took = now.since(started)
-			h.wakeFirst()
-		})
-	}
-}

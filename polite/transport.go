@@ -5,14 +5,12 @@ package polite
 import (
 	"cmp"
 	"context"
-	"maps"
 	"net/http"
 	"sync"
 	"sync/atomic"
 	"time"
 
 	"github.com/robots/robots"
-	"github.com/robots/robots/internal/date"
 	"github.com/robots/robots/internal/request"
 )
 
@@ -25,9 +23,16 @@ const defaultAgent = "Go-http-client" // what net/http sends unasked
 // A response of 429 or 503 goes to the caller, and nothing is retried. Its host is then
 // held, which means left alone. A hold lasts for the Retry-After, up to 24 hours. Without
 // one it lasts 2 seconds, and each refusal in a row doubles that, up to 10 minutes.
+// A 502, a 504 or a dropped connection holds the host for 2 seconds, which never double.
 //
 // A host that keeps refusing requests also gets a delay of its own. That delay shrinks
 // while pages are served, and is dropped if it does not make refusals rarer.
+//
+// A request that has no deadline fails once it has waited 2 minutes for the server to send anything.
+//
+// A URL that you name is fetched wherever it points. But a public site cannot redirect a
+// request, or its robots.txt, to an internal address such as a private or link-local one.
+// Through a proxy, only a host that is itself such an address, or "localhost", is refused.
 //
 // A crawler that resolves names itself may put an address in a request's URL and the
 // name in its Host. The rules and the pace are then those of that name.
@@ -51,36 +56,44 @@ type Transport struct {
 	Pacer Pacer
 
 	// MinDelay is the least time between the starts of two requests to a host.
-	// A longer Crawl-delay wins.
+	// A longer Crawl-delay or Request-rate wins.
 	MinDelay time.Duration
 
-	// MaxWait is how long a request may wait before it is sent. Zero means 1 minute,
-	// and a negative value means no wait. A request with a deadline waits for at most half
-	// the time that it has left. A request that would wait longer is deferred: usually at
-	// once, but under MaxPerHost, with a Pacer or when a hold begins, it may wait first.
-	// A redirect may always wait a minute. The time to fetch robots.txt does not count.
+	// MaxWait is how long a request may wait before it is sent. A negative value means no
+	// wait. Zero means 1 minute, but a request that waits only for room under MaxPerHost
+	// goes on waiting for as long as others keep ending. A redirect may wait a minute even
+	// if MaxWait is less. The time to fetch robots.txt does not count.
+	//
+	// Whatever MaxWait is, a request with a deadline waits for at most half the time that it
+	// has left. A request that would wait longer than it may is deferred. That is usually
+	// at once, but under MaxPerHost, with a Pacer or when a hold begins, it may wait first.
 	MaxWait time.Duration
 
-	// MaxDelay, if positive, shortens any longer Crawl-delay to this.
+	// MaxDelay, if positive, shortens a site's Crawl-delay or Request-rate to this.
 	MaxDelay time.Duration
 
-	// MaxPerHost, if positive, bounds the requests in flight to one host, including
-	// fetches of robots.txt. A request counts until its body is closed or read to the end.
-	// Transports that share a Cache and set MaxPerHost count their requests together.
+	// MaxPerHost bounds the requests in flight to one host, including fetches of robots.txt.
+	// If it is positive, a request counts until its body is closed or read to the end.
+	// Zero means 8, and a request then counts only until its header comes, for 10 seconds
+	// at most. A negative value means no bound. Transports that share a Cache count together.
 	MaxPerHost int
 
+	// PublicOnly keeps every request from internal addresses, even one for a URL that
+	// the caller names. Set it if your URLs come from other people's pages.
+	PublicOnly bool
+
 	// Exempt, if not nil, picks requests to send unchecked and unpaced, such as
-	// those to your own hosts. It is asked again for each redirect.
+	// those to your own hosts. They may go to internal addresses. It is asked again for each redirect.
 	Exempt func(*http.Request) bool
 
 	// Observe, if not nil, is told of each [Event]. It is called from many
 	// goroutines, under no lock, and the request waits for it.
 	Observe func(Event)
 
-	// BackOff, if not nil, says which outcomes hold the host. It is given the response
-	// or else the error, and must not read the body. By default they are 429, 503, the
-	// 420, 430, 509 and 529 that some servers send for the same, and any other
-	// status from 400 up whose Retry-After asks for a wait.
+	// BackOff, if not nil, says which outcomes hold the host as a 429 does, and no others
+	// hold it at all. It is given the response or else the error, and must not read the body.
+	// By default they are 429, 503, the 420, 430, 509 and 529 that some servers send for the
+	// same, and any status from 400 up, except 404 and 410, whose Retry-After asks for a wait.
 	BackOff func(*http.Response, error) bool
 
 	// HostKey, if not nil, returns the name under which a request is paced, such as its
@@ -103,24 +116,14 @@ func (t *Transport) base() http.RoundTripper {
 	return t.Base
 }
 
-func (t *Transport) backsOff(resp *http.Response, err error) bool {
-	if t.BackOff != nil {
-		return (resp != nil || err != nil) && t.BackOff(resp, err)
-	}
-	if resp == nil || request.IsSuccess(resp.StatusCode) {
-		return false // most answers end here, with their header unread
-	}
-	return request.IsRefusal(resp.StatusCode, date.RetryAfter(resp.Header))
-}
-
-func (t *Transport) isExempt(req *http.Request) bool {
-	return fetchesRobotsTxt(req) || t.Exempt != nil && t.Exempt(req)
-}
+func (t *Transport) isExempt(req *http.Request) bool { return t.Exempt != nil && t.Exempt(req) }
 
 // Policy returns the policy that a request for rawURL would be checked against. It
 // fetches the file as that request would, and its results are like those of [Cache.Get].
+// Under PublicOnly, it also fails for a site at an internal address.
 func (t *Transport) Policy(ctx context.Context, rawURL string) (*robots.Policy, error) {
-	return t.cache().policy(ctx, rawURL, cmp.Or(t.cache().UserAgent, t.UserAgent), caller{base: t.base(), observe: t.Observe})
+	from := caller{base: t.base(), observe: t.Observe, isPublic: t.newChain(ctx).IsPublic()}
+	return t.cache().policy(ctx, rawURL, cmp.Or(t.cache().UserAgent, t.UserAgent), from)
 }
 
 // CloseIdleConnections passes the call on to Base, if that has such a method.
@@ -131,31 +134,40 @@ func (t *Transport) CloseIdleConnections() {
 // RoundTrip implements [http.RoundTripper].
 func (t *Transport) RoundTrip(req *http.Request) (*http.Response, error) {
 	req = mendRedirect(req)
-	if t.isExempt(req) {
-		return t.send(req)
+	chain := t.chainOf(req)
+	if isExempt := t.isExempt(req); isExempt || fetchesRobotsTxt(req) {
+		resp, w, err := t.send(req, chain, isExempt)
+		if err == nil && resp != nil {
+			watchBody(req, resp, w, nil)
+		}
+		return resp, err
 	}
-	v := visit{t: t, req: req}
-	if err := v.admit(); err != nil {
+
+	v := visit{t: t, req: req, chain: chain, need: need{maxInFlight: max(t.MaxPerHost, 0)}}
+	if t.MaxPerHost == 0 {
+		v.need.maxInFlight, v.need.isBrief = defaultMaxPerHost, true
+	}
+	p, err := v.admit()
+	if err != nil {
 		if req.Body != nil {
 			req.Body.Close()
 		}
 		return nil, err
 	}
-	bodyEndsIt := false
-	defer func() {
-		if !bodyEndsIt {
-			v.end()
-		}
-	}()
+	defer func() { p.leave() }() // even after a panic, unless the body has taken the place over
 	v.observeWait()
-	resp, err := t.send(req)
+	resp, w, err := t.send(req, chain, false)
 	v.learn(resp, err)
-	if err == nil && resp != nil && t.MaxPerHost > 0 {
-		bodyEndsIt = true
-		kept := v // so that only these requests put their visit on the heap
-		atEnd(req, resp, sync.OnceFunc(kept.end))
+	if err != nil || resp == nil {
+		return resp, err
 	}
-	return resp, err
+	if v.need.isBrief {
+		watchBody(req, resp, w, nil)
+	} else {
+		watchBody(req, resp, w, p)
+		p = nil
+	}
+	return resp, nil
 }
 
 // Admit checks and waits as RoundTrip would for a GET of rawURL, and sends nothing.
@@ -164,23 +176,27 @@ func (t *Transport) RoundTrip(req *http.Request) (*http.Response, error) {
 //
 // Unless Admit fails, call done once, when the page has come or failed. Only the
 // response's status and header are read, and either argument may be nil.
+//
+// Admit keeps no bound on requests in flight unless MaxPerHost is set. It cannot see your
+// connections, so PublicOnly goes by the URL and by the address that robots.txt came from.
 func (t *Transport) Admit(ctx context.Context, rawURL string) (done func(*http.Response, error), err error) {
 	req, rest, err := requestFor(ctx, rawURL)
 	if err != nil {
 		return nil, err
 	}
-	if t.isExempt(req) {
+	if t.isExempt(req) || fetchesRobotsTxt(req) {
 		return func(*http.Response, error) {}, nil
 	}
-	v := visit{t: t, req: req, rest: rest}
-	if err := v.admit(); err != nil {
+	v := visit{t: t, req: req, rest: rest, chain: t.newChain(ctx), need: need{maxInFlight: max(t.MaxPerHost, 0)}}
+	p, err := v.admit()
+	if err != nil {
 		return nil, err
 	}
 	v.observeWait()
 	var once sync.Once
 	return func(resp *http.Response, err error) {
 		once.Do(func() {
-			defer v.end()
+			defer p.leave()
 			v.learn(resp, err)
 		})
 	}, nil
@@ -205,17 +221,6 @@ func (t *Transport) Hold(ctx context.Context, rawURL string, d time.Duration) er
 		h.hold(now, now.add(d))
 		return d
 	})
-}
-
-func (t *Transport) send(req *http.Request) (*http.Response, error) {
-	if t.agent() != "" && req.UserAgent() == "" {
-		header := make(http.Header, len(req.Header)+1)
-		maps.Copy(header, req.Header)
-		header["User-Agent"] = []string{t.agent()}
-		req = req.WithContext(req.Context()) // a shallow copy
-		req.Header = header
-	}
-	return t.base().RoundTrip(req)
 }
 
 // fetchesRobotsTxt reports whether req asks for a robots.txt, or is a redirect

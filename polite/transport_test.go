@@ -157,10 +157,14 @@ func TestPacing(t *testing.T) {
 		minDelay time.Duration
 		want     []float64
 	}{
-		"none":            {"", 0, []float64{0, 0, 0}},
-		"Crawl-delay":     {"Crawl-delay: 2.5", time.Second, []float64{0, 2.5, 5}},
-		"MinDelay":        {"Crawl-delay: 2", 3 * time.Second, []float64{0, 3, 6}},
-		"another agent's": {"User-agent: BarBot\nCrawl-delay: 9\nUser-agent: FooBot", 0, []float64{0, 0, 0}},
+		"none":                   {"", 0, []float64{0, 0, 0}},
+		"Crawl-delay":            {"Crawl-delay: 2.5", time.Second, []float64{0, 2.5, 5}},
+		"MinDelay":               {"Crawl-delay: 2", 3 * time.Second, []float64{0, 3, 6}},
+		"Request-rate":           {"Request-rate: 1/10s\nCrawl-delay: 2", 0, []float64{0, 10, 20}},
+		"a shorter Request-rate": {"Request-rate: 60/1m\nCrawl-delay: 2", 0, []float64{0, 2, 4}},
+		"the first valid rate":   {"Request-rate: 1/9 0800-0900\nRequest-rate: 2/8\nRequest-rate: 1/7", 0, []float64{0, 4, 8}},
+		"another agent's rate":   {"User-agent: BarBot\nRequest-rate: 1/9\nUser-agent: FooBot", 0, []float64{0, 0, 0}},
+		"another agent's":        {"User-agent: BarBot\nCrawl-delay: 9\nUser-agent: FooBot", 0, []float64{0, 0, 0}},
 	} {
 		inBubble(t, name, func(t *testing.T) {
 			s := newSite(answer(200, rules+c.file))

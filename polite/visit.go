@@ -10,10 +10,12 @@ package polite
 
 import (
 	"cmp"
+	"math"
 	"net/http"
 	"time"
 
 	"github.com/robots/robots"
+	"github.com/robots/robots/internal/guard"
 	"github.com/robots/robots/internal/request"
 )
 
@@ -28,16 +30,19 @@ type visit struct {
 	cache *Cache
 	req   *http.Request
 	rest  string // the path and query, if the request's URL cannot hold them as they are
+	chain *guard.Chain
 	file  key    // which robots.txt governs it
 	name  string // the host that it is paced as
 	hash  uint64 // stands for name in the table of hosts
 
-	checked  *robots.Policy // the policy that decision and need came from
-	decision robots.Decision
-	need     need
+	checked    *robots.Policy // the policy that decision and need came from
+	decision   robots.Decision
+	need       need
+	isInternal bool // its robots.txt last came from an internal address
 
 	waiter        *waiter // nil unless it is in its host's queue
 	began, maxEnd instant // when it began to wait, and when it must stop
+	patientEnd    instant // how far maxEnd may be put off while the queue moves
 	waited        bool
 	started       instant
 	wasTroubled   bool // its host had been held lately, and so must hear of a success
@@ -46,23 +51,30 @@ type visit struct {
 	askedHoldAgain, keepsTurn bool
 }
 
-// admit returns nil once the request has started, as far as its host is concerned.
-func (v *visit) admit() error {
+// admit returns the request's place in flight, once it has started as far as its host is concerned.
+func (v *visit) admit() (*place, error) {
 	if err := v.locate(); err != nil {
-		return err
+		return nil, err
+	}
+	if err := v.checkAddress(); err != nil {
+		return nil, err
 	}
 	defer v.leaveQueue()
 	v.setBegan(v.now())
 	for {
 		e, err := v.entry()
 		if err == nil {
-			err = v.checkRules(e.serve(), e.until)
+			err = v.checkRules(e)
 		}
 		if err != nil {
-			return err
+			return nil, err
 		}
-		if next, err := v.advance(); next == stepStart || err != nil {
-			return err
+		next, err := v.advance()
+		if err != nil {
+			return nil, err
+		}
+		if next == stepStart {
+			return v.cache.hosts.newPlace(v.hash, v.need, v.started), nil
 		}
 	}
 }
@@ -71,17 +83,40 @@ func (v *visit) now() instant { return v.cache.hosts.now() }
 
 func (v *visit) update(change func(h *hostQueue, now instant)) { v.cache.hosts.update(v.hash, change) }
 
-func (v *visit) setBegan(began instant) { v.began, v.maxEnd = began, began.add(v.maxWait()) }
+// setBegan works out how long the request may wait, counted from the given time.
+func (v *visit) setBegan(began instant) {
+	ctx := v.req.Context()
+	most, ok := ctx.Value(maxWaitKey{}).(time.Duration)
+	if !ok {
+		most = v.t.MaxWait
+	}
+	v.need.isPatient = most == 0
+	most = max(cmp.Or(most, defaultMaxWait), 0)
+	if v.req.Response != nil {
+		most = max(most, redirectWait)
+	}
+	utmost := most
+	if v.need.isPatient {
+		utmost = math.MaxInt64
+	}
+	if deadline, ok := ctx.Deadline(); ok {
+		utmost = min(utmost, max(time.Until(deadline)/2, 0)) // the rest is for the response
+	}
+	v.began, v.maxEnd, v.patientEnd = began, began.add(min(most, utmost)), began.add(utmost)
+}
 
 // entry returns the site's file. To cause a fetch, the request must wait for the end
 // of any hold, and for room under MaxPerHost.
 func (v *visit) entry() (*entry, error) {
-	if e := v.cache.current(v.file); e != nil {
+	e, isCurrent := v.cache.last(v.file)
+	v.isInternal = e.isInternal
+	if isCurrent {
 		return e, nil
 	}
 	ctx, hosts, hash := v.req.Context(), &v.cache.hosts, v.hash
-	fetch := need{maxInFlight: max(v.t.MaxPerHost, 0), isFetch: true}
-	from := caller{v.t.base(), v.t.Observe, func() func() { return hosts.startFetch(hash, fetch) }}
+	fetch := need{maxInFlight: v.need.maxInFlight, isBrief: v.need.isBrief, isFetch: true}
+	from := caller{base: v.t.base(), observe: v.t.Observe, isPublic: v.chain.IsPublic()}
+	from.mayFetch = func() func() { return hosts.startFetch(hash, fetch) }
 	isNew := v.checked == nil
 	for {
 		_ = v.syncHold() // a fetch keeps no delay, so it can do without the fleet
@@ -105,8 +140,13 @@ func (v *visit) entry() (*entry, error) {
 	}
 }
 
-// checkRules rejects a request that policy does not allow, and otherwise sets its need.
-func (v *visit) checkRules(policy *robots.Policy, until time.Time) error {
+// checkRules rejects a request that e does not allow, and otherwise sets its delay.
+func (v *visit) checkRules(e *entry) error {
+	v.isInternal = e.isInternal
+	if err := v.checkAddress(); err != nil {
+		return err
+	}
+	policy := e.serve()
 	if policy == v.checked {
 		return nil
 	}
@@ -114,33 +154,16 @@ func (v *visit) checkRules(policy *robots.Policy, until time.Time) error {
 	group := policy.Group(cmp.Or(v.req.UserAgent(), t.agent(), defaultAgent), t.agent())
 	v.checked, v.decision = policy, group.Explain(v.target())
 	if !v.decision.Allowed && policy.Err() != nil {
-		return v.reject(until, forDelay)
+		return v.reject(e.until, ReasonUnreachable)
 	} else if !v.decision.Allowed {
-		return v.reject(time.Time{}, forDelay)
+		return v.reject(time.Time{}, 0)
 	}
-	delay := group.CrawlDelay()
+	delay := request.Delay(group)
 	if t.MaxDelay > 0 {
 		delay = min(delay, t.MaxDelay)
 	}
-	v.need = need{delay: max(delay, t.MinDelay), maxInFlight: max(t.MaxPerHost, 0)}
+	v.need.delay = max(delay, t.MinDelay)
 	return nil
-}
-
-// maxWait returns how long the request may wait in all.
-func (v *visit) maxWait() time.Duration {
-	ctx := v.req.Context()
-	most, ok := ctx.Value(maxWaitKey{}).(time.Duration)
-	if !ok {
-		most = v.t.MaxWait
-	}
-	most = cmp.Or(most, defaultMaxWait)
-	if v.req.Response != nil {
-		most = max(most, redirectWait)
-	}
-	if deadline, ok := ctx.Deadline(); ok {
-		most = min(most, time.Until(deadline)/2) // the rest is for the response
-	}
-	return max(most, 0)
 }
 
 // advance starts the request, or defers it, or waits once.
@@ -155,17 +178,19 @@ func (v *visit) advance() (step, error) {
 }
 
 func (v *visit) deferBy(w wait) error {
+	if err := v.checkAddress(); err != nil {
+		return err
+	}
 	return v.reject(time.Now().Add(min(w.length, maxRetry)), w.reason)
 }
 
 // reject returns the error for a request that is deferred or, with no retryAt, disallowed.
-func (v *visit) reject(retryAt time.Time, why reason) error {
-	err := &Error{URL: v.url(), Decision: v.decision, RetryAt: retryAt}
+func (v *visit) reject(retryAt time.Time, why Reason) error {
+	err := &Error{URL: v.url(), Decision: v.decision, RetryAt: retryAt, Reason: why}
 	if retryAt.IsZero() {
 		v.observe(Event{Kind: KindDisallowed, Err: err})
 		return err
 	}
-	setReason(err, why)
 	v.observe(Event{Kind: KindDeferred, Duration: time.Until(retryAt), Err: err})
 	return err
 }

@@ -35,6 +35,8 @@ func (v *visit) await(n need) (step, error) {
 // chooseStep moves the request into or out of the queue. The wait is how long to sleep or to stay away.
 func (v *visit) chooseStep(h *hostQueue, now instant, n need) (step, wait) {
 	h.limitNotBefore(now, n)
+	// For a patient request, the minute starts afresh each time that the queue moves.
+	v.maxEnd = max(v.maxEnd, min(h.moved.add(defaultMaxWait), v.patientEnd))
 	w, ahead := h.waitAt(now, n, v.waiter)
 	if !w.isOver() && !v.canWait(w, now, ahead) {
 		h.keepTurn(n) // which may be the very next

@@ -16,11 +16,13 @@ import (
 
 	"github.com/robots/robots"
 	"github.com/robots/robots/internal/agent"
+	"github.com/robots/robots/internal/request"
 )
 
 // A Site is a running server that fails its test when a crawler asks for a page
 // before robots.txt, asks for a disallowed one, or comes back clearly sooner than the
-// Crawl-delay. It allows for a quarter of the delay, and for up to half of a short one.
+// Crawl-delay or Request-rate allows. It allows for a quarter of the delay, and for up
+// to half of a short one.
 //
 // Crawlers are told apart by the product token in their User-Agent. If robots.txt was
 // fetched without a name, that counts for every crawler that has not fetched it itself.
@@ -121,9 +123,9 @@ func (s *Site) judge(r *http.Request) string {
 		return "is " + d.String()
 	}
 	// One request that is slow to arrive makes the next look early.
-	delay := group.CrawlDelay()
+	delay := request.Delay(group)
 	if gap < delay-max(delay/4, min(delay/2, 50*time.Millisecond)) {
-		return fmt.Sprintf("came %v after the one before, and the Crawl-delay is %v", gap.Round(time.Millisecond), delay)
+		return fmt.Sprintf("came %v after the one before, and the file asks for %v", gap.Round(time.Millisecond), delay)
 	}
 	return ""
 }

@@ -12,7 +12,7 @@ import (
 
 func TestSite(t *testing.T) {
 	r := &recorder{TB: t}
-	site := robotstest.NewSite(r, "User-agent: *\nDisallow: /a\nUser-agent: Slow\nCrawl-delay: 3600\n", http.NotFoundHandler())
+	site := robotstest.NewSite(r, "User-agent: *\nDisallow: /a\nUser-agent: Slow\nCrawl-delay: 3600\nUser-agent: Rated\nRequest-rate: 2/1h\n", http.NotFoundHandler())
 	var paths []string
 	ask := func(agent, path, want string) {
 		t.Helper()
@@ -38,7 +38,10 @@ func TestSite(t *testing.T) {
 
 	ask("Slow", "/robots.txt", "")
 	ask("Slow", "/a", "")
-	ask("Slow", "/a", "the Crawl-delay is 1h0m0s")
+	ask("Slow", "/a", "the file asks for 1h0m0s")
+	ask("Rated", "/robots.txt", "")
+	ask("Rated", "/a", "")
+	ask("Rated", "/a", "the file asks for 30m0s")
 
 	site.SetRobots(200, "User-agent: *\nDisallow: /b\n")
 	ask("Foo", "/b", "")

@@ -27,12 +27,16 @@ func ExampleRead() {
 }
 
 func ExampleWalk() {
-	site := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+	site := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.URL.Path == "/robots.txt" {
+			fmt.Fprint(w, "Sitemap: /sitemap.xml")
+			return
+		}
 		fmt.Fprint(w, `<urlset><url><loc>https://example.com/shoes</loc></url></urlset>`)
 	}))
 	defer site.Close()
 
-	for page, err := range sitemap.Walk(context.Background(), nil, site.URL+"/sitemap.xml") {
+	for page, err := range sitemap.Walk(context.Background(), nil, site.URL+"/robots.txt") {
 		if err != nil {
 			log.Print(err) // one sitemap failed, and the walk goes on
 			continue

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/robots/robots/internal/date"
+	"github.com/robots/robots/internal/login"
 	"github.com/robots/robots/internal/normal"
 	"github.com/robots/robots/internal/request"
 	"github.com/robots/robots/polite"
@@ -41,13 +42,32 @@ type slowDown struct {
 
 // open returns the body at u, and its URL after redirects. It tries again when
 // it is told to, for as long as MaxWait allows.
-func (w *Walker) open(ctx context.Context, u string) (io.ReadCloser, *url.URL, error) {
+func (w *walker) open(ctx context.Context, u string) (io.ReadCloser, *url.URL, error) {
+	if !normal.IsHTTP(u) { // a client may know other schemes, such as file
+		return nil, nil, errors.New("sitemap: not an http(s) URL")
+	}
+	if _, err := login.Origin(u); err != nil {
+		return nil, nil, fmt.Errorf("sitemap: unusable URL: %w", err)
+	}
+	client := *cmp.Or(w.Client, http.DefaultClient)
+	_, isPolite := client.Transport.(*polite.Transport)
+	// Logins travel beside the URLs, so that nothing which is made from those can show them. The URL's own comes first.
+	own := new(login.Set)
+	own.Remember(u)
+	client.Transport = login.Transport{Logins: own, Base: login.Transport{Logins: &w.logins, Base: request.TransportOf(&client)}}
+	u = login.Strip(u)
+
 	maxWait := cmp.Or(w.MaxWait, defaultMaxWait)
 	end, pause, redirects := time.Now().Add(maxWait), firstPause, 0
 	for {
 		// With a place in the host's queue, the request cannot lose its turn to the pages of the caller's loop.
 		queued := cmp.Or(min(time.Until(end), maxQueued), -1)
-		body, final, err := get(polite.WithMaxWait(ctx, queued), cmp.Or(w.Client, http.DefaultClient), u)
+		// A polite client's default also keeps that place while the loop's pages are in flight, however many they are.
+		isPatient := isPolite && w.MaxWait == 0 && queued == maxQueued
+		if isPatient {
+			queued = 0
+		}
+		body, final, err := get(polite.WithMaxWait(ctx, queued), &client, u, isPatient)
 		var due, sleep time.Duration
 		var refused *slowDown
 		var deferred *polite.Error
@@ -59,8 +79,8 @@ func (w *Walker) open(ctx context.Context, u string) (io.ReadCloser, *url.URL, e
 			// Come back before the turn, to queue for it.
 			due = time.Until(deferred.RetryAt)
 			sleep = max(due-min(due, maxQueued)/2, min(due, time.Second), time.Millisecond)
-			// A redirect may be what was deferred, which is progress. If not, u still has any password.
-			if asked, err := url.Parse(u); err == nil && asked.Redacted() != deferred.URL && redirects < request.MaxRedirects {
+			// A redirect may be what was deferred, which is progress.
+			if asked, err := request.New(ctx, u); err == nil && request.Redacted(asked.URL) != deferred.URL && redirects < request.MaxRedirects {
 				u, end = deferred.URL, time.Now().Add(maxWait)
 				redirects++
 			}
@@ -78,27 +98,30 @@ func (w *Walker) open(ctx context.Context, u string) (io.ReadCloser, *url.URL, e
 	}
 }
 
-func get(ctx context.Context, client *http.Client, u string) (io.ReadCloser, *url.URL, error) {
-	if !normal.IsHTTP(u) { // a client may know other schemes, such as file
-		return nil, nil, errors.New("sitemap: not an http(s) URL")
-	}
+// get asks for u once. For a patient request, it is the polite client that limits the wait for the header.
+func get(ctx context.Context, client *http.Client, u string, isPatient bool) (io.ReadCloser, *url.URL, error) {
 	ctx, cancel := context.WithCancelCause(ctx)
 	body := &watched{body: http.NoBody, cancel: cancel, limit: maxStall}
 	if client.Timeout > 0 {
 		body.limit = math.MaxInt64
 	}
 	body.timer = time.AfterFunc(body.limit, func() { cancel(errStall) })
-	req, err := http.NewRequestWithContext(ctx, http.MethodGet, u, nil)
+	if _, hasDeadline := ctx.Deadline(); isPatient && !hasDeadline {
+		body.timer.Stop()
+	}
+	req, err := request.New(ctx, u)
 	var resp *http.Response
 	if err == nil {
-		resp, err = request.Do(client, req) //nolint:bodyclose // body.Close does
+		resp, err = request.Do(client, req, cancel) //nolint:bodyclose // body.Close does
 	}
 	if err != nil {
 		return nil, nil, errors.Join(cmp.Or(errors.Unwrap(err), err), body.Close()) // the caller adds the URL
 	}
 	body.body = resp.Body
 	if request.IsSuccess(resp.StatusCode) {
-		return download(body), cmp.Or(resp.Request, req).URL, nil
+		final := *cmp.Or(resp.Request, req).URL
+		final.User, final.Opaque = nil, "" // it is the base for relative URLs
+		return download(body), &final, nil
 	}
 	err = errors.Join(fmt.Errorf("sitemap: %w", request.StatusError(resp.StatusCode)), body.Close())
 	if request.SaysSlowDown(resp.StatusCode) {

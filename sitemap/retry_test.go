@@ -125,3 +125,32 @@ func TestWalkerMaxWait(t *testing.T) {
 		})
 	}
 }
+
+func TestWalkKeepsItsPlaceBehindACrowdOfItsOwnPages(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		client := &http.Client{Transport: &polite.Transport{Base: fixture.Fake(func(w http.ResponseWriter, r *http.Request) {
+			switch r.URL.Path {
+			case "/index":
+				io.WriteString(w, index("/1", "/2"))
+			case "/1", "/2":
+				io.WriteString(w, strings.Repeat(home+"/page\n", 500))
+			case "/page":
+				time.Sleep(5 * time.Second)
+			}
+		})}}
+		var workers sync.WaitGroup
+		pages := 0
+		for e, err := range sitemap.Walk(t.Context(), client, home+"/index") {
+			wantError(t, err, "")
+			pages++
+			workers.Go(func() {
+				if resp, err := client.Get(e.Loc); err == nil {
+					resp.Body.Close()
+				}
+			})
+			synctest.Wait()
+		}
+		workers.Wait()
+		equal(t, pages, 1000)
+	})
+}

@@ -1,7 +1,7 @@
 // Package sitemap reads the formats of sitemaps.org, feeds included, as a stream and
 // in constant memory. A fault in a file costs only the entry that it is in.
 //
-//	for page, err := range sitemap.Walk(ctx, client, policy.Sitemaps()...) {
+//	for page, err := range sitemap.Walk(ctx, client, "https://example.com/robots.txt") {
 //		if err != nil {
 //			log.Print(err) // one sitemap failed; the walk goes on
 //			continue

@@ -6,12 +6,16 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"io"
 	"iter"
 	"net/http"
 	"net/url"
 	"strings"
 	"time"
 
+	"github.com/robots/robots"
+	"github.com/robots/robots/internal/guard"
+	"github.com/robots/robots/internal/login"
 	"github.com/robots/robots/internal/normal"
 	"github.com/robots/robots/internal/request"
 )
@@ -31,6 +35,13 @@ var (
 // levels in all, and reads each sitemap once. A relative Loc is resolved, and one
 // that is then no http(s) URL counts as skipped.
 //
+// A URL whose path is "/robots.txt" stands for the sitemaps that this file names. Start
+// there if you can. The URLs that you give are fetched wherever they point, but a public
+// site cannot lead the walk to an internal address by a Sitemap line, an index or a redirect.
+//
+// A user name and password in one of urls go to all the sitemaps of that origin, and
+// to no other. They are left out of errors, and of each Source and resolved Loc.
+//
 // A sitemap that fails yields a [*url.Error] with its URL, and the walk goes on.
 // One that a polite client defers, or that answers 429 or 503, is tried again for
 // up to 2 minutes. If ctx ends, the walk yields that error and stops.
@@ -43,9 +54,9 @@ var (
 // sends less than 1 KiB in 2 minutes is given up.
 func Walk(ctx context.Context, client *http.Client, urls ...string) iter.Seq2[Entry, error] {
 	return func(yield func(Entry, error) bool) {
-		w := walker{Walker: Walker{Client: client}, known: map[string]bool{}}
+		w := walker{Walker: Walker{Client: client}}
 		w.yield = func(p Page, err error) bool { return yield(p.Entry, err) }
-		w.walk(ctx, urls, 1)
+		w.start(ctx, urls)
 	}
 }
 
@@ -68,7 +79,7 @@ type Walker struct {
 // Pages is like [Walk]. Each page has its extensions and its Source.
 func (w *Walker) Pages(ctx context.Context, urls ...string) iter.Seq2[Page, error] {
 	return func(yield func(Page, error) bool) {
-		(&walker{Walker: *w, extensions: true, yield: yield, known: map[string]bool{}}).walk(ctx, urls, 1)
+		(&walker{Walker: *w, extensions: true, yield: yield}).start(ctx, urls)
 	}
 }
 
@@ -78,39 +89,60 @@ type walker struct {
 	extensions bool
 	yield      func(Page, error) bool
 	stopped    bool
+	logins     login.Set // from the caller's URLs
 
 	known map[string]bool // by identity: true once read, false while only listed
 	bytes int             // of known
 }
 
-func (w *walker) walk(ctx context.Context, urls []string, level int) {
+func (w *walker) start(ctx context.Context, urls []string) {
+	w.known = map[string]bool{}
 	for _, u := range urls {
-		if w.stopped {
-			return
+		w.logins.Remember(u)
+	}
+	for _, u := range urls {
+		level := 1
+		if isRobotsTxt(u) {
+			level = 0 // it is no sitemap, so it uses up none of their levels
 		}
-		var children []string
-		var err error
-		id := identity(u)
-		switch {
-		case w.known[id]:
-			continue
-		case level > maxLevels:
-			delete(w.known, id) // a shallower index may list it too
-			err = errLevels
-		default:
-			w.known[id] = true
-			children, err = w.visit(ctx, u)
-		}
-		if w.stopped {
-			return
-		}
-		if ctx.Err() != nil {
-			w.stopped, err = true, request.ContextError(ctx)
-		}
-		if err != nil && !w.yield(Page{}, &url.Error{Op: "Get", URL: u, Err: err}) {
-			w.stopped = true
-		}
-		w.walk(ctx, children, level+1)
+		w.walk(ctx, u, level, guard.From(ctx))
+	}
+}
+
+func isRobotsTxt(u string) bool {
+	_, path, _ := normal.SplitURL(u)
+	if end := strings.IndexAny(path, "?#"); end >= 0 {
+		path = path[:end]
+	}
+	return path == "/robots.txt"
+}
+
+// walk reads the file at u, and then those that it lists. The chain is that of the file which listed it.
+func (w *walker) walk(ctx context.Context, u string, level int, from *guard.Chain) {
+	id, chain := identity(u), from.Next()
+	if w.stopped || w.known[id] {
+		return
+	}
+	var children []string
+	err := errLevels
+	if level <= maxLevels {
+		w.known[id] = true
+		children, err = w.visit(guard.With(ctx, chain), u, level == 0)
+	}
+	if err == errLevels || errors.As(err, new(*guard.Error)) {
+		delete(w.known, id) // a shallower index may list it too, or the caller may name it
+	}
+	if w.stopped {
+		return
+	}
+	if ctx.Err() != nil {
+		w.stopped, err = true, request.ContextError(ctx)
+	}
+	if err != nil && !w.yield(Page{}, &url.Error{Op: "Get", URL: login.Strip(u), Err: err}) {
+		w.stopped = true
+	}
+	for _, child := range children {
+		w.walk(ctx, child, level+1, chain)
 	}
 }
 
@@ -126,22 +158,23 @@ func identity(u string) string {
 
 // visit yields a sitemap's pages and returns the new sitemaps that it lists.
 // They wait so that one file is kept at a time.
-func (w *walker) visit(ctx context.Context, u string) (children []string, err error) {
+func (w *walker) visit(ctx context.Context, u string, isRobotsTxt bool) (children []string, err error) {
 	body, final, err := w.open(ctx, u)
 	if err != nil {
 		return nil, err
 	}
 	defer body.Close()
 	id := strings.Clone(identity(final.String()))
-	if id != identity(u) && w.bytes <= maxKnown {
+	if id != identity(u) && w.bytes <= maxKnown && !isRobotsTxt {
 		if w.known[id] {
 			return nil, nil // a redirect to one already read
 		}
 		w.known[id], w.bytes = true, w.bytes+len(id)+knownCost
 	}
 	var failure error
-	r := reader{interrupted: ctx.Err, extensions: w.extensions, base: final, yield: func(p Page) bool {
-		p.Source, failure = u, ctx.Err()
+	source := login.Strip(u)
+	take := func(p Page) bool {
+		p.Source, failure = source, ctx.Err()
 		switch {
 		case failure != nil:
 		case w.Follow == nil && p.IsSitemap || w.Follow != nil && w.Follow(p):
@@ -150,9 +183,24 @@ func (w *walker) visit(ctx context.Context, u string) (children []string, err er
 			w.stopped = !w.yield(p, nil)
 		}
 		return failure == nil && !w.stopped
-	}}
-	err = r.readFrom(body)
+	}
+	if isRobotsTxt {
+		err = readRobotsTxt(source, body, take)
+	} else {
+		err = (&reader{interrupted: ctx.Err, extensions: w.extensions, base: final, yield: take}).readFrom(body)
+	}
 	return children, cmp.Or(failure, err)
+}
+
+// readRobotsTxt gives take each Sitemap line of the file at u, as an index's entry.
+func readRobotsTxt(u string, body io.Reader, take func(Page) bool) error {
+	policy := robots.ParseResponse(u, http.StatusOK, body)
+	for _, loc := range policy.Sitemaps() {
+		if !take(Page{Entry: Entry{Loc: loc, Priority: defaultPriority, IsSitemap: true}}) {
+			break
+		}
+	}
+	return policy.Err()
 }
 
 // appendNew adds the sitemap at u to children, unless it is known.

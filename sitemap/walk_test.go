@@ -249,3 +249,19 @@ func TestWalkDropsFragments(t *testing.T) {
 	}
 	runtime.KeepAlive(urls)
 }
+
+func TestWalkFromRobotsTxt(t *testing.T) {
+	s := &site{files: map[string]string{"/robots.txt": "/moved/file", "/moved/file": "Sitemap: 1\nSitemap: a.test/list\nSitemap: /list", "/5": a, "/list": b}}
+	for i := 1; i < 5; i++ {
+		s.files[fmt.Sprint("/", i)] = index(fmt.Sprint("/", i+1))
+	}
+	equal(t, walk(t, s, home+"/robots.txt"), []string{a, b})
+	for file, want := range map[string][]string{
+		"Disallow: /":             nil,
+		gzipped("Sitemap: /list"): {home + "/robots.txt: robots.txt is unreachable: it is gzip data, not text"},
+	} {
+		s.files["/robots.txt"] = file
+		equal(t, walk(t, s, home+"/robots.txt"), want)
+	}
+	equal(t, walk(t, new(site), home+"/robots.txt"), []string{home + "/robots.txt: sitemap: HTTP 404 Not Found"})
+}

@@ -6,11 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"net"
 	"net/http"
-	"os"
-	"os/exec"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
@@ -135,37 +131,15 @@ func TestLinksOfADeeplyNestedPageAreFound(t *testing.T) {
 
 // startNginx serves the site at 5 requests a second, and returns its URL.
 func startNginx(t *testing.T, burst, broken string) string {
-	free, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		t.Fatal(err)
-	}
-	free.Close()
-	dir := t.TempDir()
-	config := fmt.Sprintf(`daemon off; master_process off; pid nginx.pid; error_log /dev/null; events {}
-		http { access_log off; limit_req_zone $server_port zone=all:1m rate=5r/s;
-			server { listen %s; root .; default_type text/html; location = /robots.txt { return 404; }
-				location ~ ^/(%s)$ { return 503; }
-				location = / { limit_req zone=all %[3]s; try_files /home.html =404; }
-				location / { limit_req zone=all %[3]s; try_files /page.html =404; } } }`, free.Addr(), broken, burst)
-	for name, text := range map[string]string{"nginx.conf": config, "home.html": homePage(), "page.html": "<html>"} {
-		if err := os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600); err != nil {
-			t.Fatal(err)
-		}
-	}
-	nginx := exec.CommandContext(t.Context(), "nginx", "-p", dir, "-c", "nginx.conf", "-e", "stderr")
-	nginx.Stderr = os.Stderr
-	if err := nginx.Start(); err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(func() { _ = nginx.Wait() })
-	time.Sleep(time.Second) // for it to listen
-	return fmt.Sprintf("http://%s/", free.Addr())
+	locations := fmt.Sprintf(`location = /robots.txt { return 404; }
+		location ~ ^/(%s)$ { return 503; }
+		location = / { limit_req zone=all %[2]s; try_files /home.html =404; }
+		location / { limit_req zone=all %[2]s; try_files /page.html =404; }`, broken, burst)
+	files := map[string]string{"home.html": homePage(), "page.html": "<html>"}
+	return fixture.Nginx(t, "limit_req_zone $server_port zone=all:1m rate=5r/s;", locations, files)
 }
 
 func TestOnNginx(t *testing.T) {
-	if !*live {
-		t.Skip("it takes minutes: run it with -live")
-	}
 	for _, burst := range []string{"", "burst=5 nodelay", "burst=10 nodelay"} {
 		for broken, want := range map[string]int{"none": 400, "1[01][0-9]": 380} {
 			t.Run(fmt.Sprint(want, " good pages, ", burst), func(t *testing.T) {

@@ -9,9 +9,12 @@ import (
 	"context"
 	"expvar"
 	"log/slog"
+	"net"
 	"net/http"
+	"net/url"
 	"os"
 	"os/signal"
+	"slices"
 	"time"
 
 	"github.com/robots/robots/polite"
@@ -40,6 +43,8 @@ func main() {
 			slog.Warn("polite", "event", e)
 		}
 	})
+	// The links that it follows are other people's, and must not lead it into this network.
+	client.Transport.(*polite.Transport).PublicOnly = !slices.ContainsFunc(starts, isLocal)
 	crawl(ctx, client, os.Stdout, maxPages, starts...)
 	slog.Info("done", "events", counts.String())
 }
@@ -52,4 +57,15 @@ func newClient(observe func(polite.Event)) *http.Client {
 		BackOff:    isOverloaded,
 		Observe:    observe,
 	}}
+}
+
+// isLocal reports whether a URL is on this machine or a private network, as the demo site is.
+func isLocal(link string) bool {
+	u, err := url.Parse(link)
+	if err != nil {
+		return false
+	}
+	addresses, _ := net.LookupIP(u.Hostname()) // the crawl will report any error
+	isPublic := func(a net.IP) bool { return !a.IsLoopback() && !a.IsPrivate() }
+	return len(addresses) > 0 && !slices.ContainsFunc(addresses, isPublic)
 }

@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"flag"
 	"fmt"
 	"io"
 	"math/rand/v2"
@@ -62,8 +61,6 @@ func TestRateLimitedSite(t *testing.T) {
 	}
 }
 
-var live = flag.Bool("live", false, "run TestOnNginx, in real time")
-
 // Each site has 500 pages that take 50 ms each.
 func TestRefusingSites(t *testing.T) {
 	const pages = 500
@@ -122,4 +119,12 @@ func TestDeadHostIsLeft(t *testing.T) {
 			t.Error(out.String())
 		}
 	})
+}
+
+func TestOnlyALocalSiteIsCrawledWithoutPublicOnly(t *testing.T) {
+	for link, want := range map[string]bool{"http://127.0.0.1:8080/": true, "http://[::1]/": true, "http://10.0.0.7/": true, "https://203.0.113.7/": false, ":": false} {
+		if isLocal(link) != want {
+			t.Errorf("%s: want %v", link, want)
+		}
+	}
 }

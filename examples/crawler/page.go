@@ -25,7 +25,8 @@ type result struct {
 }
 
 // isOverloaded is the client's BackOff: it says which outcomes slow the crawl of a host.
-// To the default ones it adds those of a gateway whose site is down, and network errors.
+// Unlike the default, it lets the holds for gateway and network errors double, so that a
+// host which is down is soon left. A few broken pages do no harm, since the queue takes pages at random.
 func isOverloaded(resp *http.Response, err error) bool {
 	if err != nil {
 		return !errors.Is(err, context.Canceled)
@@ -33,6 +34,8 @@ func isOverloaded(resp *http.Response, err error) bool {
 	switch resp.StatusCode {
 	case 429, 502, 503, 504, 420, 430, 509, 529:
 		return true
+	case 404, 410:
+		return false
 	}
 	after := resp.Header.Get("Retry-After")
 	return resp.StatusCode >= 400 && after != "" && after != "0"

@@ -4,6 +4,7 @@ package normal
 // written as URLs, for pacing and for sitemaps. All rest on Origin.
 
 import (
+	"cmp"
 	"net/url"
 	"strings"
 
@@ -72,4 +73,22 @@ func AddScheme(base *url.URL, ref string) (whole string, ok bool) {
 	host := strings.TrimPrefix(Hostname(whole), "www.")
 	own := strings.TrimPrefix(Hostname(base.Scheme+"://"+base.Host), "www.")
 	return whole, host != "" && host == own && !strings.Contains(Authority(whole), "@")
+}
+
+// Port returns the port of u, or else its scheme's.
+func Port(u *url.URL) string {
+	return cmp.Or(u.Port(), strings.TrimPrefix(defaultPort(u.Scheme), ":"))
+}
+
+// ASCIIHost returns a host's name as DNS has it, or as it is if that cannot be done.
+func ASCIIHost(name string) string {
+	if isASCII(name) {
+		return strings.ToLower(name)
+	}
+	if len(name) <= maxHost {
+		if ascii, err := toASCII(name); err == nil {
+			return ascii
+		}
+	}
+	return name
 }

@@ -14,7 +14,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/robots/robots/internal/normal"
+	"github.com/robots/robots/internal/guard"
 	"github.com/robots/robots/internal/scan"
 )
 
@@ -27,6 +27,8 @@ type Response struct {
 	URL    string // after redirects
 	Header http.Header
 	Body   []byte // of a 2xx, up to one byte past scan.MaxSize
+
+	IsInternal bool // the URL that was asked for, before any redirect, is at an internal address
 }
 
 type marker struct{}
@@ -35,7 +37,8 @@ type marker struct{}
 func IsOurs(req *http.Request) bool { return req.Context().Value(marker{}) != nil }
 
 // Get fetches robotsURL, adding any extra headers. A nil client is the default
-// one. After an error the Response holds as much as was learnt.
+// one. The request goes on from any chain that ctx has (see package guard).
+// After an error the Response holds as much as was learnt.
 func Get(ctx context.Context, client *http.Client, userAgent, robotsURL string, extra http.Header) (Response, error) {
 	client = cmp.Or(client, http.DefaultClient)
 	if client.Timeout <= 0 {
@@ -43,7 +46,10 @@ func Get(ctx context.Context, client *http.Client, userAgent, robotsURL string, 
 		ctx, cancel = context.WithTimeout(ctx, Timeout)
 		defer cancel()
 	}
-	req, err := http.NewRequestWithContext(context.WithValue(ctx, marker{}, true), http.MethodGet, robotsURL, nil)
+	chain := guard.From(ctx).Next()
+	ctx, cancel := context.WithCancelCause(guard.With(ctx, chain))
+	defer cancel(nil)
+	req, err := New(context.WithValue(ctx, marker{}, true), robotsURL)
 	if err != nil {
 		return Response{}, err
 	}
@@ -54,12 +60,12 @@ func Get(ctx context.Context, client *http.Client, userAgent, robotsURL string, 
 	if userAgent != "" {
 		req.Header.Set("User-Agent", userAgent)
 	}
-	resp, err := Do(client, req)
+	resp, err := Do(client, req, cancel)
 	if err != nil {
-		return Response{}, err
+		return Response{IsInternal: chain.StartsInside()}, err
 	}
 	defer resp.Body.Close()
-	r := Response{Status: resp.StatusCode, URL: cmp.Or(resp.Request, req).URL.String(), Header: resp.Header}
+	r := Response{Status: resp.StatusCode, URL: cmp.Or(resp.Request, req).URL.String(), Header: resp.Header, IsInternal: chain.StartsInside()}
 	if IsSuccess(r.Status) {
 		r.Body, err = readBody(resp)
 	}
@@ -72,15 +78,13 @@ const MaxRedirects = 10
 // ErrLoop is the error for more redirects than that.
 var ErrLoop = errors.New("stopped after 10 redirects")
 
-// Do is client.Do for a request of our own, which it changes to suit real servers.
-// Some firewalls refuse one without Accept. And net/http sends a blank in a query as it
-// is, which servers answer with 400, so it is escaped here and in each redirect.
-func Do(client *http.Client, req *http.Request) (*http.Response, error) {
-	req.Header.Set("Accept", "*/*")
-	req.URL.RawQuery = normal.Sent(req.URL.RawQuery)
-	escaping := *client
-	escaping.CheckRedirect = func(next *http.Request, via []*http.Request) error {
-		next.URL.RawQuery = normal.Sent(next.URL.RawQuery)
+// Do is client.Do for a request from New, whose context has a chain and is ended by cancel.
+// It keeps a public chain from internal addresses, and sends each redirect as a browser would.
+func Do(client *http.Client, req *http.Request, cancel context.CancelCauseFunc) (*http.Response, error) {
+	guarded := *client
+	guarded.Transport = guard.Transport{Base: TransportOf(client), Chain: guard.From(req.Context()), Cancel: cancel}
+	guarded.CheckRedirect = func(next *http.Request, via []*http.Request) error {
+		next.URL = Mended(next.URL)
 		if client.CheckRedirect != nil {
 			return client.CheckRedirect(next, via)
 		}
@@ -89,7 +93,15 @@ func Do(client *http.Client, req *http.Request) (*http.Response, error) {
 		}
 		return nil
 	}
-	return escaping.Do(req)
+	return guarded.Do(req)
+}
+
+// TransportOf returns the transport that client uses.
+func TransportOf(client *http.Client) http.RoundTripper {
+	if client.Transport == nil {
+		return http.DefaultTransport
+	}
+	return client.Transport
 }
 
 var registeredCoding = regexp.MustCompile(`(?i)\b(aes128gcm|br|compress|dcb|dcz|deflate|exi|gzip|zstd)\b`)

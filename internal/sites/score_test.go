@@ -14,10 +14,8 @@ import (
 )
 
 var (
-	// The order in which goroutines run moves a score a little. Seeds 1 and 3 pass so
-	// narrowly that they could fail by chance, so the default is another.
-	seed   = flag.Uint64("seed", 2, "chooses the crawls")
-	rounds = flag.Int("rounds", 15, "crawls for each weight of a family")
+	seeds  = flag.Uint64("seeds", 6, "judges the crawls of so many seeds together, from 1 on")
+	rounds = flag.Int("rounds", 4, "crawls for each seed, and each weight of a family")
 	worst  = flag.Int("worst", 0, "lists so many of the slowest crawls, and of the most refused")
 )
 
@@ -51,25 +49,33 @@ func summarize(name string, scores []score) bool {
 		refused <= usualRefused && refusals[most] <= nearlyAllRefused && lost <= usualLost
 }
 
+// scoreOne draws a crawl of the family with the given number, and runs it.
+func scoreOne(t *testing.T, number int, seed uint64, round int) score {
+	d, family := dice{rand.New(rand.NewPCG(seed, uint64(number)<<32+uint64(round)))}, families[number]
+	tr := trial{crawl: drawCrawl(d)}
+	family.draw(&tr, d)
+	var res result
+	synctest.Test(t, func(*testing.T) { res = tr.run(tr.site, tr.pages, d.Rand) })
+	return score{
+		about:   fmt.Sprintf("%s: %s; %d pages, %+v", family.name, tr.about, tr.pages, tr.crawl),
+		time:    res.took.Seconds() / tr.par(res.faults).Seconds(),
+		refused: 100 * float64(res.refused) / float64(res.sent),
+		lost:    100 * float64(max(tr.pages-tr.broken-res.got, 0)) / float64(tr.pages),
+	}
+}
+
+// The order in which goroutines run moves a score a little, so one seed alone could pass or fail by chance.
 func TestScore(t *testing.T) {
 	if !*fixture.Full {
-		t.Skip("it takes most of a minute: run it with -full")
+		t.Skip("it takes over a minute: run it with -full")
 	}
 	var all []score
-	for i, family := range families {
+	for number, family := range families {
 		first := len(all)
-		for round := range *rounds * family.weight {
-			d := dice{rand.New(rand.NewPCG(*seed, uint64(i)<<32+uint64(round)))}
-			tr := trial{crawl: drawCrawl(d)}
-			family.draw(&tr, d)
-			var res result
-			synctest.Test(t, func(*testing.T) { res = tr.run(tr.site, tr.pages, d.Rand) })
-			all = append(all, score{
-				about:   fmt.Sprintf("%s: %s; %d pages, %+v", family.name, tr.about, tr.pages, tr.crawl),
-				time:    res.took.Seconds() / tr.par(res.faults).Seconds(),
-				refused: 100 * float64(res.refused) / float64(res.sent),
-				lost:    100 * float64(max(tr.pages-tr.broken-res.got, 0)) / float64(tr.pages),
-			})
+		for seed := range *seeds {
+			for round := range *rounds * family.weight {
+				all = append(all, scoreOne(t, number, seed+1, round))
+			}
 		}
 		summarize(family.name, all[first:])
 	}

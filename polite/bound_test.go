@@ -1,0 +1,221 @@
+package polite_test
+
+// This file is about the bound on requests in flight, and the wait for room under it.
+
+import (
+	"errors"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/robots/robots/internal/fixture"
+	"github.com/robots/robots/polite"
+)
+
+// A gauge is a handler that takes some time, and notes the most calls at once.
+type gauge struct {
+	takes time.Duration
+
+	mu            sync.Mutex
+	running, peak int
+}
+
+func (g *gauge) add(n int) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	g.running += n
+	g.peak = max(g.peak, g.running)
+}
+
+func (g *gauge) serve(http.ResponseWriter, *http.Request) {
+	g.add(1)
+	defer g.add(-1)
+	time.Sleep(g.takes)
+}
+
+// atOnce asks for so many pages, each in a goroutine of its own, and returns how many were served and deferred.
+func atOnce(client *http.Client, pages int) (served, deferred int) {
+	return withWorkers(client, pages, pages)
+}
+
+// withWorkers is atOnce with so many goroutines. It tries no page again.
+func withWorkers(client *http.Client, workers, pages int) (served, deferred int) {
+	var next, good, late atomic.Int32
+	var wg sync.WaitGroup
+	for range workers {
+		wg.Go(func() {
+			for page := next.Add(1); int(page) <= pages; page = next.Add(1) {
+				resp, err := client.Get(fmt.Sprint(home, page))
+				if finish(resp, err) == nil && resp.StatusCode == http.StatusOK {
+					good.Add(1)
+				} else if errors.Is(err, polite.ErrDeferred) {
+					late.Add(1)
+				}
+			}
+		})
+	}
+	wg.Wait()
+	return int(good.Load()), int(late.Load())
+}
+
+func TestCrowdIsBoundedAndAllArrive(t *testing.T) {
+	for maxPerHost, want := range map[int]int{0: 8, 3: 3, -1: 2000} {
+		inBubble(t, fmt.Sprint(maxPerHost), func(t *testing.T) {
+			s, g := newSite(answer(200, rules)), &gauge{takes: 5 * time.Second}
+			s.page = g.serve
+			served, _ := atOnce(s.client(&polite.Transport{MaxPerHost: maxPerHost}), 2000)
+			equal(t, []int{served, g.peak}, []int{2000, want})
+		})
+	}
+}
+
+func TestCrowdOutlastsBriefHolds(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var asked atomic.Int32
+		s := newSite(answer(200, rules))
+		s.page = func(w http.ResponseWriter, _ *http.Request) {
+			if time.Sleep(5 * time.Second); asked.Add(1)%500 == 0 {
+				w.WriteHeader(http.StatusTooManyRequests)
+			}
+		}
+		served, deferred := atOnce(s.newClient(), 2000)
+		equal(t, []int{served, deferred}, []int{1996, 0})
+	})
+}
+
+func TestOnlyAWaitForRoomIsPatient(t *testing.T) {
+	for name, c := range map[string]struct {
+		file             string
+		maxWait, timeout time.Duration
+		served           int
+		within           time.Duration
+	}{
+		"a MaxWait":     {maxWait: 12 * time.Second, served: 24, within: 15 * time.Second},
+		"a Timeout":     {timeout: 24 * time.Second, served: 24, within: 15 * time.Second},
+		"a Crawl-delay": {file: "Crawl-delay: 10", served: 7, within: 65 * time.Second},
+	} {
+		inBubble(t, name, func(t *testing.T) {
+			s := newSite(answer(200, rules+c.file))
+			s.page = (&gauge{takes: 5 * time.Second}).serve
+			client := s.client(&polite.Transport{MaxWait: c.maxWait})
+			client.Timeout = c.timeout
+			served, deferred := atOnce(client, 200)
+			equal(t, []int{served, deferred}, []int{c.served, 200 - c.served})
+			equal(t, time.Since(s.start), c.within)
+		})
+	}
+	inBubble(t, "requests that never end", func(t *testing.T) {
+		s := newSite(answer(200, rules))
+		client := s.client(&polite.Transport{MaxPerHost: 1})
+		resp, err := client.Get(home)
+		wantReason(t, get(client, home), polite.ReasonInFlight)
+		equal(t, time.Since(s.start), time.Minute)
+		wantSent(t, finish(resp, err))
+	})
+}
+
+func TestOpenBodiesStallNothingByDefault(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s := newSite(answer(200, rules))
+		client := s.newClient()
+		for range 100 {
+			resp, err := client.Get(home)
+			if err != nil {
+				t.Fatal(err)
+			}
+			defer resp.Body.Close()
+		}
+		equal(t, time.Since(s.start), 0)
+	})
+}
+
+func TestNestedRequestsAreNotStalled(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s := newSite(answer(200, rules))
+		client := s.newClient()
+		s.page = func(_ http.ResponseWriter, r *http.Request) { // as a Base that gets a token first
+			if time.Sleep(time.Second); r.URL.Path != "/token" {
+				wantSent(t, get(client, home+"token"))
+			}
+		}
+		served, _ := atOnce(client, 20)
+		equal(t, served, 20)
+	})
+}
+
+func TestSilentPagesCostNoOthers(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var asked atomic.Int32
+		s := newSite(answer(200, rules))
+		s.page = func(_ http.ResponseWriter, r *http.Request) {
+			if time.Sleep(50 * time.Millisecond); asked.Add(1) <= 100 {
+				<-r.Context().Done()
+			}
+		}
+		served, _ := atOnce(s.newClient(), 1100)
+		equal(t, served, 1000)
+	})
+}
+
+func TestDefaultBoundCoversFetches(t *testing.T) {
+	for takes, want := range map[time.Duration]int{time.Second: 8, 25 * time.Second: 24} {
+		inBubble(t, fmt.Sprint(takes), func(t *testing.T) {
+			g := &gauge{takes: takes}
+			client := newSite(g.serve).client(&polite.Transport{HostKey: oneKey})
+			together(100, func(i int) { wantSent(t, get(client, origin(i))) })()
+			equal(t, g.peak, want)
+		})
+	}
+}
+
+func TestAdmitHasNoBoundUnlessItIsSet(t *testing.T) {
+	transport := &polite.Transport{Base: fixture.Fake(answer(200, rules)), MaxWait: -1}
+	for range 100 {
+		_, err := transport.Admit(t.Context(), home)
+		wantSent(t, err)
+	}
+}
+
+func TestCallerWhoObeysRetryAtDoesNotSpin(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s := newSite(answer(200, rules))
+		s.page = func(_ http.ResponseWriter, r *http.Request) {
+			if time.Sleep(time.Millisecond); strings.HasSuffix(r.URL.Path, "slow") {
+				time.Sleep(9 * time.Second)
+			}
+		}
+		client := s.client(&polite.Transport{MaxPerHost: 1, MaxWait: -1})
+		wantSent(t, get(client, home))
+		defer together(1, func(int) { wantSent(t, get(client, home+"slow")) })()
+		deferrals := 0
+		for sleepIfDeferred(t, get(client, home)) {
+			deferrals++
+		}
+		equal(t, deferrals, 91)
+	})
+}
+
+func TestCrowdOnNginx(t *testing.T) {
+	app := httptest.NewServer(http.HandlerFunc((&gauge{takes: 50 * time.Millisecond}).serve))
+	defer app.Close()
+	url := fixture.Nginx(t, "limit_conn_zone $server_port zone=all:1m;",
+		"limit_conn all 10; limit_conn_status 502; location / { proxy_pass "+app.URL+"; }", map[string]string{})
+	client := polite.NewClient(agent)
+	var served atomic.Int32
+	var wg sync.WaitGroup
+	for page := range 2000 {
+		wg.Go(func() {
+			if resp, err := client.Get(fmt.Sprint(url, page)); finish(resp, err) == nil && resp.StatusCode == http.StatusOK {
+				served.Add(1)
+			}
+		})
+	}
+	wg.Wait()
+	equal(t, served.Load(), 2000)
+}

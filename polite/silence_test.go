@@ -1,0 +1,117 @@
+package polite_test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"os"
+	"strings"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/robots/robots/polite"
+)
+
+func wantSilence(t *testing.T, err error) {
+	t.Helper()
+	if !os.IsTimeout(err) || errors.Is(err, context.Canceled) || !strings.Contains(fmt.Sprint(err), "nothing for 2 minutes") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestPageThatNeverAnswersFailsAfterTwoMinutes(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s := newSite(answer(200, rules+"Crawl-delay: 30"))
+		client := s.newClient()
+		wantSent(t, get(client, home))
+		s.page = func(_ http.ResponseWriter, r *http.Request) {
+			select {
+			case <-r.Context().Done():
+			case <-time.After(time.Hour):
+			}
+		}
+		wantSilence(t, get(client, home))
+		s.page = nil
+		wantSent(t, get(client, home))
+		s.wantStarts(t, 0, 30, 150) // the wait for its turn did not count, and the host was not held
+	})
+}
+
+func TestDeadlineReplacesTheLimitOnSilence(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s := newSite(answer(200, rules))
+		s.page = func(http.ResponseWriter, *http.Request) { time.Sleep(5 * time.Minute) }
+		client := s.newClient()
+		client.Timeout = 6 * time.Minute
+		wantSent(t, get(client, home))
+	})
+}
+
+// dripping returns a body that has a byte after each of pauses.
+func dripping(ctx context.Context, pauses ...time.Duration) io.ReadCloser {
+	r, w := io.Pipe()
+	go func() {
+		for _, pause := range pauses {
+			select {
+			case <-time.After(pause):
+				io.WriteString(w, "x")
+			case <-ctx.Done():
+			}
+		}
+		w.CloseWithError(ctx.Err())
+	}()
+	return r
+}
+
+func TestSilenceCountsOnlyWhileTheCallerWaits(t *testing.T) {
+	const almost = 119 * time.Second
+	for name, c := range map[string]struct {
+		pauses []time.Duration
+		idle   time.Duration // before the caller reads
+		isCut  bool
+	}{
+		"a slow stream":      {pauses: []time.Duration{almost, almost, almost}},
+		"a slow caller":      {pauses: []time.Duration{0, almost}, idle: time.Hour},
+		"a stream that ends": {pauses: []time.Duration{almost, time.Hour}, isCut: true},
+	} {
+		inBubble(t, name, func(t *testing.T) {
+			start := time.Now()
+			client := &http.Client{Transport: &polite.Transport{Cache: newSite(answer(200, rules)).cache(), Base: roundTripper(func(req *http.Request) (*http.Response, error) {
+				return &http.Response{StatusCode: http.StatusOK, Body: dripping(req.Context(), c.pauses...), Request: req}, nil
+			})}}
+			resp, err := client.Get(home)
+			if err != nil {
+				t.Fatal(err)
+			}
+			time.Sleep(c.idle)
+			body, err := io.ReadAll(resp.Body)
+			resp.Body.Close()
+			if c.isCut {
+				wantSilence(t, err)
+				equal(t, time.Since(start), almost+2*time.Minute)
+			} else {
+				wantSent(t, err)
+				equal(t, len(body), len(c.pauses))
+			}
+			wantSent(t, resp.Request.Context().Err()) // a caller may use it for its next request
+		})
+	}
+}
+
+func TestSlowUploadIsNoSilence(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s := newSite(answer(200, rules))
+		s.page = func(_ http.ResponseWriter, r *http.Request) {
+			io.Copy(io.Discard, r.Body)
+			select {
+			case <-r.Context().Done():
+			case <-time.After(time.Hour):
+			}
+		}
+		wantSilence(t, do(s.newClient(), newRequest(t, http.MethodPost, home, dripping(t.Context(), time.Minute, 5*time.Minute))))
+		equal(t, time.Since(s.start), 8*time.Minute)
+	})
+}
