@@ -22,13 +22,13 @@ func (v *visit) locate() (err error) {
 	v.cache = t.cache()
 	v.cache.setUp()
 	u := cmp.Or(req.URL, &url.URL{})
-	v.file.userAgent = cmp.Or(v.cache.UserAgent, t.UserAgent, req.UserAgent())
-	v.file.location, err = locationOf(u.Scheme, u.Host)
+	v.file.userAgent = cmp.Or(v.cache.UserAgent, t.UserAgent, v.ownAgent)
+	v.file.site, err = siteAt(u.Scheme, u.Host)
 	if err == nil && req.Host != "" && req.Host != u.Host { // the crawler resolves names itself
-		address := v.file.location
-		v.file.location, err = locationOf(u.Scheme, req.Host)
-		if address != v.file.location {
-			v.file.address = address
+		address := v.file.site
+		v.file.site, err = siteAt(u.Scheme, req.Host)
+		if address != v.file.site {
+			v.file.address = address.authority
 		}
 	}
 	if err != nil {
@@ -38,20 +38,36 @@ func (v *visit) locate() (err error) {
 		v.name = t.HostKey(req)
 	}
 	if v.name == "" {
-		v.name = normal.Server(v.file.location)
+		v.name = normal.Server(v.file.authority)
 	}
 	v.hash = hashOf(v.name)
 	return nil
 }
 
-func locationOf(scheme, host string) (string, error) {
-	// Most are in their one spelling already, and then this is the only string that is made.
-	location := scheme + "://" + host + "/robots.txt"
-	if origin, err := normal.Origin(location); err == nil && origin == strings.TrimSuffix(location, "/robots.txt") {
-		return location, nil
-	}
-	return robots.Location((&url.URL{Scheme: scheme, Host: host}).String())
+// A site is an origin in its one spelling. It has two parts, as a request's URL has, so
+// that a request whose file is cached builds no string. The zero site is none.
+type site struct{ scheme, authority string }
+
+// siteOf returns the site of an http or https URL.
+func siteOf(rawURL string) (site, error) {
+	location, err := robots.Location(rawURL)
+	scheme, _, _ := strings.Cut(location, "://")
+	return site{scheme, normal.Authority(location)}, err
 }
+
+// siteAt is siteOf for the parts of a URL.
+func siteAt(scheme, host string) (site, error) {
+	if normal.IsUsual(scheme, host) {
+		return site{scheme, host}, nil
+	}
+	return siteOf((&url.URL{Scheme: scheme, Host: host}).String())
+}
+
+// location returns the URL of the site's robots.txt.
+func (s site) location() string { return s.scheme + "://" + s.authority + "/robots.txt" }
+
+// clone returns a copy of s that does not keep a whole URL in memory.
+func (s site) clone() site { return site{strings.Clone(s.scheme), strings.Clone(s.authority)} }
 
 // requestFor returns a GET of rawURL, for a page that is not sent through the Transport.
 // Package url rejects some paths that a browser takes, such as "/100%". Then rest is
@@ -61,9 +77,9 @@ func requestFor(ctx context.Context, rawURL string) (req *http.Request, rest str
 	if err == nil {
 		return req, "", nil
 	}
-	site, rest, ok := normal.SplitURL(rawURL)
+	start, rest, ok := normal.SplitURL(rawURL)
 	if ok {
-		req, err = http.NewRequestWithContext(ctx, http.MethodGet, site, nil)
+		req, err = http.NewRequestWithContext(ctx, http.MethodGet, start, nil)
 	}
 	if err != nil {
 		return nil, "", fmt.Errorf("polite: unusable URL: %w", cmp.Or(errors.Unwrap(err), err)) // the wrapper would repeat any password
@@ -84,8 +100,8 @@ func (v *visit) target() string {
 // url returns the request's URL, less any password.
 func (v *visit) url() string {
 	if v.rest != "" {
-		site, _, _ := normal.SplitURL(v.req.URL.Redacted())
-		return site + v.rest
+		start, _, _ := normal.SplitURL(v.req.URL.Redacted())
+		return start + v.rest
 	}
 	return request.Redacted(v.req.URL)
 }

@@ -9,10 +9,10 @@ import (
 	"github.com/robots/robots/internal/request"
 )
 
-// watchBody keeps w going while the body of resp is being read. When that is closed or
-// read to its end, the request leaves its place, which may be nil.
-func watchBody(req *http.Request, resp *http.Response, w *watch, p *place) {
-	body := watchedBody{resp.Body, w, p}
+// watchBody keeps w going while the body of resp is being read. It calls leave, perhaps more
+// than once, when the request is no longer in flight: when that body is closed or read to its end.
+func watchBody(req *http.Request, resp *http.Response, w *watch, leave func()) {
+	body := watchedBody{resp.Body, w, leave}
 	writer, isUpgrade := resp.Body.(io.Writer) // as after "101 Switching Protocols"
 	switch {
 	case resp.Body == nil || resp.Body == http.NoBody:
@@ -24,7 +24,7 @@ func watchBody(req *http.Request, resp *http.Response, w *watch, p *place) {
 		resp.Body = body
 		// Only HTTP/1 uses NoBody.
 		if resp.ProtoMajor >= 2 && (resp.ContentLength == 0 || req.Method == http.MethodHead || request.HasNoBody(resp.StatusCode)) {
-			p.leave()
+			leave()
 		}
 	}
 }
@@ -32,7 +32,7 @@ func watchBody(req *http.Request, resp *http.Response, w *watch, p *place) {
 type watchedBody struct {
 	io.ReadCloser
 	watch *watch
-	place *place
+	leave func()
 }
 
 func (b watchedBody) Read(p []byte) (int, error) {
@@ -53,7 +53,7 @@ func (b watchedBody) Close() error {
 // end may be called more than once.
 func (b watchedBody) end() {
 	b.watch.cancel(nil)
-	b.place.leave()
+	b.leave()
 }
 
 // An upgradedBody is a connection that speaks another protocol from now on.

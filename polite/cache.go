@@ -16,7 +16,6 @@ import (
 
 	"github.com/robots/robots"
 	"github.com/robots/robots/internal/guard"
-	"github.com/robots/robots/internal/normal"
 	"github.com/robots/robots/internal/request"
 )
 
@@ -78,15 +77,19 @@ type Cache struct {
 
 // A key includes the agent, since a site may serve each a different file.
 type key struct {
-	location, userAgent string
-	address             string // the URL to ask, if that is not location; see Transport on Host
+	site
+	userAgent string
+	address   string // the host and port to ask, if those are not the site's; see Transport on Host
 }
+
+// asked returns the site that the request for the file is sent to.
+func (k key) asked() site { return site{k.scheme, cmp.Or(k.address, k.authority)} }
 
 // String is the key in a Store, and so part of the stored format.
 func (k key) String() string {
-	s := k.location + "#" + url.QueryEscape(k.userAgent)
+	s := k.location() + "#" + url.QueryEscape(k.userAgent)
 	if k.address != "" {
-		s += "#" + normal.Authority(k.address)
+		s += "#" + k.address
 	}
 	return s
 }
@@ -128,14 +131,14 @@ type caller struct {
 }
 
 func (c *Cache) policy(ctx context.Context, rawURL, userAgent string, from caller) (*robots.Policy, error) {
-	location, err := robots.Location(rawURL)
+	s, err := siteOf(rawURL)
 	if err != nil {
 		return robots.Unreachable("", 0, err), err
 	}
 	c.setUp()
-	e, err := c.entry(ctx, key{location: location, userAgent: userAgent}, from)
+	e, err := c.entry(ctx, key{site: s, userAgent: userAgent}, from)
 	if err != nil {
-		return robots.Unreachable(location, 0, err), err
+		return robots.Unreachable(s.location(), 0, err), err
 	}
 	return e.serve(), nil
 }
@@ -198,8 +201,8 @@ var noEntry = new(entry)
 func (c *Cache) lookup(k key) (e *entry, forgotten instant) {
 	e, _ = c.entries.Get(k)
 	if c.lastForget != 0 {
-		byName, _ := c.forgotten.get(hashOf(k.location))
-		byAddress, _ := c.forgotten.get(hashOf(cmp.Or(k.address, k.location)))
+		byName, _ := c.forgotten.get(hashOf(k.location()))
+		byAddress, _ := c.forgotten.get(hashOf(k.asked().location()))
 		forgotten = max(byName, byAddress)
 	}
 	return cmp.Or(e, noEntry), forgotten

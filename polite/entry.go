@@ -4,7 +4,6 @@ package polite
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"errors"
 	"maps"
@@ -14,7 +13,6 @@ import (
 	"github.com/robots/robots"
 	"github.com/robots/robots/internal/date"
 	"github.com/robots/robots/internal/guard"
-	"github.com/robots/robots/internal/normal"
 	"github.com/robots/robots/internal/request"
 )
 
@@ -43,7 +41,7 @@ type goodCopy struct {
 }
 
 func newCopy(k key, m metadata, body []byte) goodCopy {
-	p := robots.ParseResponse(k.location, m.Status, bytes.NewReader(body))
+	p := robots.ParseResponse(k.location(), m.Status, bytes.NewReader(body))
 	return goodCopy{policy: p, size: p.Size(), metadata: m, doubtful: !request.IsAnswer(m.Status, body) || request.IsDenial(m.Status)}
 }
 
@@ -80,7 +78,7 @@ type renewal struct {
 
 func (r *renewal) note(e Event) {
 	if r.observe != nil {
-		e.URL = r.key.location
+		e.URL = r.key.location()
 		r.events = append(r.events, e)
 	}
 }
@@ -104,7 +102,7 @@ func (r *renewal) renew(ctx context.Context, old *entry) (*entry, error) {
 	}
 
 	if time.Now().Before(r.notBefore) {
-		e.outage, e.until, e.hasRetryAfter = robots.Unreachable(r.key.location, 0, errRetryAfter), r.notBefore, true
+		e.outage, e.until, e.hasRetryAfter = robots.Unreachable(r.key.location(), 0, errRetryAfter), r.notBefore, true
 		return e, nil
 	}
 
@@ -161,9 +159,9 @@ func (r *renewal) fetch(ctx context.Context, conditions http.Header, source stri
 	header := http.Header{}
 	maps.Copy(header, conditions)
 	if r.key.address != "" {
-		header.Set("Host", normal.Authority(r.key.location))
+		header.Set("Host", r.key.authority)
 	}
-	resp, err = request.Get(ctx, r.client, r.key.userAgent, cmp.Or(r.key.address, r.key.location), header)
+	resp, err = request.Get(ctx, r.client, r.key.userAgent, r.key.asked().location(), header)
 	switch {
 	case err != nil || request.IsAnswer(resp.Status, resp.Body):
 		return resp, false, err
@@ -177,7 +175,7 @@ func (r *renewal) fetch(ctx context.Context, conditions http.Header, source stri
 
 func (r *renewal) fail(e *entry, failures int, resp request.Response, err error) {
 	delay := retryDelay(resp.Header, failures)
-	e.outage, e.failures, e.until = robots.Unreachable(r.key.location, resp.Status, err), failures, time.Now().Add(delay)
+	e.outage, e.failures, e.until = robots.Unreachable(r.key.location(), resp.Status, err), failures, time.Now().Add(delay)
 	e.hasRetryAfter = date.RetryAfter(resp.Header) > 0
 	r.note(Event{Kind: KindUnreachable, Status: resp.Status, Duration: delay, Err: err})
 	if e.serve() != e.outage {

@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"net/http/httptrace"
 	"runtime/debug"
+	"strings"
 	"sync/atomic"
 
 	"github.com/robots/robots/internal/guard"
@@ -55,6 +56,7 @@ func (c *Cache) join(ctx context.Context, k key, old *entry, forgotten instant, 
 	}
 	ctx, cancel := context.WithCancel(guard.With(untraced{context.WithoutCancel(ctx)}, chain))
 	f := &flight{callers: 1, cancel: cancel, isPublic: from.isPublic, done: make(chan struct{})}
+	k.site, k.address = k.clone(), strings.Clone(k.address)
 	c.flights[k] = f
 	r := &renewal{cache: c, key: k, client: c.Client, observe: c.Observe, lastForget: c.lastForget}
 	if old.lastForget < forgotten {

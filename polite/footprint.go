@@ -16,7 +16,7 @@ const (
 
 func (e *entry) footprint(k key) int64 {
 	g := &e.good
-	n := entryBytes + len(k.location) + len(k.userAgent) + len(k.address) + g.size + len(g.Source) + len(g.ETag) + len(g.LastModified)
+	n := entryBytes + len(k.scheme) + len(k.authority) + len(k.userAgent) + len(k.address) + g.size + len(g.Source) + len(g.ETag) + len(g.LastModified)
 	if e.outage == nil {
 		return int64(n)
 	}

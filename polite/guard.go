@@ -12,30 +12,17 @@ import (
 	"github.com/robots/robots/internal/request"
 )
 
-// redirectedKey is for the chain of a request that was answered with a redirect. An http.Client
-// gives each redirect the first request's context, so the chain has to travel with the response.
+// redirectedKey is for whether a request that was answered with a redirect left its chain public.
+// An http.Client gives each redirect the first request's context, so this has to travel with the response.
 type redirectedKey struct{}
 
-// newChain returns the chain for a request with the given context.
-func (t *Transport) newChain(ctx context.Context) *guard.Chain {
+// startsPublic reports whether a request with the given context belongs to a public chain from its start.
+func (t *Transport) startsPublic(ctx context.Context) bool {
 	outer := guard.From(ctx)
 	if outer != nil && t.Exempt != nil {
 		outer.Exempt(t.Exempt) // Fetch and a sitemap's walk have a guard of their own, above this Transport
 	}
-	chain := new(guard.Chain)
-	if t.PublicOnly || outer.IsPublic() {
-		chain.MakePublic()
-	}
-	return chain
-}
-
-// chainOf is newChain for a request that may be a redirect.
-func (t *Transport) chainOf(req *http.Request) *guard.Chain {
-	chain := t.newChain(req.Context())
-	if followsPublicSite(req) {
-		chain.MakePublic()
-	}
-	return chain
+	return t.PublicOnly || outer.IsPublic()
 }
 
 // followsPublicSite reports whether a public site gave one of the redirects that led to req.
@@ -45,8 +32,8 @@ func followsPublicSite(req *http.Request) bool {
 		if from == nil || from.URL == nil || req.URL == nil {
 			return true // nothing is known of it
 		}
-		if chain, ok := from.Context().Value(redirectedKey{}).(*guard.Chain); ok {
-			return chain.IsPublic()
+		if isPublic, ok := from.Context().Value(redirectedKey{}).(bool); ok {
+			return isPublic
 		}
 		// Something above the Transport made this response, as a cache does, so its address
 		// is unknown. A host that leads to itself gains nothing by that.
@@ -58,18 +45,18 @@ func followsPublicSite(req *http.Request) bool {
 	return false
 }
 
-// passChainOn lets the request that follows a redirect find its chain.
+// passChainOn lets the request that follows a redirect know whether its chain is public.
 func passChainOn(chain *guard.Chain, req *http.Request, resp *http.Response) {
 	if request.IsRedirect(resp.StatusCode) {
-		resp.Request = cmp.Or(resp.Request, req).WithContext(context.WithValue(req.Context(), redirectedKey{}, chain))
+		resp.Request = cmp.Or(resp.Request, req).WithContext(context.WithValue(req.Context(), redirectedKey{}, chain.IsPublic()))
 	}
 }
 
-// checkAddress refuses a request whose host is already known to be internal. That must come
-// before any deferral, since a deferred URL comes back as the caller's own.
+// checkAddress refuses a request whose host is known to be internal, by its name or from its
+// robots.txt. That must come before any deferral, since a deferred URL comes back as the caller's own.
 func (v *visit) checkAddress() error {
-	if v.isInternal && v.chain.IsPublic() {
+	if v.isPublic && (v.isInternal || guard.IsInternalHost(v.req.URL)) {
 		return guard.NewError(v.req)
 	}
-	return v.chain.CheckHost(v.req)
+	return nil
 }

@@ -69,17 +69,14 @@ type host struct {
 	isUnclear bool
 	moved     instant // when the queue last moved on, with nothing in its way that the site had asked for
 
-	// These count only for requests with a bound.
-	inFlight int32
-	took     time.Duration // how long the last one to end was in flight
-	invited  instant       // the last RetryAt given to one that found no room
+	room
 }
 
 // A need is what one request asks of its host.
 type need struct {
 	delay       time.Duration // the stated delay: the site's, or MinDelay
 	maxInFlight int           // 0 for any number
-	isBrief     bool          // it is in flight only until its header comes; see place.go
+	isBrief     bool          // it is in flight only until its header comes; see room.go
 	isFetch     bool          // it is for robots.txt, which keeps no delay
 	isPatient   bool          // it has no MaxWait, and so waits for as long as the queue moves
 
@@ -124,7 +121,7 @@ func (h *host) waitFor(now instant, n need, ahead int) wait {
 
 // waitWith is waitFor with a given learnt delay.
 func (h *host) waitWith(now instant, n need, ahead int, learnt time.Duration) wait {
-	w := wait{reason: ReasonDelay, isFull: n.maxInFlight > 0 && int(h.inFlight)+ahead >= n.maxInFlight}
+	w := wait{reason: ReasonDelay, isFull: n.maxInFlight > 0 && h.inFlight()+ahead >= n.maxInFlight}
 	delay := max(n.delay, learnt)
 	if learnt > n.delay {
 		w.reason = ReasonLearntDelay
@@ -190,25 +187,25 @@ func (h *host) start(now instant, n need) {
 		h.started, h.delay = now, n.delay
 		h.keptFor = slices.Delete(h.keptFor, 0, min(len(h.keptFor), 1)) // it is used, or has lapsed
 	}
-	if n.maxInFlight > 0 {
-		h.inFlight++
-	}
+	h.enter(now, n)
 }
 
 // end notes that a request which started at the given time is no longer in flight.
 func (h *host) end(now, started instant, n need) {
-	h.inFlight--
-	h.took = now.since(started)
+	h.exit(now, started, n)
 	if h.waitFor(now, n, 0).length == 0 {
 		h.moved = now
 	}
 }
 
+// lapse ends the brief requests whose time is up.
+func (h *host) lapse(now instant) {
+	for h.nextLapse() <= now {
+		h.end(h.nextLapse(), h.brief[0], need{isBrief: true})
+	}
+}
+
 // turnAway returns the wait to tell a request that cannot stay for all of its own.
-//
-// No one knows when a request in flight will end. If the host has been quick, those
-// who find it full are asked back one by one, at the rate that it has had room for
-// them. If not, they are asked back in a second, or later the longer it has been stuck.
 func (h *host) turnAway(now instant, n need, ahead int) wait {
 	// A turn that is kept comes however many wait. But if only the queue stands in the
 	// request's way, leaving that out would ask it back at once.
@@ -226,16 +223,11 @@ func (h *host) turnAway(now instant, n need, ahead int) wait {
 	if !w.isFull {
 		return w
 	}
-	retry := time.Second
+	var stuck time.Duration
 	if h.started != 0 {
-		retry = min(max(now.since(h.started)/10, time.Second), time.Minute)
+		stuck = now.since(h.started)
 	}
-	if step := h.took / time.Duration(n.maxInFlight); step > 0 && step < time.Second && retry == time.Second {
-		h.invited = min(max(h.invited, now).add(step), now.add(time.Minute))
-		h.invited = max(h.invited, now.add(jitter))
-		retry = h.invited.since(now)
-	}
-	if retry > w.length {
+	if retry := h.askBack(now, stuck, n); retry > w.length {
 		w.length, w.reason = retry, ReasonInFlight
 	}
 	return w

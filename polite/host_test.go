@@ -68,7 +68,8 @@ func TestHostAgainstAModel(t *testing.T) {
 					m.backOff = 0
 				}
 				if n.maxInFlight > 0 {
-					h.inFlight, m.inFlight = h.inFlight-1, m.inFlight-1
+					h.end(now, sent[i], n)
+					m.inFlight--
 				}
 				sent = slices.Delete(sent, i, i+1)
 			default:

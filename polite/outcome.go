@@ -88,7 +88,7 @@ func (v *visit) learnFailure(o outcome, resp *http.Response) {
 }
 
 // urlHash stands for the request's URL. It is never 0.
-func (v *visit) urlHash() uint32 { return uint32(hashOf(v.file.location+v.target())) | 1 }
+func (v *visit) urlHash() uint32 { return uint32(hashOf(v.file.location()+v.target())) | 1 }
 
 // hold applies a change that holds the host for the length that it returns, and tells the fleet and Observe.
 func (v *visit) hold(ctx context.Context, status int, change func(h *host, now instant) time.Duration) error {
@@ -104,3 +104,6 @@ func (v *visit) hold(ctx context.Context, status int, change func(h *host, now i
 	v.observe(Event{Kind: KindHeld, Status: status, Duration: left})
 	return err
 }
+
+// end stops counting the request as in flight. It must be called once.
+func (v *visit) end() { v.cache.hosts.end(v.hash, v.need, v.started) }

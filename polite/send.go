@@ -9,15 +9,18 @@ import (
 	"github.com/robots/robots/internal/guard"
 )
 
-// send sends req under the guard and the limit on silence. The caller passes any response to watchBody.
-func (t *Transport) send(req *http.Request, chain *guard.Chain, isExempt bool) (*http.Response, *watch, error) {
-	req = t.withAgent(req)
+// send sends the request under the guard and the limit on silence. The caller passes any response to watchBody.
+func (v *visit) send(isExempt bool) (*http.Response, *watch, error) {
+	req := v.withAgent()
 	w, sent := newWatch(req.Context()), req
+	if v.isPublic {
+		w.chain.MakePublic()
+	}
 	if req.Body != nil && req.Body != http.NoBody {
 		sent = req.WithContext(req.Context()) // a shallow copy
 		sent.Body = upload{req.Body, w}
 	}
-	resp, err := guard.Transport{Base: t.base(), Chain: chain, Cancel: w.cancel}.Send(w.ctx, sent, isExempt)
+	resp, err := guard.Transport{Base: v.t.base(), Chain: &w.chain, Cancel: w.cancel}.Send(w.ctx, sent, isExempt)
 	w.answered()
 	if err != nil || resp == nil {
 		w.cancel(nil)
@@ -27,18 +30,19 @@ func (t *Transport) send(req *http.Request, chain *guard.Chain, isExempt bool) (
 		// The watch's context ends with the body, and a caller may use this one for another request.
 		resp.Request = resp.Request.WithContext(req.Context())
 	}
-	passChainOn(chain, req, resp)
+	passChainOn(&w.chain, req, resp)
 	return resp, w, nil
 }
 
-// withAgent returns req or, if that has no User-Agent, a copy with the Transport's.
-func (t *Transport) withAgent(req *http.Request) *http.Request {
-	if t.agent() == "" || req.UserAgent() != "" {
+// withAgent returns the request or, if that has no User-Agent, a copy with the Transport's.
+func (v *visit) withAgent() *http.Request {
+	req, agent := v.req, v.t.agent()
+	if agent == "" || v.ownAgent != "" {
 		return req
 	}
 	header := make(http.Header, len(req.Header)+1)
 	maps.Copy(header, req.Header)
-	header["User-Agent"] = []string{t.agent()}
+	header["User-Agent"] = []string{agent}
 	req = req.WithContext(req.Context()) // a shallow copy
 	req.Header = header
 	return req

@@ -8,6 +8,8 @@ import (
 	"io"
 	"sync"
 	"time"
+
+	"github.com/robots/robots/internal/guard"
 )
 
 const maxSilence = 2 * time.Minute
@@ -19,8 +21,9 @@ func (silenceError) Error() string        { return "polite: the server sent noth
 func (silenceError) Timeout() bool        { return true }
 func (silenceError) Is(target error) bool { return target == context.DeadlineExceeded }
 
-// A watch is the context of one request, and the timer that may end it.
+// A watch is the context of one request, with the guard's chain and the timer that may end it.
 type watch struct {
+	chain  guard.Chain
 	ctx    context.Context
 	cancel context.CancelCauseFunc
 	timer  *time.Timer // nil for a request with a deadline, which is the caller's own limit

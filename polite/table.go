@@ -2,8 +2,8 @@ package polite
 
 // This file keeps the hosts of a Cache, within a bound. No step looks at more than a few.
 //
-// A host stays whole while requests wait for it or count as in flight, and after
-// that until others push it out. It then shrinks to the ends of its delay and its
+// A host stays whole until others push it out, and for longer if requests wait
+// for it or count as in flight. It then shrinks to the ends of its delay and its
 // hold, which go to a timeTable. If those have passed, nothing is kept at all.
 
 import (
@@ -32,7 +32,7 @@ type hostTable struct {
 	whole    atomic.Int64 // the number of hosts that are kept whole
 
 	mu   sync.Mutex
-	busy map[uint64]*hostQueue // by the hash of the name, as are the rest
+	busy map[uint64]*hostQueue // those that were pushed out but must stay whole, by the hash of the name
 
 	// The others are in order of use. Those that were held lately have a list of their
 	// own, so that a flood of healthy hosts does not push out what was learnt of them.
@@ -61,20 +61,17 @@ func (t *hostTable) update(hash uint64, change func(h *hostQueue, now instant)) 
 	defer t.mu.Unlock()
 	now := t.now()
 	h, from := t.find(hash)
+	h.lapse(now)
 	change(h, now)
 
 	to := t.calm
-	if h.waiters != nil || h.inFlight > 0 {
-		to = nil
-	} else if h.isTroubled(now) {
+	if h.isTroubled(now) {
 		to = t.troubled
 	}
-	if from != nil && from != to {
-		from.Remove(hash)
-	}
-	if to == nil {
-		t.busy[hash] = h
-	} else if to != from {
+	if to != from {
+		if from != nil {
+			from.Remove(hash)
+		}
 		delete(t.busy, hash)
 		to.Add(hash, h)
 		t.shrink(to, now)
@@ -104,11 +101,37 @@ func (t *hostTable) shrink(list *simplelru.LRU[uint64, *hostQueue], now instant)
 		return
 	}
 	hash, h, _ := list.RemoveOldest()
+	if h.waiters != nil || h.inFlight() > 0 {
+		t.busy[hash] = h // the end of each request brings it back to a list
+		return
+	}
 	t.whole.Add(-1)
 	if end := h.delayEnd(now); end > now {
 		t.delays.set(hash, end, max(t.maxBytes, minTimeBytes))
 	}
 	if h.heldUntil > now && !h.holdIsGuess { // a guess is still in the table, and must stay one
 		t.holds.set(hash, h.heldUntil, max(t.maxBytes, minTimeBytes))
+	}
+}
+
+// startFetch counts a fetch of robots.txt as in flight, and returns the function that
+// ends it. It returns nil if the host is held or has no room.
+func (t *hostTable) startFetch(hash uint64, n need) (end func()) {
+	t.update(hash, func(h *hostQueue, now instant) {
+		if h.waitFor(now, n, 0).isOver() {
+			h.start(now, n)
+			end = func() { t.end(hash, n, now) }
+		}
+	})
+	return end
+}
+
+// end stops counting a request as in flight. It must be called once for each that starts.
+func (t *hostTable) end(hash uint64, n need, started instant) {
+	if n.maxInFlight > 0 {
+		t.update(hash, func(h *hostQueue, now instant) {
+			h.end(now, started, n)
+			h.wakeFirst()
+		})
 	}
 }

@@ -122,7 +122,7 @@ func (t *Transport) isExempt(req *http.Request) bool { return t.Exempt != nil &&
 // fetches the file as that request would, and its results are like those of [Cache.Get].
 // Under PublicOnly, it also fails for a site at an internal address.
 func (t *Transport) Policy(ctx context.Context, rawURL string) (*robots.Policy, error) {
-	from := caller{base: t.base(), observe: t.Observe, isPublic: t.newChain(ctx).IsPublic()}
+	from := caller{base: t.base(), observe: t.Observe, isPublic: t.startsPublic(ctx)}
 	return t.cache().policy(ctx, rawURL, cmp.Or(t.cache().UserAgent, t.UserAgent), from)
 }
 
@@ -134,39 +134,43 @@ func (t *Transport) CloseIdleConnections() {
 // RoundTrip implements [http.RoundTripper].
 func (t *Transport) RoundTrip(req *http.Request) (*http.Response, error) {
 	req = mendRedirect(req)
-	chain := t.chainOf(req)
+	v := visit{t: t, req: req, ownAgent: req.UserAgent(), isPublic: t.startsPublic(req.Context()) || followsPublicSite(req)}
 	if isExempt := t.isExempt(req); isExempt || fetchesRobotsTxt(req) {
-		resp, w, err := t.send(req, chain, isExempt)
+		resp, w, err := v.send(isExempt)
 		if err == nil && resp != nil {
-			watchBody(req, resp, w, nil)
+			watchBody(req, resp, w, func() {})
 		}
 		return resp, err
 	}
 
-	v := visit{t: t, req: req, chain: chain, need: need{maxInFlight: max(t.MaxPerHost, 0)}}
+	v.need.maxInFlight = max(t.MaxPerHost, 0)
 	if t.MaxPerHost == 0 {
 		v.need.maxInFlight, v.need.isBrief = defaultMaxPerHost, true
 	}
-	p, err := v.admit()
-	if err != nil {
+	if err := v.admit(); err != nil {
 		if req.Body != nil {
 			req.Body.Close()
 		}
 		return nil, err
 	}
-	defer func() { p.leave() }() // even after a panic, unless the body has taken the place over
+	bodyEndsIt := false
+	defer func() {
+		if !bodyEndsIt {
+			v.end()
+		}
+	}()
 	v.observeWait()
-	resp, w, err := t.send(req, chain, false)
+	resp, w, err := v.send(false)
 	v.learn(resp, err)
 	if err != nil || resp == nil {
 		return resp, err
 	}
-	if v.need.isBrief {
-		watchBody(req, resp, w, nil)
-	} else {
-		watchBody(req, resp, w, p)
-		p = nil
+	end := func() {}
+	if t.MaxPerHost > 0 {
+		kept := v // so that only these requests put their visit on the heap
+		end, bodyEndsIt = sync.OnceFunc(kept.end), true
 	}
+	watchBody(req, resp, w, end)
 	return resp, nil
 }
 
@@ -187,16 +191,15 @@ func (t *Transport) Admit(ctx context.Context, rawURL string) (done func(*http.R
 	if t.isExempt(req) || fetchesRobotsTxt(req) {
 		return func(*http.Response, error) {}, nil
 	}
-	v := visit{t: t, req: req, rest: rest, chain: t.newChain(ctx), need: need{maxInFlight: max(t.MaxPerHost, 0)}}
-	p, err := v.admit()
-	if err != nil {
+	v := visit{t: t, req: req, rest: rest, isPublic: t.startsPublic(ctx), need: need{maxInFlight: max(t.MaxPerHost, 0)}}
+	if err := v.admit(); err != nil {
 		return nil, err
 	}
 	v.observeWait()
 	var once sync.Once
 	return func(resp *http.Response, err error) {
 		once.Do(func() {
-			defer p.leave()
+			defer v.end()
 			v.learn(resp, err)
 		})
 	}, nil

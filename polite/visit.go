@@ -15,7 +15,6 @@ import (
 	"time"
 
 	"github.com/robots/robots"
-	"github.com/robots/robots/internal/guard"
 	"github.com/robots/robots/internal/request"
 )
 
@@ -30,10 +29,12 @@ type visit struct {
 	cache *Cache
 	req   *http.Request
 	rest  string // the path and query, if the request's URL cannot hold them as they are
-	chain *guard.Chain
 	file  key    // which robots.txt governs it
 	name  string // the host that it is paced as
 	hash  uint64 // stands for name in the table of hosts
+
+	isPublic bool   // it may reach no internal address
+	ownAgent string // the request's User-Agent, or ""
 
 	checked    *robots.Policy // the policy that decision and need came from
 	decision   robots.Decision
@@ -51,13 +52,13 @@ type visit struct {
 	askedHoldAgain, keepsTurn bool
 }
 
-// admit returns the request's place in flight, once it has started as far as its host is concerned.
-func (v *visit) admit() (*place, error) {
+// admit returns nil once the request has started, as far as its host is concerned.
+func (v *visit) admit() error {
 	if err := v.locate(); err != nil {
-		return nil, err
+		return err
 	}
 	if err := v.checkAddress(); err != nil {
-		return nil, err
+		return err
 	}
 	defer v.leaveQueue()
 	v.setBegan(v.now())
@@ -67,14 +68,10 @@ func (v *visit) admit() (*place, error) {
 			err = v.checkRules(e)
 		}
 		if err != nil {
-			return nil, err
+			return err
 		}
-		next, err := v.advance()
-		if err != nil {
-			return nil, err
-		}
-		if next == stepStart {
-			return v.cache.hosts.newPlace(v.hash, v.need, v.started), nil
+		if next, err := v.advance(); next == stepStart || err != nil {
+			return err
 		}
 	}
 }
@@ -115,7 +112,7 @@ func (v *visit) entry() (*entry, error) {
 	}
 	ctx, hosts, hash := v.req.Context(), &v.cache.hosts, v.hash
 	fetch := need{maxInFlight: v.need.maxInFlight, isBrief: v.need.isBrief, isFetch: true}
-	from := caller{base: v.t.base(), observe: v.t.Observe, isPublic: v.chain.IsPublic()}
+	from := caller{base: v.t.base(), observe: v.t.Observe, isPublic: v.isPublic}
 	from.mayFetch = func() func() { return hosts.startFetch(hash, fetch) }
 	isNew := v.checked == nil
 	for {
@@ -151,7 +148,7 @@ func (v *visit) checkRules(e *entry) error {
 		return nil
 	}
 	t := v.t
-	group := policy.Group(cmp.Or(v.req.UserAgent(), t.agent(), defaultAgent), t.agent())
+	group := policy.Group(cmp.Or(v.ownAgent, t.agent(), defaultAgent), t.agent())
 	v.checked, v.decision = policy, group.Explain(v.target())
 	if !v.decision.Allowed && policy.Err() != nil {
 		return v.reject(e.until, ReasonUnreachable)

@@ -58,6 +58,9 @@ func (v *visit) chooseStep(h *hostQueue, now instant, n need) (step, wait) {
 	}
 	if ahead > 0 || w.length == 0 { // it depends on other requests, which will wake it
 		w.length = v.maxEnd.since(now)
+		if ahead == 0 { // but none wakes it when a brief one lapses
+			w.length = min(w.length, h.nextLapse().since(now))
+		}
 	}
 	return stepWait, w
 }

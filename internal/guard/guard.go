@@ -63,15 +63,6 @@ func From(ctx context.Context) *Chain {
 	return c
 }
 
-// CheckHost fails if c is public and req's host is itself an internal address, or
-// "localhost". That needs no connection, and so holds through a proxy too.
-func (c *Chain) CheckHost(req *http.Request) error {
-	if c.IsPublic() && IsInternalHost(req.URL) {
-		return NewError(req)
-	}
-	return nil
-}
-
 // An Error is a request that was not written, because it was for an internal address.
 type Error struct {
 	Host       string

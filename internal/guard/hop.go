@@ -28,11 +28,11 @@ type hop struct {
 // Send is RoundTrip with ctx in place of the request's context. An exempt request may
 // go anywhere, but like any other it may make the chain public.
 func (t Transport) Send(ctx context.Context, req *http.Request, isExempt bool) (*http.Response, error) {
-	if err := t.Chain.CheckHost(req); err != nil && !isExempt {
+	if t.Chain.IsPublic() && !isExempt && IsInternalHost(req.URL) { // this needs no connection, and so holds through a proxy too
 		if req.Body != nil {
 			req.Body.Close()
 		}
-		return nil, err
+		return nil, NewError(req)
 	}
 	h := &hop{Transport: t, isExempt: isExempt}
 	h.trace.GetConn, h.trace.GotConn = h.getConn, h.gotConn

@@ -46,10 +46,9 @@ func (h *Host) Is(hostPort string) bool {
 	return hostPort != "" && (hostPort == h.ascii || hostPort == h.unicode)
 }
 
-// Server returns the one name of the server at a URL that starts with an [Origin],
-// whatever its scheme, with a final dot or without.
-func Server(origin string) string {
-	return strings.Replace(strings.TrimSuffix(Authority(origin), "."), ".:", ":", 1)
+// Server returns the one name of the server with the authority of an [Origin], with a final dot or without.
+func Server(authority string) string {
+	return strings.Replace(strings.TrimSuffix(authority, "."), ".:", ":", 1)
 }
 
 // Authority returns the host and any port of a URL, as they are written.

@@ -24,7 +24,7 @@ func Origin(rawURL string) (string, error) {
 	if standard == "" {
 		return "", errors.New(`it does not start with "http://" or "https://"`)
 	}
-	if isUsual(site, standard) { // a Transport asks for every request
+	if scheme, authority, _ := strings.Cut(site, "://"); IsUsual(scheme, authority) {
 		return site, nil
 	}
 	u, err := url.Parse(site)
@@ -81,12 +81,14 @@ func toASCII(host string) (_ string, err error) {
 	return strings.ToLower(strings.Join(labels, ".")), err
 }
 
-// isUsual reports whether site is plainly in its one spelling already.
-func isUsual(site, standardPort string) bool {
-	scheme, authority, _ := strings.Cut(site, "://")
+// IsUsual reports whether an origin is plainly in its one spelling already, as most are.
+func IsUsual(scheme, authority string) bool {
+	if scheme != "http" && scheme != "https" {
+		return false
+	}
 	host, port, hasPort := strings.Cut(authority, ":")
 	if hasPort {
-		if _, err := strconv.ParseUint(port, 10, 16); err != nil || port[0] == '0' || port == standardPort[1:] {
+		if _, err := strconv.ParseUint(port, 10, 16); err != nil || port[0] == '0' || port == defaultPort(scheme)[1:] {
 			return false
 		}
 	}
@@ -95,7 +97,7 @@ func isUsual(site, standardPort string) bool {
 			return false
 		}
 	}
-	return (scheme == "http" || scheme == "https") && host != "" && len(host) <= maxHost
+	return host != "" && len(host) <= maxHost
 }
 
 func isASCII(s string) bool {
