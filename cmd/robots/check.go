@@ -2,13 +2,23 @@ package main
 
 import (
 	"cmp"
-	"os"
+	"context"
+	"flag"
+	"fmt"
+	"net/http"
 	"slices"
+	"time"
 
 	"github.com/robots/robots"
+	"github.com/robots/robots/cmd/robots/internal/source"
+	"github.com/robots/robots/cmd/robots/internal/urllist"
+	"github.com/robots/robots/internal/agent"
 	"github.com/robots/robots/internal/display"
+	"github.com/robots/robots/internal/login"
 	"github.com/robots/robots/internal/request"
 )
+
+// This file is the command "check". check_table.go prints its tables.
 
 var checkCommand = command{
 	name:     "check",
@@ -25,8 +35,35 @@ Examples:
   robots check -json < urls.txt
   robots check -agents GPTBot,CCBot -dir saved -table < urls.txt
   robots check -as google -agent Googlebot-Image -file robots.txt /photos/1.jpg`,
-	flags: []string{"agent", "agents", "file", "dir", "column", "jobs", "timeout", "as", "json", "table"},
-	run:   (*app).check,
+	start: func(c *console, web http.RoundTripper, flags *flag.FlagSet) func([]string) error {
+		k := &checker{console: c, web: web}
+		k.who.declareAgent(flags)
+		k.who.declareAgents(flags)
+		k.who.declareAs(flags)
+		flags.StringVar(&k.file, "file", "", "take the rules from `FILE` instead of each target's site")
+		flags.StringVar(&k.dir, "dir", "", "take each site's rules from `DIR`/HOST.txt, and fetch nothing")
+		flags.StringVar(&k.column, "column", "", columnHelp)
+		jobsFlag(flags, &k.jobs, "files")
+		flags.Func("timeout", "give a fetch up after `TIME`, such as 10s (default 30s)", seconds(&k.timeout))
+		flags.BoolVar(&k.json, "json", false, jsonHelp)
+		flags.BoolVar(&k.table, "table", false, "print a row for each target and a column for each crawler, between tabs")
+		return k.run
+	},
+}
+
+// A checker is one run of "check".
+type checker struct {
+	*console
+	web http.RoundTripper
+
+	who               crawlerFlags
+	file, dir, column string
+	jobs              int
+	timeout           time.Duration
+	json, table       bool
+
+	crawlers []source.Crawler
+	cells    []cell // of the row in hand
 }
 
 // An answer is a line of "check -json".
@@ -41,85 +78,189 @@ type answer struct {
 	Crawler string `json:"crawler,omitempty"` // which of -agents it is for
 }
 
-func (a *app) check(args []string) error {
+const giveURLOrFile = "; give a URL, or -file and a path"
+
+func (k *checker) run(args []string) (err error) {
 	if len(args) == 0 {
 		args = []string{"-"}
 	}
-	if err := a.checkFlags(args); err != nil {
+	switch {
+	case k.file != "" && k.dir != "":
+		return wrongCall("give -file or -dir, not both")
+	case k.json && k.table:
+		return wrongCall("give -json or -table, not both")
+	case k.file == "-" && slices.Contains(args, "-"):
+		return wrongCall("standard input cannot hold both the file and the targets")
+	}
+	k.crawlers, err = k.who.crawlers(k.console, agent.Any)
+	if err != nil {
 		return err
 	}
-	var r *reading
-	if a.file != "" {
-		s, err := a.load(a.file)
-		if err != nil {
-			return err
-		}
-		r = a.readAndWarn(s)
-	}
-	if a.table {
-		a.printHeader()
-	}
+	loader := newLoader(k.console, k.web, k.who.agent, append([]string{k.file}, args...)...)
+	loader.Timeout = k.timeout
+	ways := source.WaysOf(k.crawlers...)
 	switch {
-	case a.dir != "":
-		return a.checkSaved(args)
-	case r == nil:
-		return a.checkFetched(args)
+	case k.file != "":
+		return k.checkFile(loader, ways, args)
+	case k.dir != "":
+		return k.checkFolder(ways, args)
 	}
-	// Output is flushed before each read, so a program can wait for each answer.
-	return a.readTargets(args, a.stdin, func(t target) { a.answer(t, r, nil) }, a.flush)
+	return k.checkFetched(source.NewSites(loader, ways), args)
 }
 
-func (a *app) checkFlags(args []string) error {
-	switch {
-	case a.jobs < 1:
-		return wrongCall("-jobs must be at least 1")
-	case a.file != "" && a.dir != "":
-		return wrongCall("give -file or -dir, not both")
-	case a.json && a.table:
-		return wrongCall("give -json or -table, not both")
-	case a.file == "-" && slices.Contains(args, "-"):
-		return wrongCall("standard input cannot hold both the file and the targets")
-	case a.dir != "":
-		_, err := os.Stat(a.dir + "/.") // which fails for a file too
+// checkFile answers every target from one file.
+func (k *checker) checkFile(loader *source.Loader, ways source.Ways, args []string) error {
+	site, err := loader.Site(context.Background(), k.file, ways)
+	if err != nil {
 		return err
+	}
+	for _, r := range site.Readings() {
+		k.noteOnce(r.Notes()...)
+	}
+	k.who.noteGooglebot(k.console, site)
+	k.printHeader()
+	return k.readTargets(args, func(t urllist.Target) { k.answer(t, site, t.Check()) }, k.flush)
+}
+
+// maxFolderBytes bounds the parsed files of -dir. It is a variable so that a test can reach it.
+var maxFolderBytes = 256 << 20
+
+// checkFolder answers each target from its host's saved file.
+func (k *checker) checkFolder(ways source.Ways, args []string) error {
+	folder, err := source.OpenFolder(k.dir, ways, maxFolderBytes)
+	if err != nil {
+		return err
+	}
+	k.printHeader()
+	rows := batch{checker: k, folder: folder}
+	defer rows.print()
+	return k.readTargets(args, func(t urllist.Target) {
+		if k.table && folder.IsFull() {
+			rows.add(t)
+			return
+		}
+		site, err := k.saved(folder, t, true)
+		k.answer(t, site, err)
+	}, k.flush)
+}
+
+// saved returns the site of t, and notes any flaw in its file. See Folder.Get for keep.
+func (k *checker) saved(folder *source.Folder, t urllist.Target, keep bool) (*source.Site, error) {
+	origin, err := t.Origin(giveURLOrFile)
+	if err != nil {
+		return nil, err
+	}
+	site, isNew, err := folder.Get(origin, keep)
+	if err != nil {
+		return nil, fmt.Errorf("%.200q: its saved file: %w", login.Redact(t.Text), err)
+	}
+	if isNew {
+		k.noteOnce(site.Readings()[0].Flaws()...) // they are the same in both readings
+	}
+	return site, nil
+}
+
+// checkFetched answers each target from its own site's file.
+func (k *checker) checkFetched(sites *source.Sites, args []string) error {
+	k.printHeader()
+	// The list is read in a goroutine of its own, so that answers are printed while it waits for more.
+	batches, stop := make(chan []urllist.Target), make(chan struct{})
+	defer close(stop)
+	var readErr error
+	go func() {
+		defer close(batches)
+		readErr = k.sendTargets(args, batches, stop)
+	}()
+
+	checked, outputWorks := 0, true
+	beforeWait := func(running int) bool {
+		if k.progressNow() && running > 0 {
+			k.progress(fmt.Sprintf("checked: %d, fetching: %d", checked, running))
+		}
+		outputWorks = k.flush()
+		return outputWorks
+	}
+	var last *source.Site
+	for t, site := range sites.Prefetch(batches, k.jobs, beforeWait) {
+		var err error
+		if site == nil {
+			_, err = t.Origin(giveURLOrFile)
+		} else if site != last {
+			for _, r := range site.Readings() {
+				k.noteOnce(r.Surprise())
+			}
+			k.who.noteGooglebot(k.console, site)
+		}
+		k.answer(t, site, err)
+		last, checked = site, checked+1
+	}
+	if !outputWorks {
+		return nil // the list may still be being read, so readErr is not ours yet
+	}
+	return readErr
+}
+
+// sendTargets sends the targets in batches, until stop is closed. A batch ends where the list may have to be waited for.
+func (k *checker) sendTargets(args []string, batches chan<- []urllist.Target, stop <-chan struct{}) error {
+	var batch []urllist.Target
+	send := func() bool {
+		select {
+		case batches <- batch:
+			batch = nil
+			return true
+		case <-stop:
+			return false
+		}
+	}
+	defer send()
+	return k.readTargets(args, func(t urllist.Target) { batch = append(batch, t) }, send)
+}
+
+// readTargets calls take for each argument, and for each item of standard input in place of "-".
+// It calls beforeRead whenever it may have to wait, so that a program can feed it a
+// line and wait for the answer. It stops if that returns false.
+func (k *checker) readTargets(args []string, take func(urllist.Target), beforeRead func() bool) error {
+	for _, arg := range args {
+		if arg != "-" {
+			take(urllist.Target{Text: arg})
+		} else if err := readList(k.stdin, k.column, take, beforeRead); err != nil {
+			return err
+		}
 	}
 	return nil
 }
 
-// answer prints the answers for t from r, unless err says why there is no r.
-func (a *app) answer(t target, r *reading, err error) {
-	a.note(t.note)
-	if a.table {
-		a.cells = slices.Grow(a.cells[:0], len(a.crawlers))[:len(a.crawlers)]
-		a.fillRow(a.cells, t, r, err)
-		a.printRow(t, a.cells)
+// answer prints the answers for t from site, unless err says why it has none.
+func (k *checker) answer(t urllist.Target, site *source.Site, err error) {
+	k.note(t.Note)
+	if k.table {
+		k.cells = slices.Grow(k.cells[:0], len(k.crawlers))[:len(k.crawlers)]
+		k.fillRow(k.cells, t, site, err)
+		k.printRow(t, k.cells)
 		return
 	}
-	for _, name := range a.crawlers {
-		var d robots.Decision
-		if err == nil {
-			d = r.explain(name, t.Text)
-			err = t.check(d, r)
+	if err != nil {
+		k.fail(exitError, err)
+		return
+	}
+	for _, crawler := range k.crawlers {
+		r := site.For(crawler)
+		d := r.Explain(crawler, t.Text)
+		by := source.NewRuling(d)
+		v := answer{Target: t.Text, Allowed: d.Allowed, Agent: d.Agent, Line: by.Line, Rule: by.Rule, Status: r.Policy.Status(), Error: by.Error}
+		if k.who.agents != nil {
+			v.Crawler = crawler.Name
 		}
-		if err != nil {
-			a.fail(exitError, err)
-			return
-		}
-		by := newRuling(d)
-		v := answer{Target: t.Text, Allowed: d.Allowed, Agent: d.Agent, Line: by.Line, Rule: by.Rule, Status: r.policy.Status(), Error: by.Error}
-		if a.agents != nil {
-			v.Crawler = name
-		}
-		a.printAnswer(v, d)
+		k.printAnswer(v, d)
 	}
 }
 
-func (a *app) printAnswer(v answer, d robots.Decision) {
+func (k *checker) printAnswer(v answer, d robots.Decision) {
 	if !v.Allowed {
-		a.raise(exitFound)
+		k.raise(exitFound)
 	}
-	if a.json {
-		printJSON(a.console, v)
+	if k.json {
+		printJSON(k.console, v)
 		return
 	}
 	reason := cmp.Or(v.Error, display.NoRule)
@@ -129,8 +270,8 @@ func (a *app) printAnswer(v answer, d robots.Decision) {
 		reason = "no robots.txt: " + request.StatusText(v.Status)
 	}
 	if v.Crawler == "" {
-		a.line(display.Verdict(v.Allowed), v.Target, reason)
+		k.line(display.Verdict(v.Allowed), v.Target, reason)
 	} else {
-		a.line(display.Verdict(v.Allowed), v.Target, reason, v.Crawler)
+		k.line(display.Verdict(v.Allowed), v.Target, reason, v.Crawler)
 	}
 }

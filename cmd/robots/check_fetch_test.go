@@ -28,7 +28,7 @@ func TestSitesAreFetchedSideBySide(t *testing.T) {
 		running, most, fetches := 0, 0, 0
 		var stdout, stderr strings.Builder
 		list := urlList(1000, 100)
-		a := &app{console: newConsole(&stdout, &stderr, true), stdin: strings.NewReader(list + list)}
+		a := &app{console: newConsole(strings.NewReader(list+list), &stdout, &stderr, true)}
 		a.transport = fixture.Fake(func(_ http.ResponseWriter, r *http.Request) {
 			mu.Lock()
 			running++
@@ -73,7 +73,7 @@ func TestReadAheadIsBounded(t *testing.T) {
 			})
 			go a.run([]string{"check"})
 			synctest.Wait()
-			if read := stdin.Size() - int64(stdin.Len()); read > maxAhead {
+			if read := stdin.Size() - int64(stdin.Len()); read > 256<<10 {
 				t.Errorf("%d hosts: %d bytes were read", hosts, read)
 			}
 			close(stall)

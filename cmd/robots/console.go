@@ -1,6 +1,6 @@
 package main
 
-// This file prints. Whatever may come from a site is escaped on its way out.
+// This file prints, and keeps the exit status. Whatever may come from a site is escaped on its way out.
 
 import (
 	"bufio"
@@ -12,21 +12,34 @@ import (
 	"time"
 	"unicode/utf16"
 
+	"github.com/robots/robots/cmd/robots/internal/audit"
 	"github.com/robots/robots/internal/display"
+	"github.com/robots/robots/internal/login"
+)
+
+// The exit statuses. The greatest that applies is used.
+const (
+	exitOK    = iota
+	exitFound // something is disallowed or wrong
+	exitError // a wrong call or unreadable input
 )
 
 // A console is buffered standard output beside standard error, whose last line
 // may be a progress report. Write errors surface when out is flushed.
 type console struct {
+	stdin          io.Reader
 	out            *bufio.Writer
 	stdout, stderr io.Writer
 	terminal       bool // stderr is one
 	shown          int  // width of the progress report
 	reported       time.Time
+
+	status int
+	noted  map[string]bool // the notes that are not to be repeated
 }
 
-func newConsole(stdout, stderr io.Writer, terminal bool) *console {
-	c := &console{stdout: stdout, stderr: stderr, terminal: terminal}
+func newConsole(stdin io.Reader, stdout, stderr io.Writer, terminal bool) *console {
+	c := &console{stdin: stdin, stdout: stdout, stderr: stderr, terminal: terminal}
 	c.out = bufio.NewWriterSize(c, 32<<10)
 	return c
 }
@@ -72,7 +85,43 @@ func (c *console) note(text string) {
 	}
 	c.flush()
 	c.erase()
-	fmt.Fprintln(c.stderr, "robots:", display.Safe(redact(strings.TrimPrefix(text, "robots: "))))
+	fmt.Fprintln(c.stderr, "robots:", display.Safe(login.RedactText(strings.TrimPrefix(text, "robots: "))))
+}
+
+// maxNoted bounds the memory for a list in which each of a million sites earns a note.
+const maxNoted = 10_000
+
+// noteOnce prints those of notes that have not been printed lately.
+func (c *console) noteOnce(notes ...string) {
+	for _, text := range notes {
+		if text == "" || c.noted[text] {
+			continue
+		}
+		if c.noted == nil || len(c.noted) > maxNoted {
+			c.noted = map[string]bool{}
+		}
+		c.noted[text] = true
+		c.note(text)
+	}
+}
+
+func (c *console) raise(status int) { c.status = max(c.status, status) }
+
+// fail notes err and raises the status. The command may go on with its other targets.
+func (c *console) fail(status int, err error) {
+	c.raise(status)
+	c.note(err.Error())
+}
+
+// section prints values one below the other, with a label before the first.
+func (c *console) section(label string, values ...string) {
+	if len(values) == 0 || values[0] == "" {
+		values = []string{"none"}
+	}
+	for _, v := range values {
+		c.line(fmt.Sprintf("%-9s %s", label, v))
+		label = ""
+	}
 }
 
 // line prints fields with tabs between them.
@@ -100,7 +149,7 @@ func forSpreadsheet(text string) string {
 }
 
 // printJSON prints v on one line. Package json escapes only some control characters.
-func printJSON[T answer | finding | page | summary | change | recordChange | pageReport](c *console, v T) {
+func printJSON[T answer | finding | page | summary | change | recordChange | audit.Report](c *console, v T) {
 	var raw, escaped strings.Builder
 	enc := json.NewEncoder(&raw)
 	enc.SetEscapeHTML(false)

@@ -1,8 +1,12 @@
 package main
 
+// This file is the command "diff". diff_words.go sums up its verdicts, and diff_records.go lists the other changes.
+
 import (
 	"cmp"
+	"context"
 	"errors"
+	"flag"
 	"fmt"
 	"net/http"
 	"net/url"
@@ -10,7 +14,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/robots/robots"
+	"github.com/robots/robots/cmd/robots/internal/source"
+	"github.com/robots/robots/cmd/robots/internal/urllist"
 	"github.com/robots/robots/diff"
 	"github.com/robots/robots/internal/display"
 	"github.com/robots/robots/internal/witness"
@@ -27,110 +32,101 @@ Crawl-delays, sitemaps and AI preferences are listed too, and leave it alone.
 Examples:
   robots diff https://example.com public/robots.txt
   git show HEAD:robots.txt | robots diff - robots.txt`,
-	flags: []string{"as", "json"},
-	run:   (*app).diff,
+	start: func(c *console, web http.RoundTripper, flags *flag.FlagSet) func([]string) error {
+		d := &differ{console: c, web: web}
+		d.who.declareAs(flags)
+		flags.BoolVar(&d.json, "json", false, jsonHelp)
+		return d.run
+	},
+}
+
+// A differ is one run of "diff".
+type differ struct {
+	*console
+	web http.RoundTripper
+
+	who  crawlerFlags
+	json bool
 }
 
 // A change is a line of "diff -json" for a verdict.
 type change struct {
-	Kind   string   `json:"kind"` // "verdict"
-	Agents []string `json:"agents"`
-	Path   string   `json:"path"`
-	Old    ruling   `json:"old"`
-	New    ruling   `json:"new"`
-	Cause  string   `json:"cause,omitempty"` // firstGroup or lastGroup
+	Kind   string        `json:"kind"` // "verdict"
+	Agents []string      `json:"agents"`
+	Path   string        `json:"path"`
+	Old    source.Ruling `json:"old"`
+	New    source.Ruling `json:"new"`
+	Cause  string        `json:"cause,omitempty"` // firstGroup or lastGroup
 
 	shared string // with a Cause, the name whose rules were lost or gained
 }
 
-// A ruling is a decision less the agent, which may differ among those with the same change.
-type ruling struct {
-	Allowed bool   `json:"allowed"`
-	Line    int    `json:"line,omitempty"`
-	Rule    string `json:"rule,omitempty"`
-	Error   string `json:"error,omitempty"`
-}
-
-func newRuling(d robots.Decision) ruling {
-	r := ruling{Allowed: d.Allowed, Line: d.Rule.Line}
-	if d.Err != nil {
-		r.Error = d.Err.Error()
-	} else if r.Line != 0 {
-		r.Rule = d.Rule.Key + ": " + d.Rule.Value
-	}
-	return r
-}
-
-func (r ruling) String() string {
-	if r.Line == 0 {
-		return display.Verdict(r.Allowed) + ": " + cmp.Or(r.Error, display.NoRule)
-	}
-	return fmt.Sprintf("%s by line %d (%.300s)", display.Verdict(r.Allowed), r.Line, r.Rule)
-}
-
-func (a *app) diff(names []string) error {
+func (d *differ) run(names []string) error {
 	if len(names) != 2 || names[0] == "-" && names[1] == "-" {
 		return wrongCall(`name two files or URLs, of which one may be "-"`)
 	}
-	a.hasAgent = true // every one is compared
-	before, after, err := a.loadBoth(names)
+	before, after, err := d.loadBoth(names)
 	if err != nil {
 		return err
 	}
 	changes, incomplete := compare(before, after)
-	if !a.json {
-		a.printWholes(changes, before, after)
+	if !d.json {
+		d.printWholes(changes, before, after)
 	}
 	for _, group := range groupByAgents(changes) {
-		a.raise(exitFound)
-		a.printGroup(group)
+		d.raise(exitFound)
+		d.printGroup(group)
 	}
-	if before.policy.Err() == nil && after.policy.Err() == nil {
-		a.printRecordChanges(before.policy, after.policy)
+	if before.Policy.Err() == nil && after.Policy.Err() == nil {
+		d.printRecordChanges(before.Policy, after.Policy)
 	} else if len(changes) == 0 {
 		return errors.New("one site is unreachable and the other file closes everything too, so what changes cannot be told")
 	}
 	return incomplete
 }
 
-func compare(before, after *reading) (changes []diff.Change, err error) {
-	if before.google == nil && after.google == nil {
-		return diff.Compare(before.policy, after.policy)
+// compare returns what diff.Compare does, in either reading.
+func compare(before, after *source.Reading) (changes []diff.Change, err error) {
+	if before.Google == nil && after.Google == nil {
+		return diff.Compare(before.Policy, after.Policy)
 	}
-	found, err := witness.Compare(before.rules(), after.rules())
+	found, err := witness.Compare(before.Rules(), after.Rules())
 	for _, c := range found {
-		changes = append(changes, diff.Change{Agent: c.Agent, Path: c.Path, Old: before.explain(c.Agent, c.Path), New: after.explain(c.Agent, c.Path)})
+		crawler := source.Crawler{Name: c.Agent, AsGoogle: true}
+		changes = append(changes, diff.Change{Agent: c.Agent, Path: c.Path, Old: before.Explain(crawler, c.Path), New: after.Explain(crawler, c.Path)})
 	}
 	return changes, err
 }
 
 // loadBoth reads the two files as if each were at the same URL, since one is to
 // take the other's place. That matters to relative sitemaps and rules that are URLs.
-func (a *app) loadBoth(names []string) (before, after *reading, err error) {
-	var sources [2]source
-	var readings [2]*reading
+func (d *differ) loadBoth(names []string) (before, after *source.Reading, err error) {
+	loader := newLoader(d.console, d.web, "", names...)
+	var files [2]source.File
+	var readings [2]*source.Reading
 	location := ""
 	for i, name := range names {
-		sources[i], err = a.load(name)
+		files[i], err = loader.Load(context.Background(), name, d.who.asGoogle)
 		if err != nil {
 			return nil, nil, err
 		}
-		if isURL(name) {
-			location = cmp.Or(location, sources[i].name)
+		if urllist.IsURL(name) {
+			location = cmp.Or(location, files[i].Name)
 		}
 	}
-	for i, s := range sources {
-		readings[i] = a.readAndWarn(s)
-		err := readings[i].policy.Err()
-		bothFailed := i == 1 && readings[0].policy.Err() != nil
+	for i, f := range files {
+		readings[i] = f.Read(d.who.asGoogle)
+		d.noteOnce(readings[i].Notes()...)
+		err := readings[i].Policy.Err()
+		bothFailed := i == 1 && readings[0].Policy.Err() != nil
 		switch {
 		case err == nil && location != "":
-			readings[i] = a.read(source{name: location, status: cmp.Or(s.status, http.StatusOK), body: s.body})
+			readings[i] = source.File{Name: location, Status: cmp.Or(f.Status, http.StatusOK), Body: f.Body}.Read(d.who.asGoogle)
 		case err == nil:
-		case !isURL(s.name) || bothFailed:
-			return nil, nil, fmt.Errorf("%s: %w", s.name, errors.Unwrap(err))
+		case !urllist.IsURL(f.Name) || bothFailed:
+			return nil, nil, fmt.Errorf("%s: %w", f.Name, errors.Unwrap(err))
 		default: // one unreachable site is a verdict: everything is closed
-			a.note(s.name + ": " + err.Error())
+			d.note(f.Name + ": " + err.Error())
 		}
 	}
 	return readings[0], readings[1], nil
@@ -140,13 +136,13 @@ func (a *app) loadBoth(names []string) (before, after *reading, err error) {
 func groupByAgents(changes []diff.Change) (groups [][]*change) {
 	type key struct {
 		path, cause, shared string
-		old, new            ruling
+		old, new            source.Ruling
 	}
 	var all []*change
 	byKey := map[key]*change{}
 	for _, c := range changes {
 		cause, shared := causeOf(c)
-		k := key{c.Path, cause, shared, newRuling(c.Old), newRuling(c.New)}
+		k := key{c.Path, cause, shared, source.NewRuling(c.Old), source.NewRuling(c.New)}
 		if byKey[k] == nil {
 			byKey[k] = &change{Kind: "verdict", Path: k.path, Old: k.old, New: k.new, Cause: cause, shared: shared}
 			all = append(all, byKey[k])
@@ -165,29 +161,29 @@ func groupByAgents(changes []diff.Change) (groups [][]*change) {
 }
 
 // printGroup prints the changes that the same agents have.
-func (a *app) printGroup(changes []*change) {
-	if a.json {
+func (d *differ) printGroup(changes []*change) {
+	if d.json {
 		for _, c := range changes {
-			printJSON(a.console, *c)
+			printJSON(d.console, *c)
 		}
 		return
 	}
-	a.line("for " + strings.Join(changes[0].Agents, ", ") + ":")
+	d.line("for " + strings.Join(changes[0].Agents, ", ") + ":")
 	caused := slices.DeleteFunc(slices.Clone(changes), func(c *change) bool { return c.Cause == "" })
 	if len(caused) > 0 { // an agent cannot have both causes
-		a.printCause(caused)
+		d.printCause(caused)
 	}
 	for _, c := range changes {
 		if c.Cause == "" {
-			a.printChange(c)
+			d.printChange(c)
 		}
 	}
 }
 
-func (a *app) printChange(c *change) {
-	a.line("  " + verb(c.New.Allowed) + " " + readable(c.Path))
-	a.line("    was " + c.Old.String())
-	a.line("    now " + c.New.String())
+func (d *differ) printChange(c *change) {
+	d.line("  " + verb(c.New.Allowed) + " " + readable(c.Path))
+	d.line("    was " + c.Old.String())
+	d.line("    now " + c.New.String())
 }
 
 var wideEscapes = regexp.MustCompile(`(%[89A-F][0-9A-F])+`)

@@ -25,7 +25,7 @@ type recordChange struct {
 // maxPreferences bounds the work for a file in which thousands of agents share thousands.
 const maxPreferences = 2_000_000
 
-func (a *app) printRecordChanges(before, after *robots.Policy) {
+func (d *differ) printRecordChanges(before, after *robots.Policy) {
 	var all []*recordChange
 	known := map[string]*recordChange{}
 	compare := func(kind, agent string, old, now []string) {
@@ -56,10 +56,10 @@ func (a *app) printRecordChanges(before, after *robots.Policy) {
 	}
 	compare("sitemap", "", before.Sitemaps(), after.Sitemaps())
 	for _, c := range all {
-		a.printRecordChange(c)
+		d.printRecordChange(c)
 	}
 	if work > maxPreferences {
-		a.note("there are too many AI preferences to compare for every agent")
+		d.note("there are too many AI preferences to compare for every agent")
 	}
 }
 
@@ -111,20 +111,20 @@ func without(values, others []string) (rest []string) {
 	return rest
 }
 
-func (a *app) printRecordChange(c *recordChange) {
-	if a.json {
-		printJSON(a.console, *c)
+func (d *differ) printRecordChange(c *recordChange) {
+	if d.json {
+		printJSON(d.console, *c)
 		return
 	}
 	title := map[string]string{"crawl-delay": "Crawl-delay", "ai-preference": "AI preferences", "sitemap": "sitemaps"}[c.Kind]
 	if c.Agents != nil {
 		title += " for " + strings.Join(c.Agents, ", ")
 	}
-	a.line(title + ":")
+	d.line(title + ":")
 	for _, v := range c.Removed {
-		a.line("  - " + v)
+		d.line("  - " + v)
 	}
 	for _, v := range c.Added {
-		a.line("  + " + v)
+		d.line("  + " + v)
 	}
 }

@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"github.com/robots/robots"
+	"github.com/robots/robots/cmd/robots/internal/source"
+	"github.com/robots/robots/cmd/robots/internal/urllist"
 	"github.com/robots/robots/diff"
 	"github.com/robots/robots/internal/normal"
 	"github.com/robots/robots/internal/witness"
@@ -50,22 +52,22 @@ func folderOf(d robots.Decision) string {
 }
 
 // printCause prints the changes that have one cause, with a few of them as examples.
-func (a *app) printCause(changes []*change) {
+func (d *differ) printCause(changes []*change) {
 	text := "  now has a group of its own, so the rules for %s no longer bind it (%d changes); repeat there those that should"
 	if changes[0].Cause == lastGroup {
 		text = "  no longer has a group of its own, so the rules for %s now bind it (%d changes)"
 	}
-	a.line(strings.Replace(fmt.Sprintf(text, changes[0].shared, len(changes)), "(1 changes)", "(1 change)", 1))
+	d.line(strings.Replace(fmt.Sprintf(text, changes[0].shared, len(changes)), "(1 changes)", "(1 change)", 1))
 	for _, c := range changes[:min(len(changes), maxExamples)] {
-		a.printChange(c)
+		d.printChange(c)
 	}
 	if len(changes) > maxExamples {
-		a.line(fmt.Sprintf("  and %d more, which -json lists", len(changes)-maxExamples))
+		d.line(fmt.Sprintf("  and %d more, which -json lists", len(changes)-maxExamples))
 	}
 }
 
 // printWholes says which sites and folders open or close as a whole, and for whom.
-func (a *app) printWholes(changes []diff.Change, before, after *reading) {
+func (d *differ) printWholes(changes []diff.Change, before, after *source.Reading) {
 	var sentences []string
 	agents, known := map[string][]string{}, map[[2]string][]string{}
 	budget := witness.Budget(witness.MaxSteps)
@@ -74,9 +76,9 @@ func (a *app) printWholes(changes []diff.Change, before, after *reading) {
 		for n < len(changes) && changes[n].Agent == name {
 			n++
 		}
-		keys := [2]string{before.rules().Key(name), after.rules().Key(name)}
+		keys := [2]string{before.Rules().Key(name), after.Rules().Key(name)}
 		if _, ok := known[keys]; !ok {
-			known[keys] = wholes(changes[:n], after.rules(), &budget)
+			known[keys] = wholes(changes[:n], after.Rules(), &budget)
 		}
 		for _, sentence := range known[keys] {
 			if agents[sentence] == nil {
@@ -87,14 +89,14 @@ func (a *app) printWholes(changes []diff.Change, before, after *reading) {
 		changes = changes[n:]
 	}
 	for _, sentence := range sentences {
-		a.line(sentence + " for " + strings.Join(agents[sentence], ", "))
+		d.line(sentence + " for " + strings.Join(agents[sentence], ", "))
 	}
 }
 
 // wholes returns a sentence for the site, and for each folder, that one agent's changes open or close.
 func wholes(changes []diff.Change, after *witness.File, budget *witness.Budget) (sentences []string) {
 	name := changes[0].Agent
-	if isOpen, isUniform := after.IsUniform(name, "", "/", budget); !isOpen && isUniform && !budget.IsSpent() && !isURL(changes[0].Path) {
+	if isOpen, isUniform := after.IsUniform(name, "", "/", budget); !isOpen && isUniform && !budget.IsSpent() && !urllist.IsURL(changes[0].Path) {
 		return []string{"closes the whole site"}
 	}
 	changes = slices.Clone(changes)

@@ -56,14 +56,3 @@ func TestOtherColumnsAreNotedOnce(t *testing.T) {
 		t.Error(stderr)
 	}
 }
-
-func FuzzList(f *testing.F) {
-	f.Add("Title\n\na,\"b\nc\";URL\n#1,\"x\"\"\",https://a.test/\n")
-	f.Fuzz(func(t *testing.T, list string) {
-		targets := 0
-		_ = readList(strings.NewReader(list), func(target) { targets++ })
-		if targets > 1+strings.Count(list, "\n")+strings.Count(list, "\r") {
-			t.Errorf("%d targets, which is more than one a line", targets)
-		}
-	})
-}

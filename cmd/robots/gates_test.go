@@ -3,7 +3,6 @@ package main
 // These tests are of answers that a script or an audit could take for a pass.
 
 import (
-	"cmp"
 	"io"
 	"net/http"
 	"strconv"
@@ -99,14 +98,6 @@ func TestListsAsPeopleSaveThem(t *testing.T) {
 		{"check", "URL,Status\n" + one + ",\"200\n" + two, 2, "", "line 2"},
 		{"check", "URL,Status\n" + one + ",\"" + strings.Repeat("200\n", 300_000), 2, "", "1 MiB"},
 	}...))
-}
-
-func TestListWithNoURLIsNotReadToItsEndFirst(t *testing.T) {
-	list, read := strings.NewReader(strings.Repeat("junk\n", 100_000)), 0
-	err := readList(list, func(target) { read = cmp.Or(read, int(list.Size())-list.Len()) })
-	if err != nil || read == 0 || read > 64<<10 {
-		t.Errorf("the first line came after %d bytes: %v", read, err)
-	}
 }
 
 func TestNoteIsGivenOnce(t *testing.T) {

@@ -2,10 +2,15 @@ package main
 
 import (
 	"bytes"
+	"context"
+	"errors"
+	"flag"
 	"fmt"
+	"net/http"
 	"slices"
 	"strings"
 
+	"github.com/robots/robots/cmd/robots/internal/source"
 	"github.com/robots/robots/internal/request"
 	"github.com/robots/robots/lint"
 )
@@ -20,8 +25,30 @@ Examples:
   robots lint public/robots.txt
   robots lint -ignore agent-name,duplicate-rule -fail-on error public/robots.txt
   robots lint -json https://example.com https://example.org`,
-	flags: []string{"ignore", "fail-on", "json"},
-	run:   (*app).lint,
+	start: func(c *console, web http.RoundTripper, flags *flag.FlagSet) func([]string) error {
+		l := &linter{console: c, web: web}
+		flags.Func("ignore", "leave out the findings with these `CODE`s, between commas", commaList(&l.ignore))
+		flags.Func("fail-on", "exit with 1 only for findings of this `SEVERITY` or worse: error, or warning (the default)", l.setSeverity)
+		flags.BoolVar(&l.json, "json", false, jsonHelp)
+		return l.run
+	},
+}
+
+// A linter is one run of "lint".
+type linter struct {
+	*console
+	web http.RoundTripper
+
+	ignore           []string
+	errorsOnly, json bool
+}
+
+func (l *linter) setSeverity(s string) error {
+	l.errorsOnly = strings.EqualFold(s, "error")
+	if !l.errorsOnly && !strings.EqualFold(s, "warning") {
+		return errors.New(`it is neither "error" nor "warning"`)
+	}
+	return nil
 }
 
 // lintCodes are all that package lint reports.
@@ -40,47 +67,49 @@ type finding struct {
 	Message  string        `json:"message"`
 }
 
-func (a *app) lint(names []string) error {
+func (l *linter) run(names []string) error {
 	if len(names) == 0 {
 		return wrongCall(`name a file, a URL or "-"`)
 	}
-	for _, code := range a.ignore {
+	// An unknown code is only noted, so that a script written for a later release still runs.
+	for _, code := range l.ignore {
 		if !slices.Contains(lintCodes, strings.ToLower(code)) {
-			a.note(fmt.Sprintf("%q in -ignore is no code, so it leaves nothing out; each finding ends in its code", code))
+			l.note(fmt.Sprintf("%q in -ignore is no code, so it leaves nothing out; each finding ends in its code", code))
 		}
 	}
+	loader := newLoader(l.console, l.web, "", names...)
 	for _, name := range names {
-		if err := a.lintOne(name); err != nil {
-			a.fail(exitError, err)
+		if err := l.lintOne(loader, name); err != nil {
+			l.fail(exitError, err)
 		}
-		a.flush() // the next site may be slow
+		l.flush() // the next site may be slow
 	}
 	return nil
 }
 
-func (a *app) lintOne(name string) error {
-	s, err := a.load(name)
+func (l *linter) lintOne(loader *source.Loader, name string) error {
+	file, err := loader.Load(context.Background(), name, false)
 	if err != nil {
 		return err
 	}
-	if request.NoFile(s.status) { // an answer, but no file
-		s.failure = request.StatusError(s.status)
+	if request.NoFile(file.Status) { // an answer, but no file
+		file.Failure = request.StatusError(file.Status)
 	}
-	if s.failure != nil {
-		return fmt.Errorf("%s: %w", s.name, s.failure)
+	if file.Failure != nil {
+		return fmt.Errorf("%s: %w", file.Name, file.Failure)
 	}
-	found, err := lint.Check(bytes.NewReader(s.body))
+	found, err := lint.Check(bytes.NewReader(file.Body))
 	for _, d := range found {
-		if slices.ContainsFunc(a.ignore, func(code string) bool { return strings.EqualFold(code, d.Code) }) {
+		if slices.ContainsFunc(l.ignore, func(code string) bool { return strings.EqualFold(code, d.Code) }) {
 			continue
 		}
-		if d.Severity == lint.Error || !a.errorsOnly {
-			a.raise(exitFound)
+		if d.Severity == lint.Error || !l.errorsOnly {
+			l.raise(exitFound)
 		}
-		if a.json {
-			printJSON(a.console, finding{s.name, d.Line, d.Severity, d.Code, d.Message})
+		if l.json {
+			printJSON(l.console, finding{file.Name, d.Line, d.Severity, d.Code, d.Message})
 		} else {
-			a.line(fmt.Sprintf("%s:%d: %s: %s (%s)", s.name, d.Line, d.Severity, d.Message, d.Code))
+			l.line(fmt.Sprintf("%s:%d: %s: %s (%s)", file.Name, d.Line, d.Severity, d.Message, d.Code))
 		}
 	}
 	return err

@@ -84,9 +84,17 @@ func web(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-func newApp(stdin io.Reader, stdout, stderr io.Writer) *app {
-	return &app{console: newConsole(stdout, stderr, false), stdin: stdin, transport: fixture.Fake(web)}
+// An app is the command, with streams and a web that a test can change.
+type app struct {
+	*console
+	transport http.RoundTripper
 }
+
+func newApp(stdin io.Reader, stdout, stderr io.Writer) *app {
+	return &app{newConsole(stdin, stdout, stderr, false), fixture.Fake(web)}
+}
+
+func (a *app) run(args []string) int { return execute(a.console, a.transport, args) }
 
 func run(line, stdin string) (stdout, stderr string, status int) {
 	return runOn(fixture.Fake(web), line, stdin)

@@ -3,7 +3,10 @@ package main
 import (
 	"bytes"
 	"errors"
+	"flag"
 	"fmt"
+	"net/http"
+	"time"
 
 	"github.com/robots/robots/compose"
 	"github.com/robots/robots/lint"
@@ -19,29 +22,44 @@ Every flag but -delay may be repeated.
 Examples:
   robots new -disallow /admin/ -allow /admin/help -block GPTBot > robots.txt
   robots new -delay 5 -sitemap https://example.com/sitemap.xml`,
-	flags: []string{"disallow", "allow", "block", "delay", "sitemap"},
-	run:   (*app).compose,
+	start: func(c *console, _ http.RoundTripper, flags *flag.FlagSet) func([]string) error {
+		w := &writer{console: c}
+		flags.Func("allow", "allow the paths that match `PATTERN`", list(&w.allow))
+		flags.Func("disallow", "disallow the paths that match `PATTERN`", list(&w.disallow))
+		flags.Func("block", "close the whole site to the crawler `NAME`", commaList(&w.block))
+		flags.Func("sitemap", "name the sitemap at `URL`", list(&w.sitemaps))
+		flags.Func("delay", "ask for `SECONDS` between requests", seconds(&w.delay))
+		return w.run
+	},
 }
 
-func (a *app) compose(args []string) error {
+// A writer is one run of "new".
+type writer struct {
+	*console
+	allow, disallow, block, sitemaps []string
+	delay                            time.Duration
+}
+
+func (w *writer) run(args []string) error {
 	if len(args) > 0 {
 		return wrongCall(fmt.Sprintf("%q follows no flag; repeat the flag for each value", args[0]))
 	}
 	file := compose.File{
-		Groups:   []compose.Group{{Agents: []string{"*"}, Allow: a.allow, Disallow: a.disallow, CrawlDelay: a.delay}},
-		Sitemaps: a.sitemaps,
+		Groups:   []compose.Group{{Agents: []string{"*"}, Allow: w.allow, Disallow: w.disallow, CrawlDelay: w.delay}},
+		Sitemaps: w.sitemaps,
 	}
-	if len(a.block) > 0 {
-		file.Groups = append(file.Groups, compose.Group{Agents: a.block, Disallow: []string{"/"}})
+	if len(w.block) > 0 {
+		file.Groups = append(file.Groups, compose.Group{Agents: w.block, Disallow: []string{"/"}})
 	}
 	text, err := file.MarshalText()
 	if err != nil {
-		return errors.Unwrap(err)
+		return errors.Unwrap(err) // without the name of the package
 	}
+	// Package compose has rejected the errors, so these are what is left for the owner to weigh.
 	found, err := lint.Check(bytes.NewReader(text))
 	for _, d := range found {
-		a.note(fmt.Sprintf("line %d: %s: %s (%s)", d.Line, d.Severity, d.Message, d.Code))
+		w.note(fmt.Sprintf("line %d: %s: %s (%s)", d.Line, d.Severity, d.Message, d.Code))
 	}
-	fmt.Fprintf(a.out, "%s", text)
+	fmt.Fprintf(w.out, "%s", text)
 	return err
 }

@@ -271,8 +271,8 @@ func TestRecipeForCI(t *testing.T) {
 	}
 }
 
-// audit saves the files of some sites, and returns URLs on them, sorted by site.
-func audit(tb testing.TB, texts []string, sites, urls int) (dir string, list []string) {
+// savedSites saves the files of some sites, and returns URLs on them, sorted by site.
+func savedSites(tb testing.TB, texts []string, sites, urls int) (dir string, list []string) {
 	dir = tb.TempDir()
 	for i := range sites {
 		write(tb, filepath.Join(dir, fmt.Sprintf("host-%d.test.txt", i)), texts[i%len(texts)])
@@ -290,11 +290,11 @@ func shuffled(list []string) []string {
 }
 
 func TestTableOfMoreSitesThanFit(t *testing.T) {
-	dir, list := audit(t, []string{shop, edited, ""}, 200, 5000)
+	dir, list := savedSites(t, []string{shop, edited, ""}, 200, 5000)
 	line, stdin := "check -table -agents a,FooBot,BarBot -dir "+dir, strings.Join(shuffled(append(list, "junk", "http://none.test/")), "\n")
 	want, _, _ := run(line, stdin)
-	defer func(cache, batch int) { maxCacheBytes, maxBatchBytes = cache, batch }(maxCacheBytes, maxBatchBytes)
-	maxCacheBytes, maxBatchBytes = 20_000, 100_000
+	defer func(cache, batch int) { maxFolderBytes, maxBatchBytes = cache, batch }(maxFolderBytes, maxBatchBytes)
+	maxFolderBytes, maxBatchBytes = 20_000, 100_000
 	if got, _, status := run(line, stdin); got != want || status != exitError || strings.Count(got, "\n") != 5003 {
 		t.Errorf("status %d, and the tables differ: %v", status, got != want)
 	}
@@ -310,7 +310,7 @@ func BenchmarkTable(b *testing.B) {
 	agents := strings.Fields("Googlebot Bingbot GPTBot CCBot ClaudeBot Bytespider Amazonbot Applebot YandexBot Baiduspider AhrefsBot MJ12bot")
 	for _, sites := range []int{5000, 100_000} {
 		b.Run(fmt.Sprint("sites=", sites), func(b *testing.B) {
-			dir, list := audit(b, texts, sites, 2_000_000)
+			dir, list := savedSites(b, texts, sites, 2_000_000)
 			command := func(list []string, out io.Writer) float64 {
 				a := newApp(strings.NewReader(strings.Join(list, "\n")), out, io.Discard)
 				start := time.Now()

@@ -1,16 +1,23 @@
 package main
 
-// This file is the command "page", and prints its report on one page. The report is
-// made in page_fetch.go, and page_list.go prints those on many pages.
-
 import (
-	"context"
+	"cmp"
+	"errors"
+	"flag"
 	"fmt"
+	"io"
+	"maps"
+	"net/http"
 	"slices"
 	"strings"
+	"time"
 
+	"github.com/robots/robots/cmd/robots/internal/audit"
+	"github.com/robots/robots/cmd/robots/internal/urllist"
 	"github.com/robots/robots/internal/request"
 )
+
+// This file is the command "page". Package audit makes the reports that it prints.
 
 var pageCommand = command{
 	name:     "page",
@@ -25,119 +32,184 @@ Examples:
   robots page -as google https://example.com/shoes
   robots page -json public/index.html
   robots sitemap -agent Googlebot https://example.com | robots page -as google -agent Googlebot -list -`,
-	flags: []string{"agent", "as", "list", "column", "jobs", "timeout", "json"},
-	run:   (*app).page,
+	start: func(c *console, web http.RoundTripper, flags *flag.FlagSet) func([]string) error {
+		p := &inspector{console: c, web: web}
+		p.who.declareAgent(flags)
+		p.who.declareAs(flags)
+		flags.StringVar(&p.list, "list", "", "take the URLs in `FILE`: one a line, or a column of a CSV export")
+		flags.StringVar(&p.column, "column", "", columnHelp)
+		jobsFlag(flags, &p.jobs, "pages")
+		flags.Func("timeout", "give a fetch up after `TIME`, such as 10s (default 2m for a page, and 30s for robots.txt)", seconds(&p.timeout))
+		flags.BoolVar(&p.json, "json", false, jsonHelp)
+		return p.run
+	},
 }
 
-const neverSeen = "robots.txt keeps the page from being fetched, so a noindex in it would never be seen, and its URL may still be listed"
+// An inspector is one run of "page".
+type inspector struct {
+	*console
+	web http.RoundTripper
 
-// A pageReport is a line of "page -json".
-type pageReport struct {
-	Page       string      `json:"page"` // after redirects
-	Robots     *ruling     `json:"robots,omitempty"`
-	Status     int         `json:"status,omitempty"`
-	Index      bool        `json:"index"`
-	Follow     bool        `json:"follow"`
-	Reason     string      `json:"reason,omitempty"` // why Index is false, or else which canonical Google ignores
-	Directives []directive `json:"directives,omitempty"`
-	AI         *aiAnswers  `json:"ai,omitempty"`
-	Asked      string      `json:"asked,omitempty"`
-	Redirects  []redirect  `json:"redirects,omitempty"`
-	Canonical  string      `json:"canonical,omitempty"` // if it is another URL
-	Error      string      `json:"error,omitempty"`     // why one of several pages has no answer
-
-	kind       string // the Reason less its particulars, for the totals
-	canonicals []canonical
-	refresh    string              // where an instant refresh leads
-	isList     bool                // the page seems to be a list of URLs
-	readings   map[string]*reading // by the URL of each robots.txt that it rests on
+	who          crawlerFlags
+	list, column string
+	jobs         int
+	timeout      time.Duration
+	json         bool
 }
 
-// A redirect is a status, and the URL that it leads to.
-type redirect struct {
-	URL    string `json:"url"`
-	Status int    `json:"status"`
-}
-
-type aiAnswers struct {
-	Train  string `json:"train"`
-	Search string `json:"search"`
-	Input  string `json:"input"`
-}
-
-// exclude notes why the page is not indexed, in place of any lesser reason.
-func (r *pageReport) exclude(kind, reason string) { r.Index, r.kind, r.Reason = false, kind, reason }
-
-func (a *app) page(names []string) error {
+func (p *inspector) run(names []string) error {
 	switch {
-	case len(names) == 0 && a.list == "":
+	case len(names) == 0 && p.list == "":
 		return wrongCall(`name a file, a URL or "-", or give -list`)
-	case a.jobs < 1:
-		return wrongCall("-jobs must be at least 1")
-	case a.list == "-" && slices.Contains(names, "-"):
+	case p.list == "-" && slices.Contains(names, "-"):
 		return wrongCall("standard input cannot hold both a page and the list")
-	case len(names) > 1 || a.list != "":
-		return a.pageList(names)
 	}
-	report, err := a.newInspector(a.asGoogle).inspect(context.Background(), names[0])
+	unnamed := "go-robots"
+	if p.who.asGoogle {
+		unnamed = "Googlebot"
+	}
+	crawlers, err := p.who.crawlers(p.console, unnamed)
 	if err != nil {
 		return err
 	}
-	if report.Redirects == nil && !a.asGoogle {
-		report.Asked = "" // it is the page
+	loader := newLoader(p.console, p.web, p.who.agent, names...)
+	loader.Timeout = p.timeout
+	auditor := audit.New(loader, crawlers[0])
+	auditor.AsGoogle, auditor.IsPatient = p.who.asGoogle, p.who.asGoogle || len(names) > 1 || p.list != ""
+	if len(names) == 1 && p.list == "" {
+		return p.inspectOne(auditor, names[0])
 	}
-	a.takeReport(report)
-	if a.json {
-		printJSON(a.console, report)
-	} else {
-		a.printPageReport(report)
+	var list io.ReadCloser
+	if p.list != "" {
+		if list, err = loader.Open(p.list); err != nil {
+			return err
+		}
+		defer list.Close()
+	}
+	return p.inspectAll(auditor, names, list)
+}
+
+// inspectOne prints the full report on one page.
+func (p *inspector) inspectOne(auditor *audit.Auditor, name string) error {
+	// It is a list of one, so that a long wait is explained here too.
+	for r := range auditor.All(slices.Values([]urllist.Target{{Text: name}}), 1, p.note) {
+		p.takeReport(r)
+		if r.Redirects == nil && !p.who.asGoogle {
+			r.Asked = ""
+		}
+		switch {
+		case r.Error != "":
+			return errors.New(r.Error)
+		case p.json:
+			printJSON(p.console, r)
+		default:
+			p.printReport(r)
+		}
 	}
 	return nil
 }
 
-// takeReport sets the exit status, and prints any notes.
-func (a *app) takeReport(r pageReport) {
-	for name, reading := range r.readings {
-		a.noteSurprises(name, reading)
+// inspectAll prints a line for each of names and for each URL of list, which may be nil, and then the totals.
+func (p *inspector) inspectAll(auditor *audit.Auditor, names []string, list io.Reader) error {
+	var readErr error
+	targets := func(yield func(urllist.Target) bool) {
+		isWanted := true
+		for _, name := range names {
+			isWanted = isWanted && yield(urllist.Target{Text: name})
+		}
+		if list == nil {
+			return
+		}
+		readErr = readList(list, p.column, func(t urllist.Target) {
+			_, t.Problem = t.Origin("") // a list may come from a site, so it cannot name a file
+			isWanted = isWanted && yield(t)
+		}, func() bool { return isWanted })
 	}
-	if r.isList {
-		a.note(r.Page + " looks like a list of URLs, and is read as one page; to check each of them, use -list")
+
+	totals, count := map[string]int{}, 0
+	for r := range auditor.All(targets, p.jobs, p.note) {
+		p.takeReport(r)
+		p.printLine(r)
+		totals[cmp.Or(r.Kind, "indexable")]++
+		count++
+		p.progress(fmt.Sprint("pages: ", count))
+		if !p.flush() { // the next page may be slow
+			return nil
+		}
 	}
-	if !r.Index {
-		a.raise(exitFound)
+	if count == len(names) && list != nil && readErr == nil {
+		p.note("the list has no URLs")
+	}
+	commonestFirst := func(a, b string) int { return cmp.Or(totals[b]-totals[a], cmp.Compare(a, b)) }
+	for _, kind := range slices.SortedFunc(maps.Keys(totals), commonestFirst) {
+		p.note(fmt.Sprint(kind, ": ", totals[kind]))
+	}
+	return readErr
+}
+
+// takeReport prints the notes of r, and sets the exit status.
+func (p *inspector) takeReport(r audit.Report) {
+	p.noteOnce(r.Notes...)
+	if r.Error != "" {
+		p.raise(exitError)
+	} else if !r.Index {
+		p.raise(exitFound)
 	}
 }
 
-func (a *app) printPageReport(r pageReport) {
+func (p *inspector) printLine(r audit.Report) {
+	if p.json {
+		printJSON(p.console, r)
+		return
+	}
+	verdict, reason := "not indexable", r.Reason
+	switch {
+	case r.Error != "":
+		verdict, reason = "no answer", r.Error
+	case r.Index:
+		verdict, reason = "indexable", cmp.Or(r.Reason, "nothing excludes it")
+	case r.Kind == audit.KindDisallowed: // on one line, the rule is of more use than what follows from it
+		reason = "robots.txt: " + r.Robots.String()
+	}
+	if r.Redirects != nil && !p.who.asGoogle {
+		reason = "after a redirect to " + r.Redirects[len(r.Redirects)-1].URL + ": " + reason
+	}
+	if r.Canonical != "" && !p.who.asGoogle {
+		reason += "; it names " + r.Canonical + " as canonical"
+	}
+	p.line(verdict, forSpreadsheet(r.Asked), reason)
+}
+
+func (p *inspector) printReport(r audit.Report) {
 	if r.Redirects != nil {
-		a.section("asked", r.Asked)
+		p.section("asked", r.Asked)
 	}
 	for _, hop := range r.Redirects {
-		a.section("redirect", request.StatusText(hop.Status)+", to "+hop.URL)
+		p.section("redirect", request.StatusText(hop.Status)+", to "+hop.URL)
 	}
-	a.section("page", r.Page)
+	p.section("page", r.Page)
 	if r.Robots != nil {
-		a.section("robots", r.Robots.String())
+		p.section("robots", r.Robots.String())
 	}
 	if r.Status != 0 {
-		a.section("status", request.StatusText(r.Status))
+		p.section("status", request.StatusText(r.Status))
 	}
 	if r.Robots == nil || r.Robots.Allowed {
 		var lines []string
 		for _, d := range r.Directives {
 			lines = append(lines, strings.TrimSuffix(d.Name+": "+d.Value, ": ")+", from "+d.Source)
 		}
-		a.section("says", lines...)
+		p.section("says", lines...)
 	}
 	if r.Canonical != "" {
-		a.section("canonical", r.Canonical)
+		p.section("canonical", r.Canonical)
 	}
 	if r.Index {
-		a.section("index", strings.TrimSuffix("yes: "+r.Reason, ": "))
+		p.section("index", strings.TrimSuffix("yes: "+r.Reason, ": "))
 	} else {
-		a.section("index", "no: "+r.Reason)
+		p.section("index", "no: "+r.Reason)
 	}
 	if r.AI != nil {
-		a.section("AI use", fmt.Sprintf("train: %s, search: %s, input: %s", r.AI.Train, r.AI.Search, r.AI.Input))
+		p.section("AI use", fmt.Sprintf("train: %s, search: %s, input: %s", r.AI.Train, r.AI.Search, r.AI.Input))
 	}
 }

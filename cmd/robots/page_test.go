@@ -20,6 +20,8 @@ import (
 	"github.com/robots/robots/internal/fixture"
 )
 
+const neverSeen = "robots.txt keeps the page from being fetched, so a noindex in it would never be seen, and its URL may still be listed"
+
 func TestPage(t *testing.T) {
 	const hidden = "<html><!-- <meta name=robots content=nofollow> -->\n<meta name=robots content='NoIndex, max-snippet:5'>\n<meta name=FooBot content=noai>"
 	site := fixture.Fake(func(w http.ResponseWriter, r *http.Request) {

@@ -1,12 +1,19 @@
 package main
 
+// This file is the command "show". show_summary.go gathers what it prints.
+
 import (
+	"context"
+	"flag"
 	"fmt"
+	"net/http"
 	"slices"
 	"strings"
 
 	"github.com/robots/robots"
+	"github.com/robots/robots/cmd/robots/internal/source"
 	"github.com/robots/robots/internal/agent"
+	"github.com/robots/robots/internal/login"
 	"github.com/robots/robots/internal/request"
 )
 
@@ -21,102 +28,116 @@ Examples:
   robots show https://example.com
   robots show -agent Googlebot public/robots.txt
   robots show -agents GPTBot,CCBot saved/*.txt`,
-	flags: []string{"agent", "agents", "as", "json"},
-	run:   (*app).show,
+	start: func(c *console, web http.RoundTripper, flags *flag.FlagSet) func([]string) error {
+		v := &viewer{console: c, web: web}
+		v.who.declareAgent(flags)
+		v.who.declareAgents(flags)
+		v.who.declareAs(flags)
+		flags.BoolVar(&v.json, "json", false, jsonHelp)
+		return v.run
+	},
 }
 
-func (a *app) show(names []string) error {
+// A viewer is one run of "show".
+type viewer struct {
+	*console
+	web http.RoundTripper
+
+	who  crawlerFlags
+	json bool
+
+	crawlers []source.Crawler
+}
+
+func (v *viewer) run(names []string) (err error) {
 	if len(names) == 0 {
 		return wrongCall(`name a file, a URL or "-"`)
 	}
-	isTable := a.agents != nil && !a.json
+	v.crawlers, err = v.who.crawlers(v.console, agent.Any)
+	if err != nil {
+		return err
+	}
+	loader, ways := newLoader(v.console, v.web, v.who.agent, names...), source.WaysOf(v.crawlers...)
+	isTable := v.who.agents != nil && !v.json
 	if isTable {
-		a.row(slices.Concat([]string{"file"}, a.agents)...)
+		v.row(slices.Concat([]string{"file"}, v.who.agents)...)
 	}
 	for i, name := range names {
-		s, err := a.load(name)
+		site, err := loader.Site(context.Background(), name, ways)
 		if err != nil {
-			a.fail(exitError, err)
-			if isTable {
-				a.row(slices.Concat([]string{redact(name)}, slices.Repeat([]string{"no answer"}, len(a.agents)))...)
+			v.fail(exitError, err)
+			if isTable { // every file has its row, so that none is missed
+				v.row(slices.Concat([]string{login.Redact(name)}, slices.Repeat([]string{"no answer"}, len(v.crawlers)))...)
 			}
 			continue
 		}
-		r := a.readAndWarn(s)
-		if r.policy.Err() != nil {
-			a.raise(exitFound)
-		}
-		switch sum := a.summarize(r, s); {
-		case a.json:
-			printJSON(a.console, sum)
+		v.takeNotes(site)
+		r := site.For(v.crawlers[0])
+		switch {
+		case v.json:
+			printJSON(v.console, v.summarize(site))
 		case isTable:
-			a.printAccessRow(sum)
+			v.row(slices.Concat([]string{r.Name}, site.Access(v.crawlers))...)
 		default:
 			if i > 0 {
-				a.line()
+				v.line()
 			}
 			if len(names) > 1 {
-				a.section("file", s.name)
+				v.section("file", r.Name)
 			}
-			a.printSummary(sum, r, s)
+			v.printSummary(v.summarize(site), r)
 		}
-		a.flush() // the next site may be slow
+		v.flush() // the next site may be slow
 	}
 	return nil
 }
 
-func (a *app) printAccessRow(sum summary) {
-	cells := append([]string{sum.File}, slices.Repeat([]string{"unreachable"}, len(a.agents))...)
-	for i, g := range sum.Agents {
-		cells[1+i] = g.Access
+// takeNotes prints the notes on the readings that the crawlers get, and sets the exit status.
+func (v *viewer) takeNotes(site *source.Site) {
+	for _, crawler := range v.crawlers {
+		r := site.For(crawler)
+		v.noteOnce(r.Notes()...)
+		if r.Policy.Err() != nil {
+			v.raise(exitFound)
+		}
 	}
-	a.row(cells...)
+	v.who.noteGooglebot(v.console, site)
 }
 
-func (a *app) printSummary(sum summary, r *reading, s source) {
+func (v *viewer) printSummary(sum summary, r *source.Reading) {
 	switch {
-	case r.policy.Err() != nil:
-		a.section("status", "unreachable, so everything is disallowed: "+sum.Error)
+	case r.Policy.Err() != nil:
+		v.section("status", "unreachable, so everything is disallowed: "+sum.Error)
 		return
-	case request.NoFile(s.status):
-		a.section("status", request.StatusText(s.status)+", so everything is allowed")
+	case request.NoFile(sum.Status):
+		v.section("status", request.StatusText(sum.Status)+", so everything is allowed")
 		return
-	case s.status != 0:
-		a.section("status", request.StatusText(s.status))
-	case r.isLoop:
-		a.section("status", "a redirect loop, so everything is allowed")
+	case sum.Status != 0:
+		v.section("status", request.StatusText(sum.Status))
+	case r.IsLoop:
+		v.section("status", "a redirect loop, so everything is allowed")
 		return
 	default:
-		a.section("status", "local file")
+		v.section("status", "local file")
 	}
-	names, delay := agentsAsWritten(r.policy), delayOf(r.policy.Group(a.agent))
-	if r.google != nil {
-		names, delay = r.google.Agents(), ""
+	names, delay := agentsAsWritten(r.Policy), delayOf(r.Group(v.crawlers[0]))
+	if r.Google != nil {
+		names, delay = r.Google.Agents(), ""
 	}
-	a.section("agents", strings.Join(names, ", "))
-	a.section("group", sum.Group)
-	a.section("rules", texts(sum.Rules)...)
-	a.section("delay", delay)
-	a.section("sitemaps", sum.Sitemaps...)
-	a.section("AI use", texts(sum.Preferences)...)
-	a.section("licenses", texts(sum.Licenses)...)
-	a.section("rate", sum.RequestRate)
-	a.section("hours", sum.VisitTime)
+	v.section("agents", strings.Join(names, ", "))
+	v.section("group", sum.Group)
+	v.section("rules", texts(sum.Rules)...)
+	v.section("delay", delay)
+	v.section("sitemaps", sum.Sitemaps...)
+	v.section("AI use", texts(sum.Preferences)...)
+	v.section("licenses", texts(sum.Licenses)...)
+	v.section("rate", sum.RequestRate)
+	v.section("hours", sum.VisitTime)
 	var lines []string
 	for _, g := range sum.Agents {
 		lines = append(lines, g.Agent+": "+g.Access)
 	}
-	a.section("access", lines...)
-}
-
-func (a *app) section(label string, values ...string) {
-	if len(values) == 0 || values[0] == "" {
-		values = []string{"none"}
-	}
-	for _, v := range values {
-		a.line(fmt.Sprintf("%-9s %s", label, v))
-		label = ""
-	}
+	v.section("access", lines...)
 }
 
 // agentsAsWritten is Policy.Agents in the file's own letter case.

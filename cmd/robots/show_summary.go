@@ -9,9 +9,8 @@ import (
 	"time"
 
 	"github.com/robots/robots"
-	"github.com/robots/robots/internal/normal"
+	"github.com/robots/robots/cmd/robots/internal/source"
 	"github.com/robots/robots/internal/prefs"
-	"github.com/robots/robots/internal/witness"
 )
 
 // A summary is the output of "show -json".
@@ -41,21 +40,25 @@ type record struct {
 	Value string `json:"value"`
 }
 
-func (a *app) summarize(r *reading, s source) summary {
-	p, sum := r.policy, summary{File: s.name, Status: s.status}
-	if p.Err() != nil {
-		sum.Error = errors.Unwrap(p.Err()).Error()
+// summarize gathers all that site says to the one crawler or, with -agents, only how open it is to each.
+func (v *viewer) summarize(site *source.Site) summary {
+	crawler := v.crawlers[0]
+	r := site.For(crawler)
+	sum := summary{File: r.Name, Status: r.Policy.Status()}
+	if r.Policy.Err() != nil {
+		sum.Error = errors.Unwrap(r.Policy.Err()).Error()
 		return sum
 	}
-	if a.agents != nil {
-		sum.Agents = accessOf(r.rules(), a.agents, s)
+	if v.who.agents != nil {
+		sum.Agents = accessOf(site, v.crawlers)
 		return sum
 	}
-	g := p.Group(a.agent)
-	sum.Agents, sum.Group = accessOf(r.rules(), r.rules().Agents(), s), r.explain(a.agent, "/").Agent
-	sum.Sitemaps, sum.Preferences, sum.Licenses = p.Sitemaps(), preferencesOf(g), inOrder(p.Records("license"))
-	if r.google != nil { // it reads no delay, rate or hours
-		for _, rule := range r.google.Rules(a.agent) {
+
+	g := r.Group(crawler)
+	sum.Agents, sum.Group = accessOf(site, v.namedIn(site)), r.Explain(crawler, "/").Agent
+	sum.Sitemaps, sum.Preferences, sum.Licenses = r.Policy.Sitemaps(), preferencesOf(g), inOrder(r.Policy.Records("license"))
+	if r.Google != nil { // it uses no other record
+		for _, rule := range r.Google.Rules(crawler.Name) {
 			sum.Rules = append(sum.Rules, record(rule.Line))
 		}
 		sum.Rules = slices.Compact(sum.Rules) // one line can make two rules
@@ -71,40 +74,24 @@ func (a *app) summarize(r *reading, s source) summary {
 	return sum
 }
 
-// accessOf tells how open the site is to each of names. It works once for each set of rules.
-func accessOf(f *witness.File, names []string, s source) (all []access) {
-	budget, known := witness.Budget(witness.MaxSteps), map[string]string{}
-	for _, name := range names {
-		key := f.Key(name)
-		if known[key] == "" {
-			// Rules for other hosts count only if the file's own is unknown.
-			site, _, _ := normal.SplitURL(s.name)
-			sites := []string{site}
-			if s.status == 0 {
-				sites = append(f.Sites(name), "")
-			}
-			known[key] = accessOn(f, name, sites, &budget)
-		}
-		all = append(all, access{name, known[key]})
+// namedIn returns the crawlers that a site's file names.
+func (v *viewer) namedIn(site *source.Site) (crawlers []source.Crawler) {
+	r := site.Ours
+	if v.who.asGoogle {
+		r = site.Google
 	}
-	return all
+	for _, name := range r.Rules().Agents() {
+		crawler, _ := source.NewCrawler(name, v.who.asGoogle) // Google's reading has no name that it would cut short
+		crawlers = append(crawlers, crawler)
+	}
+	return crawlers
 }
 
-func accessOn(f *witness.File, name string, sites []string, budget *witness.Budget) string {
-	verdicts := map[bool]bool{}
-	for _, site := range sites {
-		isOpen, isUniform := f.IsUniform(name, site, "/", budget)
-		verdicts[isOpen] = true
-		if !isUniform || len(verdicts) > 1 {
-			return "partly closed"
-		} else if budget.IsSpent() {
-			return "unknown"
-		}
+func accessOf(site *source.Site, crawlers []source.Crawler) (all []access) {
+	for i, word := range site.Access(crawlers) {
+		all = append(all, access{crawlers[i].Name, word})
 	}
-	if verdicts[true] {
-		return "open"
-	}
-	return "closed"
+	return all
 }
 
 func delayOf(g robots.Group) string {

@@ -1,13 +1,20 @@
 package main
 
+// This file is the command "sitemap". sitemap_json.go has the form of its JSON.
+
 import (
 	"context"
 	"errors"
+	"flag"
 	"fmt"
 	"iter"
 	"net/http"
 	"strings"
 
+	"github.com/robots/robots/cmd/robots/internal/source"
+	"github.com/robots/robots/cmd/robots/internal/urllist"
+	"github.com/robots/robots/internal/agent"
+	"github.com/robots/robots/internal/login"
 	"github.com/robots/robots/internal/normal"
 	"github.com/robots/robots/polite"
 	"github.com/robots/robots/sitemap"
@@ -24,8 +31,12 @@ Examples:
   robots sitemap https://example.com > pages.txt
   robots sitemap -json sitemap.xml.gz
   robots sitemap https://example.com | robots check -agent FooBot`,
-	flags: []string{"agent", "json"},
-	run:   (*app).sitemap,
+	start: func(c *console, web http.RoundTripper, flags *flag.FlagSet) func([]string) error {
+		l := &lister{console: c, web: web}
+		l.who.declareAgent(flags)
+		flags.BoolVar(&l.json, "json", false, jsonHelp)
+		return l.run
+	},
 }
 
 // asPages lets output without extensions do without their cost and their limit.
@@ -35,78 +46,95 @@ func asPages(entries iter.Seq2[sitemap.Entry, error]) iter.Seq2[sitemap.Page, er
 	}
 }
 
-// A lister prints pages and counts them.
+// A lister is one run of "sitemap".
 type lister struct {
-	*app
-	polite polite.Transport
+	*console
+	web http.RoundTripper
+
+	who  crawlerFlags
+	json bool
+
+	loader *source.Loader
+	polite *polite.Transport
 	pages  int
 }
 
-func (a *app) sitemap(names []string) error {
+func (l *lister) run(names []string) error {
 	if len(names) != 1 {
 		return wrongCall(`name one file, URL or "-"`)
 	}
-	l := &lister{app: a, polite: polite.Transport{Base: &a.logins, Cache: a.newCache()}}
+	if _, err := l.who.crawlers(l.console, agent.Any); err != nil {
+		return err
+	}
+	l.loader = newLoader(l.console, l.web, l.who.agent, names...)
+	l.polite = &polite.Transport{UserAgent: l.loader.UserAgent(), Base: l.loader.Transport()}
 	start := l.readFile
-	if isURL(names[0]) {
+	if urllist.IsURL(names[0]) {
 		start = l.locate
 	}
 	urls, err := start(names[0])
-	if err != nil {
-		a.fail(exitFound, err)
+	if err != nil { // a file that is cut short may still have listed some sitemaps
+		l.fail(exitFound, err)
 	}
-	for i, url := range urls { // or the password would be in each relative URL
-		a.logins.remember(url)
-		urls[i] = login.ReplaceAllString(url, "$1")
+	l.walk(urls)
+	if l.pages == 0 && l.status != exitOK {
+		l.raise(exitError)
 	}
-	walker := sitemap.Walker{Client: &http.Client{Transport: l}}
-	pages := asPages(sitemap.Walk(context.Background(), walker.Client, urls...))
-	if a.json {
-		pages = walker.Pages(context.Background(), urls...)
-	}
-	for e, err := range pages {
-		switch {
-		case err == nil:
-			l.print(e)
-		case errors.Is(err, polite.ErrDisallowed) && !a.hasAgent:
-			a.fail(exitFound, fmt.Errorf("%w; if the site admits only some crawlers, name one with -agent, as in -agent Googlebot", err))
-		default:
-			a.fail(exitFound, err)
-		}
-	}
-	if l.pages == 0 && a.status != exitOK {
-		a.raise(exitError)
-	}
-	if a.terminal {
-		a.note(l.count())
+	if l.terminal {
+		l.note(l.count())
 	}
 	return nil
 }
 
-// locate returns the sitemaps that a URL stands for.
+// walk prints the pages of the sitemaps at urls.
+func (l *lister) walk(urls []string) {
+	for _, url := range urls {
+		l.loader.Logins.Remember(url) // the walk knows them too, but does not fetch the robots.txt that it obeys
+	}
+	walker := sitemap.Walker{Client: &http.Client{Transport: l}}
+	pages := asPages(sitemap.Walk(context.Background(), walker.Client, urls...))
+	if l.json {
+		pages = walker.Pages(context.Background(), urls...)
+	}
+	for p, err := range pages {
+		switch {
+		case err == nil:
+			l.print(p)
+		case errors.Is(err, polite.ErrDisallowed) && l.who.agent == "":
+			l.fail(exitFound, fmt.Errorf("%w; if the site admits only some crawlers, name one with -agent, as in -agent Googlebot", err))
+		default:
+			l.fail(exitFound, err)
+		}
+	}
+}
+
+// locate returns where the walk for a URL starts.
 func (l *lister) locate(url string) ([]string, error) {
-	if _, err := locationOf(url); err != nil {
+	origin, err := source.Origin(url)
+	if err != nil {
 		return nil, err
 	}
-	site, path, _ := normal.SplitURL(url)
+	_, path, _ := normal.SplitURL(url)
 	path, _, _ = strings.Cut(path, "#")
 	if path != "" && path != "/" && path != "/robots.txt" {
 		return []string{url}, nil
 	}
 	policy, _ := l.polite.Policy(context.Background(), url) // the policy has any error
 	if err := policy.Err(); err != nil {
-		return nil, fmt.Errorf("%s: %w", url, err)
+		return nil, fmt.Errorf("%s: %w", login.Redact(url), err)
 	}
-	if urls := policy.Sitemaps(); urls != nil {
-		return urls, nil
+	if policy.Sitemaps() == nil {
+		l.note("robots.txt names no sitemap; trying /sitemap.xml")
+		return []string{origin + "/sitemap.xml"}, nil
 	}
-	l.note("robots.txt names no sitemap; trying /sitemap.xml")
-	return []string{site + "/sitemap.xml"}, nil
+	// The walk reads the Sitemap lines itself. Given their URLs, it would take them
+	// for the user's own, and follow them even to an internal address.
+	return []string{origin + "/robots.txt"}, nil
 }
 
 // readFile prints a file's pages and returns the sitemaps that it lists.
 func (l *lister) readFile(name string) (urls []string, err error) {
-	r, err := l.open(name)
+	r, err := l.loader.Open(name)
 	if err != nil {
 		return nil, err
 	}

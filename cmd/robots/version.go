@@ -2,6 +2,8 @@ package main
 
 import (
 	"cmp"
+	"flag"
+	"net/http"
 	"runtime"
 	"runtime/debug"
 )
@@ -10,10 +12,12 @@ var versionCommand = command{
 	name:    "version",
 	summary: "Print the version of this program.",
 	details: "It is the version of the module that was installed, or that of the commit that was built.",
-	run:     (*app).version,
+	start: func(c *console, _ http.RoundTripper, _ *flag.FlagSet) func([]string) error {
+		return func(args []string) error { return printVersion(c, args) }
+	},
 }
 
-func (a *app) version(args []string) error {
+func printVersion(c *console, args []string) error {
 	if len(args) > 0 {
 		return wrongCall("it takes no arguments")
 	}
@@ -21,6 +25,6 @@ func (a *app) version(args []string) error {
 	if info, ok := debug.ReadBuildInfo(); ok {
 		version = info.Main.Version
 	}
-	a.line("robots " + cmp.Or(version, "(devel)") + " " + runtime.Version())
+	c.line("robots " + cmp.Or(version, "(devel)") + " " + runtime.Version())
 	return nil
 }

@@ -1,4 +1,4 @@
-package main
+package urllist
 
 // This file cuts a list into rows and cells. Package csv will not do: it either rejects
 // a stray quote, as in `12" shoe`, or lets one that is never closed swallow other rows.

@@ -1,4 +1,4 @@
-package main
+package audit
 
 // This file reads what a page says of itself, in its header and its tags. Package robotstag
 // tells what the directives add up to, and each source is also read by itself, to be listed.
@@ -13,6 +13,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/robots/robots/cmd/robots/internal/source"
+	"github.com/robots/robots/cmd/robots/internal/urllist"
 	agents "github.com/robots/robots/internal/agent"
 	directives "github.com/robots/robots/internal/directive"
 	"github.com/robots/robots/internal/markup"
@@ -20,40 +22,36 @@ import (
 	"github.com/robots/robots/robotstag"
 )
 
-// A directive is one that a page gives to the agent.
-type directive struct {
-	Name   string `json:"name"`
-	Value  string `json:"value,omitempty"`
-	Source string `json:"source"`
-}
-
 // maxDirectives bounds those that are listed. All of them count.
 const maxDirectives = 100
 
 var word = regexp.MustCompile(`[\w-]+`)
 
 // readPage fills in all that the page and its header, which is nil for a file, say.
-func (r *pageReport) readPage(agent string, header http.Header, body io.Reader) error {
+func (r *Report) readPage(c source.Crawler, header http.Header, body io.Reader) error {
 	data, err := io.ReadAll(io.LimitReader(body, markup.MaxPage))
 	var all robotstag.Directives
 	if err == nil {
-		all, err = robotstag.Read(agent, header, bytes.NewReader(data))
+		all, err = robotstag.Read(c.Name, header, bytes.NewReader(data))
 	}
 	if err != nil {
 		return fmt.Errorf("%s: %w", r.Page, err)
 	}
-	r.Index, r.Follow, r.isList = true, all.Follow(), header == nil && isList(data)
+	r.Index, r.Follow = true, all.Follow()
+	if header == nil && isList(data) {
+		r.Notes = append(r.Notes, r.Page+" looks like a list of URLs, and is read as one page; to check each of them, use -list")
+	}
 	if all.Has("noindex") {
 		r.exclude("noindex", "the page says noindex")
 	} else if !all.Index() {
 		r.exclude("noindex", "the page is past its unavailable_after")
 	}
 
-	return r.readSources(agents.Names(new([1]string), agent), header, data)
+	return r.readSources(agents.Names(new([1]string), c.Name), header, data)
 }
 
 // readSources lists the directives for an agent with the given names, and finds where the page points.
-func (r *pageReport) readSources(names []string, header http.Header, page []byte) error {
+func (r *Report) readSources(names []string, header http.Header, page []byte) error {
 	for _, line := range header.Values("X-Robots-Tag") {
 		var set directives.Set
 		set.AddHeader(line, names)
@@ -91,10 +89,10 @@ func (r *pageReport) readSources(names []string, header http.Header, page []byte
 const maxBase = 2048
 
 // addDirectives lists those words of text that set has, each once.
-func (r *pageReport) addDirectives(text string, set directives.Set, source string) {
+func (r *Report) addDirectives(text string, set directives.Set, from string) {
 	for _, name := range word.FindAllString(strings.ToLower(text), -1) {
 		value, holds := set.Get(name)
-		found := directive{strings.Clone(name), value, source}
+		found := Directive{strings.Clone(name), value, from}
 		if holds && len(r.Directives) < maxDirectives && !slices.Contains(r.Directives, found) {
 			r.Directives = append(r.Directives, found)
 		}
@@ -104,6 +102,6 @@ func (r *pageReport) addDirectives(text string, set directives.Set, source strin
 // isList reports whether data starts as a list of URLs does.
 func isList(data []byte) (found bool) {
 	head := data[:min(len(data), 4096)]
-	_ = readList(bytes.NewReader(head), func(t target) { found = found || normal.IsHTTP(t.Text) })
+	_ = urllist.Read(bytes.NewReader(head), "", func(t urllist.Target) { found = found || normal.IsHTTP(t.Text) })
 	return found && !bytes.Contains(head, []byte("<"))
 }

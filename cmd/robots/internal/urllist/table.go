@@ -1,4 +1,4 @@
-package main
+package urllist
 
 // This file finds the header of an export and its column of URLs, and reads that column.
 
@@ -101,24 +101,24 @@ func (t table) guessColumn(first []string, comesNext bool) int {
 }
 
 // read calls take for the URL in each row. If the column is a guess, it names any others that hold URLs.
-func (t table) read(r *lineReader, isGuess bool, take func(line int, t target)) {
+func (t table) read(r *lineReader, isGuess bool, take func(line int, t Target)) {
 	named := map[int]bool{t.column: true}
 	for w, ok := r.row(t.comma); ok && r.err == nil; w, ok = r.row(t.comma) {
-		var found target
+		var found Target
 		switch {
 		case w.problem != nil:
-			found.problem = w.problem
+			found.Problem = w.problem
 		case slices.Equal(w.cells, t.header):
 			continue
 		case len(w.cells) <= t.column || w.cells[t.column] == "":
-			found.problem = fmt.Errorf("line %d has no URL in the column %.200q", w.Number, t.header[t.column])
+			found.Problem = fmt.Errorf("line %d has no URL in the column %.200q", w.Number, t.header[t.column])
 		case len(w.cells) > len(t.header) && strings.Join(w.cells[len(t.header):], "") != "":
-			found = target{Text: w.cells[t.column], problem: fmt.Errorf("line %d has more columns than the header; put quotes around a URL that holds %q", w.Number, t.comma)}
+			found = Target{Text: w.cells[t.column], Problem: fmt.Errorf("line %d has more columns than the header; put quotes around a URL that holds %q", w.Number, t.comma)}
 		default:
 			found.Text = w.cells[t.column]
 		}
 		if isGuess {
-			found.note = t.noteOthers(w.cells, named)
+			found.Note = t.noteOthers(w.cells, named)
 		}
 		take(w.Number, found)
 	}

@@ -1,10 +1,8 @@
-package main
+package audit
 
 // This file reads where a page points: its canonicals and its refresh.
 
 import (
-	"context"
-	"net/http"
 	"net/url"
 	"regexp"
 	"slices"
@@ -12,6 +10,8 @@ import (
 
 	"golang.org/x/net/html"
 
+	"github.com/robots/robots/cmd/robots/internal/urllist"
+	"github.com/robots/robots/internal/login"
 	"github.com/robots/robots/internal/markup"
 	"github.com/robots/robots/internal/normal"
 )
@@ -26,7 +26,7 @@ type canonical struct {
 const maxCanonicals = 100
 
 // addCanonical takes in a link, if it is a canonical.
-func (r *pageReport) addCanonical(base string, link markup.Tag) {
+func (r *Report) addCanonical(base string, link markup.Tag) {
 	href, hasHref := link.Get("href")
 	if !hasHref || len(r.canonicals) == maxCanonicals || !slices.Contains(strings.Fields(strings.ToLower(link.Value("rel"))), "canonical") {
 		return
@@ -49,7 +49,7 @@ func (r *pageReport) addCanonical(base string, link markup.Tag) {
 }
 
 // judgeCanonicals applies Google's rules to a page that nothing else excludes.
-func (r *pageReport) judgeCanonicals() {
+func (r *Report) judgeCanonicals() {
 	chosen := ""
 	for _, c := range r.canonicals {
 		if c.ignored == "" && chosen == "" {
@@ -59,7 +59,7 @@ func (r *pageReport) judgeCanonicals() {
 			return
 		}
 	}
-	if chosen != "" && !isSameURL(chosen, r.Page) && isURL(r.Page) {
+	if chosen != "" && !isSameURL(chosen, r.Page) && urllist.IsURL(r.Page) {
 		r.Canonical = chosen
 		r.exclude("another URL is canonical", "the page names "+chosen+" as canonical, which Google takes as a strong hint")
 	} else if i := slices.IndexFunc(r.canonicals, func(c canonical) bool { return !isSameURL(c.url, chosen) }); i >= 0 {
@@ -67,7 +67,7 @@ func (r *pageReport) judgeCanonicals() {
 	}
 }
 
-func (r *pageReport) noteIgnored(c canonical) {
+func (r *Report) noteIgnored(c canonical) {
 	r.Reason = "Google ignores the canonical " + c.url + ", because " + c.ignored
 }
 
@@ -79,7 +79,7 @@ var (
 )
 
 // addLinkHeader takes in the links in a line of that header (RFC 8288 section 3).
-func (r *pageReport) addLinkHeader(line string) {
+func (r *Report) addLinkHeader(line string) {
 	for at := linkTarget.FindStringIndex(line); at != nil; at = linkTarget.FindStringIndex(line) {
 		link := markup.Tag{Attributes: []html.Attribute{{Key: "href", Val: line[at[0]+1 : at[1]-1]}}}
 		line = line[at[1]:]
@@ -98,7 +98,7 @@ func (r *pageReport) addLinkHeader(line string) {
 // instantRefresh matches a refresh of less than a second, up to its URL, as the HTML Standard reads it.
 var instantRefresh = regexp.MustCompile(`(?i)^\s*(?:0+|0*\.[\d.]*)(?:\s*[;,]|\s)\s*(?:url\s*=\s*)?`)
 
-func (r *pageReport) addRefresh(base, content string) {
+func (r *Report) addRefresh(base, content string) {
 	start := instantRefresh.FindString(content)
 	link := content[len(start):]
 	if start == "" || link == "" || r.refresh != "" {
@@ -113,11 +113,11 @@ func (r *pageReport) addRefresh(base, content string) {
 }
 
 // resolve returns the URL that a link on the page leads to. In a file, it stays as it is.
-func (r *pageReport) resolve(base, link string) string {
-	if !isURL(r.Page) {
+func (r *Report) resolve(base, link string) string {
+	if !urllist.IsURL(r.Page) {
 		return strings.TrimSpace(link)
 	}
-	return redact(resolve(resolve(r.Page, base), link))
+	return login.Redact(resolve(resolve(r.Page, base), link))
 }
 
 // resolve returns the URL that link leads to from base, or base if link is no URL. Package
@@ -144,23 +144,4 @@ func isSameURL(a, b string) bool {
 		return origin + t.Path
 	}
 	return spelling(a) == spelling(b)
-}
-
-// newRequest returns a GET of a URL as a browser would send it, even if it has a stray "%".
-func newRequest(ctx context.Context, rawURL string) (*http.Request, error) {
-	site, rest, _ := normal.SplitURL(rawURL)
-	rest, _, _ = strings.Cut(normal.Sent(rest), "#")
-	if req, err := http.NewRequestWithContext(ctx, http.MethodGet, site+rest, nil); err == nil {
-		return req, nil
-	}
-	req, err := http.NewRequestWithContext(ctx, http.MethodGet, site, nil)
-	if err != nil {
-		return nil, err
-	}
-	req.URL.Path, req.URL.RawQuery, _ = strings.Cut(rest, "?")
-	req.URL.Opaque = req.URL.Path      // which is sent as it is
-	if strings.HasPrefix(rest, "//") { // or it would be taken for a host
-		req.URL.Opaque = "//" + req.Host + req.URL.Path
-	}
-	return req, nil
 }

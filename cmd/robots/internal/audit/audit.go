@@ -1,0 +1,171 @@
+// Package audit tells whether a search engine may index a page, and why not.
+//
+// A page is fetched only if robots.txt allows it, at the pace that its host accepts
+// (fetch.go and host.go). What it says of itself is then read (tags.go and links.go)
+// and judged (report.go). Many pages are fetched side by side (list.go).
+package audit
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"sync"
+	"time"
+
+	"github.com/hashicorp/golang-lru/v2/simplelru"
+
+	"github.com/robots/robots/aipref"
+	"github.com/robots/robots/cmd/robots/internal/source"
+	"github.com/robots/robots/cmd/robots/internal/urllist"
+	"github.com/robots/robots/internal/guard"
+	"github.com/robots/robots/internal/login"
+	"github.com/robots/robots/internal/request"
+	"github.com/robots/robots/polite"
+)
+
+// An Auditor makes reports on pages. It is safe for concurrent use.
+type Auditor struct {
+	AsGoogle, IsPatient bool
+
+	loader  *source.Loader
+	crawler source.Crawler // whose rules and tags count
+	sites   *source.Sites
+	pacer   *polite.Transport
+	notes   chan string // explain long waits
+
+	mu     sync.Mutex
+	hosts  *simplelru.LRU[string, *host] // by origin
+	isSlow bool                          // a site's delay has been noted
+}
+
+// New returns an Auditor that answers for crawler. The loader's Timeout, if it has one, also bounds each page.
+func New(loader *source.Loader, crawler source.Crawler) *Auditor {
+	a := &Auditor{loader: loader, crawler: crawler, sites: source.NewSites(loader, source.WaysOf(crawler)), notes: make(chan string, 16)}
+	a.hosts, _ = simplelru.NewLRU[string, *host](maxHosts, nil) // it fails only for a size below 1
+	a.pacer = a.newPacer()
+	return a
+}
+
+// note drops text if many others have yet to be taken.
+func (a *Auditor) note(text string) {
+	select {
+	case a.notes <- text:
+	default:
+	}
+}
+
+// Inspect reports on a file or a URL.
+func (a *Auditor) Inspect(ctx context.Context, name string) Report {
+	r := Report{Page: name, Asked: login.Redact(name)}
+	var err error
+	if urllist.IsURL(name) {
+		// The user named this URL, but not those that it redirects to.
+		err = a.follow(guard.With(ctx, new(guard.Chain)), &r, name)
+	} else {
+		err = a.readFile(&r, name)
+	}
+	if a.AsGoogle {
+		r.judge(err)
+	} else if err != nil {
+		r.fail(err)
+	}
+	return r
+}
+
+func (a *Auditor) readFile(r *Report, name string) error {
+	file, err := a.loader.Open(name)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	return r.readPage(a.crawler, nil, file)
+}
+
+// follow goes from url through its redirects, and reads the page at their end.
+func (a *Auditor) follow(ctx context.Context, r *Report, url string) error {
+	for len(r.Redirects) < request.MaxRedirects {
+		next, err := a.visit(ctx, r, url)
+		if next == "" {
+			return err
+		}
+		url = next
+	}
+	return fmt.Errorf("%s: %w", r.Asked, request.ErrLoop)
+}
+
+// visit asks for one URL, if robots.txt allows that. It returns the URL that this redirects to, if any.
+func (a *Auditor) visit(ctx context.Context, r *Report, url string) (next string, err error) {
+	origin, err := source.Origin(url)
+	if err != nil {
+		return "", err
+	}
+	url = resolve(url, "")
+	r.Page = login.Redact(url)
+	site, err := a.sites.Get(ctx, origin)
+	if err != nil {
+		return "", err
+	}
+	reading := site.For(a.crawler)
+	verdict := source.NewRuling(reading.Explain(a.crawler, url))
+	r.Robots, r.Notes = &verdict, append(r.Notes, reading.Surprise())
+	if !verdict.Allowed {
+		r.AI = a.aiAnswers(reading, url, nil)
+		r.exclude(KindDisallowed, neverSeen)
+		return "", nil
+	}
+
+	resp, err := a.fetch(ctx, a.hostAt(origin, reading), url) //nolint:bodyclose // it is in memory
+	if err != nil {
+		return "", err
+	}
+	if location := resp.Header.Get("Location"); location != "" && request.IsRedirect(resp.StatusCode) {
+		next = resolve(url, location)
+		r.Redirects = append(r.Redirects, Redirect{login.Redact(next), resp.StatusCode})
+		return next, nil
+	}
+	r.Status, r.AI = resp.StatusCode, a.aiAnswers(reading, url, resp.Header)
+	err = r.readPage(a.crawler, resp.Header, resp.Body)
+	if !request.IsSuccess(r.Status) { // which is an answer, whatever its body
+		r.excludeForStatus()
+		return "", nil
+	}
+	return "", err
+}
+
+func (a *Auditor) aiAnswers(reading *source.Reading, url string, header http.Header) *AIAnswers {
+	if reading.Policy.Err() != nil {
+		return nil
+	}
+	s := aipref.Summarize(reading.Group(a.crawler), url, header)
+	return &AIAnswers{s.Train.String(), s.Search.String(), s.Input.String()}
+}
+
+const (
+	maxHosts = 20_000           // that are remembered, which is more than are ever read ahead
+	longRun  = 30 * time.Second // for the pages that have been read so far, which may be only as many as the jobs
+)
+
+// hostAt returns the host at an origin with the given robots.txt, and counts one more page for it.
+func (a *Auditor) hostAt(origin string, reading *source.Reading) *host {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	h, ok := a.hosts.Get(origin)
+	if !ok {
+		h = newHost()
+		if reading.Explain(a.crawler, origin+"/").Allowed {
+			h.home = origin + "/"
+		}
+		a.hosts.Add(origin, h)
+	}
+	// The delay is that for the name which the requests are sent under, whoever the verdicts are for.
+	delay := request.Delay(reading.Policy.Group(a.loader.UserAgent()))
+	before, isChanged := h.addPage(delay)
+	if isChanged { // as when a login has brought the real file
+		a.pacer.Cache.Forget(origin)
+	}
+	if !a.isSlow && float64(before)*delay.Seconds() >= longRun.Seconds() {
+		a.isSlow = true
+		a.note(fmt.Sprintf("%s has a Crawl-delay or Request-rate, so each of its pages takes %v", reading.Name, delay))
+	}
+	return h
+}

@@ -1,0 +1,164 @@
+package audit
+
+// This file asks a host for a page at the pace that it accepts, and tries again when it refuses.
+// host.go says how a broken page is told from a rate limit, and from a host that is down.
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/robots/robots/internal/date"
+	"github.com/robots/robots/internal/guard"
+	"github.com/robots/robots/internal/login"
+	"github.com/robots/robots/internal/markup"
+	"github.com/robots/robots/internal/request"
+	"github.com/robots/robots/polite"
+)
+
+const (
+	maxTries    = 6 // for each status, so that a limit does not use up those of a broken page
+	pageTimeout = 2 * time.Minute
+)
+
+func isRefusal(resp *http.Response) bool {
+	return request.IsRefusal(resp.StatusCode, date.RetryAfter(resp.Header))
+}
+
+// newPacer returns a Transport that only keeps delays and holds. It cannot give the
+// verdicts, since it knows only one reading, and so it is never shown a site's real file.
+func (a *Auditor) newPacer() *polite.Transport {
+	return &polite.Transport{
+		Cache:   &polite.Cache{Client: &http.Client{Transport: delayOnly{}}},
+		MaxWait: 24 * time.Hour, // the longest hold, so that no page is ever deferred for one
+		// Any other failure is the page's answer, and is not tried again.
+		BackOff: func(resp *http.Response, _ error) bool { return resp != nil && isRefusal(resp) },
+		Observe: func(e polite.Event) {
+			if e.Kind == polite.KindHeld && e.Duration >= time.Minute {
+				a.note(fmt.Sprintf("%s was refused, so its site is left alone for %v", e.URL, e.Duration.Round(time.Second)))
+			}
+		},
+	}
+}
+
+// delayOnly answers the pacer's request for a robots.txt, with no rules and the delay that its context has.
+type delayOnly struct{}
+
+type delayKey struct{}
+
+func (delayOnly) RoundTrip(req *http.Request) (*http.Response, error) {
+	delay, _ := req.Context().Value(delayKey{}).(time.Duration)
+	text := fmt.Sprintf("User-agent: *\nCrawl-delay: %f\n", delay.Seconds())
+	return &http.Response{StatusCode: http.StatusOK, Body: io.NopCloser(strings.NewReader(text))}, nil
+}
+
+// fetch returns the answer for a page.
+func (a *Auditor) fetch(ctx context.Context, h *host, page string) (*http.Response, error) {
+	// A first try lets the next page wait for its turn as soon as it has started, so the two may overlap.
+	h.takeGateInLine()
+	openGate := sync.OnceFunc(h.openGate)
+	resp, err := a.try(ctx, h, page, openGate)
+	openGate()
+	if err != nil || !a.IsPatient || !isRefusal(resp) {
+		return resp, err
+	}
+
+	// Other tries have the host to themselves, or other pages could be what uses up its limit.
+	h.takeGate()
+	defer h.openGate()
+	tries := map[int]int{resp.StatusCode: 1}
+	for tries[resp.StatusCode] < maxTries {
+		resp, err = a.try(ctx, h, page, func() {})
+		if err != nil || !isRefusal(resp) {
+			h.noteRetried(false)
+			return resp, err
+		}
+		tries[resp.StatusCode]++
+	}
+
+	// A 503 that never ends is the page's own answer. A 429 says nothing of the page.
+	isBroken := resp.StatusCode == http.StatusServiceUnavailable
+	h.noteRetried(isBroken)
+	if !isBroken && request.SaysSlowDown(resp.StatusCode) {
+		return nil, fmt.Errorf("%s: the site keeps answering %s", login.Redact(page), request.StatusText(resp.StatusCode))
+	}
+	return resp, nil
+}
+
+// try sends one request for page, after any that test the host. It calls onStart once its wait is over.
+func (a *Auditor) try(ctx context.Context, h *host, page string, onStart func()) (*http.Response, error) {
+	if err := a.probe(ctx, h); err != nil {
+		return nil, err
+	}
+	return a.send(ctx, h, page, false, onStart)
+}
+
+// probe asks a host that keeps refusing for a page that is known to be sound, until it has served
+// two. That shows that it accepts requests at this pace. It fails once the host is given up.
+func (a *Auditor) probe(ctx context.Context, h *host) error {
+	// The page did not lead to these, so where they are must not count for its redirects.
+	ctx = guard.With(ctx, guard.From(ctx).Next())
+	for served := 0; ; {
+		sound, err := h.soundPage(served > 0)
+		if err != nil || sound == "" || served == 2 {
+			return err
+		}
+		resp, err := a.send(ctx, h, sound, true, func() {}) //nolint:bodyclose // it is in memory
+		if err != nil || date.RetryAfter(resp.Header) > 0 {
+			served = 2 // it tells nothing, and asking again might never end
+		} else if !isRefusal(resp) {
+			served++
+		}
+	}
+}
+
+// send waits for the host's pace, and tells the host and the pacer how the request ended.
+func (a *Auditor) send(ctx context.Context, h *host, page string, isProbe bool, onStart func()) (*http.Response, error) {
+	done, err := a.pacer.Admit(context.WithValue(ctx, delayKey{}, h.statedDelay()), page)
+	if err != nil {
+		return nil, err
+	}
+	onStart()
+	resp, err := a.get(ctx, page)
+	if err != nil {
+		done(nil, err)
+		return nil, &url.Error{Op: "Get", URL: login.Redact(page), Err: err}
+	}
+	if h.noteAnswer(page, resp, isProbe) {
+		done(resp, nil)
+	} else {
+		done(nil, nil) // a broken page is no reason for a hold
+	}
+	return resp, nil
+}
+
+// get returns a response with its body in memory. It follows no redirect, since each must be judged first.
+func (a *Auditor) get(ctx context.Context, page string) (*http.Response, error) {
+	ctx, stop := context.WithTimeout(ctx, cmp.Or(a.loader.Timeout, pageTimeout))
+	defer stop()
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	req, err := request.New(ctx, page)
+	if err != nil {
+		return nil, err
+	}
+	req.Header.Set("User-Agent", a.loader.UserAgent())
+	resp, err := guard.Transport{Base: a.loader.Transport(), Chain: guard.From(ctx), Cancel: cancel}.RoundTrip(req)
+	if err != nil {
+		return nil, err
+	}
+	defer resp.Body.Close()
+	body, err := io.ReadAll(io.LimitReader(resp.Body, markup.MaxPage))
+	if err != nil && request.IsSuccess(resp.StatusCode) { // any other status is an answer by itself
+		return nil, err
+	}
+	resp.Body = io.NopCloser(bytes.NewReader(body))
+	return resp, nil
+}

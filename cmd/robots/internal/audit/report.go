@@ -1,0 +1,93 @@
+package audit
+
+// This file is what is known of one page, and the verdict that follows from it.
+
+import (
+	"net/http"
+
+	"github.com/robots/robots/cmd/robots/internal/source"
+	"github.com/robots/robots/internal/login"
+	"github.com/robots/robots/internal/request"
+)
+
+// A Report says whether a page may be indexed, and why. Its JSON is a line of "page -json". It holds no password.
+type Report struct {
+	Page       string         `json:"page"` // after redirects
+	Robots     *source.Ruling `json:"robots,omitempty"`
+	Status     int            `json:"status,omitempty"`
+	Index      bool           `json:"index"`
+	Follow     bool           `json:"follow"`
+	Reason     string         `json:"reason,omitempty"` // why Index is false, or else which canonical Google ignores
+	Directives []Directive    `json:"directives,omitempty"`
+	AI         *AIAnswers     `json:"ai,omitempty"`
+	Asked      string         `json:"asked,omitempty"`
+	Redirects  []Redirect     `json:"redirects,omitempty"`
+	Canonical  string         `json:"canonical,omitempty"` // if it is another URL
+	Error      string         `json:"error,omitempty"`     // why the page has no answer
+
+	Kind  string   `json:"-"` // the Reason less its particulars, for totals; "" if the page is indexable
+	Notes []string `json:"-"` // what may make the verdict a surprise; many pages may have the same
+
+	canonicals []canonical
+	refresh    string // where an instant refresh leads
+}
+
+// These are two of the values of a Report's Kind.
+const (
+	KindDisallowed = "closed by robots.txt"
+	KindNoAnswer   = "no answer"
+)
+
+// A Redirect is a status, and the URL that it leads to.
+type Redirect struct {
+	URL    string `json:"url"`
+	Status int    `json:"status"`
+}
+
+// A Directive is one that a page gives to the crawler.
+type Directive struct {
+	Name   string `json:"name"`
+	Value  string `json:"value,omitempty"`
+	Source string `json:"source"`
+}
+
+// AIAnswers are what a site says of each use by AI: "yes", "no" or "unsaid".
+type AIAnswers struct {
+	Train  string `json:"train"`
+	Search string `json:"search"`
+	Input  string `json:"input"`
+}
+
+const neverSeen = "robots.txt keeps the page from being fetched, so a noindex in it would never be seen, and its URL may still be listed"
+
+// exclude notes why the page is not indexed, in place of any lesser reason.
+func (r *Report) exclude(kind, reason string) { r.Index, r.Kind, r.Reason = false, kind, reason }
+
+func (r *Report) excludeForStatus() {
+	r.exclude(request.StatusText(r.Status), "the page answers "+request.StatusText(r.Status))
+}
+
+// fail leaves r with no answer, and with nothing that could be taken for one.
+func (r *Report) fail(err error) {
+	*r = Report{Page: r.Asked, Asked: r.Asked, Redirects: r.Redirects, Error: login.RedactText(err.Error()), Kind: KindNoAnswer}
+}
+
+// judge gives the verdict, once the page has been read or err has kept it from that.
+// The reasons come in rising order of weight, so each replaces those before it.
+func (r *Report) judge(err error) {
+	if r.Index {
+		r.judgeCanonicals()
+	}
+	if r.refresh != "" {
+		r.exclude("redirect", "the page redirects to "+r.refresh+", by an instant refresh")
+	}
+	if r.Status != 0 && r.Status != http.StatusOK {
+		r.excludeForStatus()
+	}
+	if r.Redirects != nil { // that is an answer, whatever becomes of the page that it leads to
+		first := r.Redirects[0]
+		r.exclude("redirect", "the page redirects to "+first.URL+", with "+request.StatusText(first.Status))
+	} else if err != nil {
+		r.fail(err)
+	}
+}
