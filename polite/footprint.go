@@ -9,7 +9,7 @@ import (
 
 // Bytes of heap besides text and policies. TestFootprint holds them to the real figures.
 const (
-	entryBytes       = 528 // with its place in the list
+	entryBytes       = 576 // with its place in the list
 	errorBytes       = 256
 	certificateBytes = 2048
 )

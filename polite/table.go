@@ -21,7 +21,7 @@ const (
 	paceShare    = 8
 	minTimeBytes = 128 << 10
 
-	hostBytes = 320 // with what it has taught, and its place in a list and a map
+	hostBytes = 384 // with what it has taught, and its place in a list and a map
 	minHosts  = 8
 )
 
