@@ -275,3 +275,26 @@ func FuzzLocation(f *testing.F) {
 		}
 	})
 }
+
+func TestClientThatFollowsNoRedirect(t *testing.T) {
+	client := &http.Client{
+		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+		Transport: fixture.Fake(func(w http.ResponseWriter, r *http.Request) {
+			if r.URL.Host == "a.test" {
+				http.Redirect(w, r, "http://www.a.test/robots.txt", http.StatusMovedPermanently)
+			}
+		}),
+	}
+	ctx, agent, pageURL := t.Context(), "FooBot", "http://a.test/"
+	if policy, _ := robots.Fetch(ctx, client, agent, pageURL); policy.Allowed(agent, "/") || policy.Err() == nil {
+		t.Error("a redirect that was not followed gave a file")
+	}
+
+	following := *client
+	following.CheckRedirect = nil
+	policy, err := robots.Fetch(ctx, &following, agent, pageURL)
+
+	if err != nil || !policy.Allowed(agent, "/") {
+		t.Error(err, policy.Err())
+	}
+}

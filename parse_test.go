@@ -79,7 +79,7 @@ func TestSizeLimit(t *testing.T) {
 		within, beyond    string
 		public, truncated bool
 	}{
-		{"Allow: /public", "", true, false},
+		{"Allow: /public", "", false, true}, // a limit of the caller's may have cut it
 		{"Allow: /public\n", "", true, false},
 		{"Allow: /public\n", "x", true, true},
 		{"Allow: /public\r", "\n", true, true},
@@ -93,6 +93,20 @@ func TestSizeLimit(t *testing.T) {
 			t.Errorf("%q|%q: %v", c.within, c.beyond, contents(p))
 		}
 		sameFromAll(t, text, cutAt(text, robots.MaxSize-1), cutAt(text, robots.MaxSize), cutAt(text, min(len(text), robots.MaxSize+1)))
+	}
+}
+
+func TestCallersOwnLimitHidesNoCut(t *testing.T) {
+	const start, cut = "User-agent: *\nDisallow: /\n#", "\nAllow: /"
+	fill := func(size int) string { return start + strings.Repeat("#", size-len(start+cut)) + cut + "public\n" }
+	for _, text := range []string{fill(robots.MaxSize), fixture.UTF16(fill(robots.MaxSize/2-1), binary.LittleEndian)} {
+		p := robots.Parse(io.LimitReader(strings.NewReader(text), robots.MaxSize))
+		if p.Allowed("FooBot", "/secret") || !p.Truncated() || p.Err() != nil {
+			t.Errorf("behind a limit: %v", contents(p))
+		}
+	}
+	if p := parse(fill(robots.MaxSize - 1)[:robots.MaxSize-1]); !p.Allowed("FooBot", "/a") || p.Truncated() {
+		t.Errorf("one byte short of the limit: %v", contents(p))
 	}
 }
 

@@ -44,6 +44,7 @@ var (
 	refWordEnd  = regexp.MustCompile(`(` + refBlank + `|[();,])+`)
 	refCrawler  = regexp.MustCompile(`^[a-z][\w-]*/v?\d|^([a-z][\w-]*)?(bot|spider|crawler)$`)
 	refBrowser  = regexp.MustCompile(`^(mozilla|msie|applewebkit|gecko|trident|chrome|safari|firefox|version|mobile|build|edge?|opera)$`)
+	refBareWord = regexp.MustCompile(`^(bot|spider|crawler)$`)
 	refURL      = regexp.MustCompile(`(?s)^([a-zA-Z][a-zA-Z0-9+.-]*)://(?:[^/?]*@)?([^/?]*)(.*)`)
 	refKeep     = regexp.MustCompile(`^[\w.~!'(),:@-]$`)
 )
@@ -80,7 +81,7 @@ func refNames(agent string) []string {
 	words := refWordEnd.Split(refClean(agent), -1)
 	for i, word := range words {
 		name := refName.FindString(word)
-		if i > 0 && words[i-1] != "like" && refCrawler.MatchString(word) && !refBrowser.MatchString(name) {
+		if i > 0 && words[i-1] != "like" && refCrawler.MatchString(word) && !refBrowser.MatchString(name) && !refBareWord.MatchString(name) {
 			names = append(names, name)
 		}
 	}

@@ -35,12 +35,13 @@ type Group struct {
 }
 
 // MarshalText returns the text of f, the same bytes for the same value. A blank,
-// a control character or an inner '$' in a pattern is written as its escape.
+// a control character or an inner '$' in a pattern is written as its escape. Google tells
+// "%24" from '$', so a rule with either is then written again with '$'.
 //
 // The error names the value that is at fault. These are errors: a line break or '#' in a
 // value, a name that is no product token, a pattern that starts with neither '/' nor '*',
-// a relative sitemap, and a file over 500 KiB. So is anything else that package lint
-// calls an error, except "google-differs".
+// a sitemap that is relative or has a password, and a file over 500 KiB. So is anything
+// else that package lint calls an error, except "google-differs".
 func (f File) MarshalText() ([]byte, error) {
 	var w writer
 	w.comment(f.Comment)
@@ -87,10 +88,6 @@ func (f File) Handler() (http.Handler, error) {
 // Literal returns the pattern for just the URLs that start with path, which may
 // have a query. It escapes '*', '$' and '#', and what a URL cannot hold. Escapes that
 // path has already stay, so give it as from [net/url.URL.RequestURI].
-//
-// Google departs from RFC 9309 section 2.2.3, and does not match "%24" with a plain
-// '$' in a URL. No exact pattern suits all crawlers, since others take any '$' for the
-// end of the URL. To close such a path to Google too, put a '*' in place of its "%24".
 func Literal(path string) string {
 	if !strings.HasPrefix(path, "/") {
 		path = "/" + path

@@ -125,7 +125,9 @@ func TestWhatIsAcceptedReadsBack(t *testing.T) {
 }
 
 func samePatterns(got []robots.Record, want []string) bool {
-	got = slices.DeleteFunc(got, func(r robots.Record) bool { return r.Value == "" })
+	got = slices.DeleteFunc(got, func(r robots.Record) bool { // an empty rule, or a second spelling for Google
+		return r.Value == "" || strings.Contains(strings.TrimSuffix(r.Value, "$"), "$")
+	})
 	return slices.EqualFunc(got, want, func(r robots.Record, value string) bool {
 		a, _ := normal.Pattern(nil, r.Value)
 		b, _ := normal.Pattern(nil, value)
@@ -168,13 +170,34 @@ func TestHandler(t *testing.T) {
 	ask("POST", "", 405)
 }
 
-func TestStarClosesADollarSignInBothReadings(t *testing.T) {
-	pattern := strings.ReplaceAll(compose.Literal("/a$b/"), "%24", "*")
-	text, err := compose.File{Groups: []compose.Group{{Agents: []string{"*"}, Disallow: []string{pattern}}}}.MarshalText()
-	if err != nil {
-		t.Fatal(err)
+func TestDollarSignIsClosedInBothReadings(t *testing.T) {
+	for pattern, want := range map[string]map[string]bool{
+		"/odata/$metadata":       {"/odata/$metadata": false, "/odata/%24metadata": false, "/odata/": true},
+		"/a$b$":                  {"/a$b": false, "/a%24b": false, "/a$bc": true},
+		compose.Literal("/a$b/"): {"/a$b/x": false, "/a%24b/x": false, "/axb/": true},
+		compose.Literal("/a$"):   {"/a$": false, "/a$x": false, "/a%24": false, "/a": true},
+	} {
+		g := compose.Group{Agents: []string{"*"}, Disallow: []string{pattern}, Allow: []string{"/odata/$metadata/open"}}
+		text, err := compose.File{Groups: []compose.Group{g}}.MarshalText()
+		// The linter cannot know that a "$*" at the end is meant.
+		if found, _ := lint.Check(bytes.NewReader(text)); err != nil || found != nil && !bytes.HasSuffix(text, []byte("$*\n")) {
+			t.Fatalf("%s: %v %v\n%s", pattern, err, found, text)
+		}
+		want["/odata/$metadata/open"] = true
+		robotstest.Check(t, robots.Parse(bytes.NewReader(text)), "FooBot", want)
+		robotstest.CheckGoogle(t, string(text), "Googlebot", want)
 	}
-	want := map[string]bool{"/a$b/x": false, "/a%24b/x": false, "/a": true}
-	robotstest.Check(t, robots.Parse(bytes.NewReader(text)), "FooBot", want)
-	robotstest.CheckGoogle(t, string(text), "Googlebot", want)
+}
+
+func TestSitemapWithAPasswordIsAnErrorThatHidesIt(t *testing.T) {
+	for _, url := range []string{"https://qa:s3cret@a.test/s.xml", "qa:s3cret@a.test/s.xml", "https://qa:s3cret#@a.test/", "https://qa:my s3cret@a.test/"} {
+		for _, f := range []compose.File{
+			{Sitemaps: []string{url}},
+			{Groups: []compose.Group{{Agents: []string{"*"}, Records: []robots.Record{{Key: "sitemap", Value: url}}}}},
+		} {
+			if _, err := f.MarshalText(); err == nil || strings.Contains(err.Error(), "s3cret") || !strings.Contains(err.Error(), "password") {
+				t.Errorf("%s: %v", url, err)
+			}
+		}
+	}
 }

@@ -14,6 +14,7 @@ import (
 
 	"github.com/robots/robots"
 	"github.com/robots/robots/internal/agent"
+	"github.com/robots/robots/internal/login"
 	"github.com/robots/robots/internal/normal"
 	"github.com/robots/robots/internal/scan"
 	"github.com/robots/robots/lint"
@@ -113,10 +114,23 @@ func (w *writer) rule(key, pattern string) {
 	}
 	text, anchored := strings.CutSuffix(pattern, "$")
 	text = escape(text, func(r rune) bool { return r == '$' || r == ' ' || !unicode.IsPrint(r) })
+	end := ""
 	if anchored {
-		text += "$"
+		end = "$"
 	}
-	w.line(key + ": " + text)
+	w.line(key + ": " + text + end)
+
+	// To Google, "%24" matches only "%24", so a dollar sign needs a second rule.
+	plain := strings.ReplaceAll(text, "%24", "$")
+	switch {
+	case plain == text:
+	case anchored || !strings.HasSuffix(plain, "$"):
+		w.line(key + ": " + plain + end)
+	case key == "Disallow":
+		// Only a "*" keeps this "$" from being the end. That makes the rule longer,
+		// and so an Allow gets none: it could then win over a rule that should close a path.
+		w.line(key + ": " + plain + "*")
+	}
 }
 
 var validKey = regexp.MustCompile(`^[\w-]+$`)
@@ -124,6 +138,8 @@ var validKey = regexp.MustCompile(`^[\w-]+$`)
 func (w *writer) record(key, value string) {
 	kind := scan.KindOf([]byte(key))
 	switch {
+	case kind == scan.Sitemap && login.Redact(value) != value: // this comes first, since the other errors quote the value
+		w.fail(key, login.Redact(value), "holds a password, which anyone could then read")
 	case !validKey.MatchString(key):
 		w.fail("the key", key, `is not made of letters, digits, "-" and "_"`)
 	case kind == scan.UserAgent || kind.IsRule():

@@ -79,6 +79,7 @@ func (f *format) conclude(l *linter) {
 		l.reportAt(f.invalid, Warning, "not-utf8", "the text is not UTF-8, which makes some crawlers give up on the file; save it as UTF-8")
 	}
 	if l.Truncated() {
-		l.reportAt(l.Number+1, Error, "too-large", "the file goes past 500 KiB here, so this line and all after it are ignored; shorten it with wildcards")
+		l.reportAt(l.Number+1, Error, "too-large",
+			"the file reaches 500 KiB here, so this line and all after it are ignored; shorten it with wildcards")
 	}
 }

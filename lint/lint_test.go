@@ -310,7 +310,7 @@ var codes = map[string]struct {
 	}, []string{"\uFEFF" + star + "Disallow: /café\nDisallow: /caf%E9"}},
 
 	"too-large": {[]firing{{star + strings.Repeat("#", robots.MaxSize), "2 error", "500 KiB"}},
-		[]string{strings.Repeat("#", robots.MaxSize)}},
+		[]string{strings.Repeat("#", robots.MaxSize-1) + "\n"}},
 }
 
 // checkFor leaves out google-differs, which many faults bring with them, or else leaves only that.

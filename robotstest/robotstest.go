@@ -16,16 +16,19 @@ import (
 )
 
 // Check fails t for each path in want whose verdict for agent is another, and
-// names the deciding line. A malformed path fails whatever is wanted.
+// names the deciding line. A malformed path fails whatever is wanted. So does a policy
+// that is nil or has an Err, since that disallows every path without any rule.
 //
 //	robotstest.Check(t, policy, "FooBot", map[string]bool{"/": true, "/cart": false})
 func Check(t testing.TB, p *robots.Policy, agent string, want map[string]bool) {
 	t.Helper()
-	check(t, "robots.txt", agent, want, func(path string) (d robots.Decision, malformed error) {
-		if d = p.Explain(agent, path); d.Err != p.Err() {
-			malformed = d.Err
-		}
-		return d, malformed
+	if err := p.Err(); err != nil {
+		t.Errorf("robots.txt: there are no rules to check: %s", display.Safe(err.Error()))
+		return
+	}
+	check(t, "robots.txt", agent, want, func(path string) (robots.Decision, error) {
+		d := p.Explain(agent, path)
+		return d, d.Err
 	})
 }
 

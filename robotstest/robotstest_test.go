@@ -81,3 +81,12 @@ func TestCheckGoogle(t *testing.T) {
 		t.Errorf("%q", r.failures)
 	}
 }
+
+func TestCheckFailsWithoutAFile(t *testing.T) {
+	for _, p := range []*robots.Policy{nil, new(robots.Policy), robots.Unreachable("", 503, nil)} {
+		r := &recorder{TB: t}
+		robotstest.Check(r, p, "FooBot", map[string]bool{"/cart": false, "/admin": false})
+		r.want(t, "robots.txt: there are no rules to check: "+p.Err().Error())
+	}
+	robotstest.Check(t, robots.DisallowAll(), "FooBot", map[string]bool{"/cart": false})
+}

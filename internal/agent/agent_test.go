@@ -28,6 +28,9 @@ func TestNames(t *testing.T) {
 	for header, want := range map[string]string{
 		"FooBot/1 (BarBot/2)": "FooBot",
 		"Mozilla/5.0 Safari/1 (like OtherBot/1) A/v2; bspider http://c.test/bot": "a bspider mozilla",
+		"Mozilla/5.0 (compatible; Acme Price Spider/1.0)":                        "acme",
+		"Mozilla/5.0 (X11) Web Crawler; Bot/v2 ABot":                             "abot mozilla",
+		"Mozilla/5.0 (compatible; Spider/1.0)":                                   "spider",
 		" Mozilla/5.0 (compatible; Foo) Bar/1":                                   "foo bar",
 		"Mozilla/5.0 (compatible; MSIE 9) Bar/1":                                 "bar msie",
 	} {

@@ -19,8 +19,11 @@ import (
 var (
 	browserWords = strings.Fields("mozilla msie applewebkit gecko trident chrome safari firefox version mobile build edge edg opera")
 
+	// By itself, each of these says what a crawler is and not which, as in "Acme Price Spider/1.0".
+	bareWords = []string{"bot", "spider", "crawler"}
+
 	// crawlerWord matches a name with a version, or one that ends as crawlers' names do.
-	crawlerWord = regexp.MustCompile(`^[a-z][\w-]*/v?\d|^([a-z][\w-]*)?(bot|spider|crawler)$`)
+	crawlerWord = regexp.MustCompile(`^[a-z][\w-]*/v?\d|^[a-z][\w-]*(bot|spider|crawler)$`)
 )
 
 // Names returns the tokens that a caller's User-Agent stands for, the best
@@ -39,7 +42,8 @@ func namesInHeader(header string) (names []string) {
 	})
 	for i, word := range words[1:] {
 		name, _, _ := strings.Cut(word, "/")
-		if words[i] != "like" && !slices.Contains(browserWords, name) && crawlerWord.MatchString(word) {
+		isCommon := slices.Contains(browserWords, name) || slices.Contains(bareWords, name)
+		if words[i] != "like" && !isCommon && crawlerWord.MatchString(word) {
 			names = append(names, name)
 		}
 	}

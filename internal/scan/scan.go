@@ -76,6 +76,9 @@ func (s *Scanner) Next() bool {
 		case s.err == nil: // no line end yet, or a CR that an LF may follow
 			s.fill()
 			continue
+		case start < end && s.err == io.EOF && s.limit.Left == 0: // the caller's own limit may have cut it
+			s.err = errTruncated
+			return false
 		case start < end && s.err == io.EOF: // a last line needs no end, unless the file was cut
 			next = end
 		default:
@@ -112,7 +115,7 @@ func (s *Scanner) lineEnd() (end, next int) {
 	return end, end + 1
 }
 
-// Truncated reports whether the file went on past MaxSize.
+// Truncated reports whether the file went on past MaxSize, or may have.
 func (s *Scanner) Truncated() bool { return s.err == errTruncated }
 
 // Err returns the read error that ended the scan, if any. An error that merely

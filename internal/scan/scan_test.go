@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 	"testing/iotest"
-	"weak"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 )
@@ -81,12 +81,15 @@ func TestCutPattern(t *testing.T) {
 
 func TestPoolLetsGoOfTheReader(t *testing.T) {
 	file := strings.NewReader("Allow: /\n")
-	kept := weak.Make(file)
+	isGone := make(chan struct{})
+	runtime.AddCleanup(file, func(c chan struct{}) { close(c) }, isGone)
 	if err := new(Records).Read(file); err != nil {
 		t.Fatal(err)
 	}
 	runtime.GC() // one cycle leaves the pool as it is
-	if kept.Value() != nil {
+	select {
+	case <-isGone:
+	case <-time.After(10 * time.Second): // a cleanup runs in a goroutine of its own
 		t.Error("the reader is still held")
 	}
 }
