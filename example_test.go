@@ -1,7 +1,6 @@
 package robots_test
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -89,23 +88,17 @@ func ExampleLocation() {
 	// Output: https://xn--bcher-kva.example/robots.txt <nil>
 }
 
-// To keep a policy, store the status and the body that it came from.
-func ExampleParseResponse_stored() {
-	type stored struct {
-		URL    string
-		Status int
-		Body   []byte
-	}
-	saved, err := json.Marshal(stored{"https://example.com/robots.txt", http.StatusOK, []byte("User-agent: *\nDisallow: /cart\n")})
+// A Policy can be stored as text, and so as JSON.
+func ExamplePolicy_MarshalText() {
+	saved, err := json.Marshal(robots.Parse(strings.NewReader("User-agent: *\nDisallow: /cart\n")))
 	if err != nil {
 		log.Fatal(err)
 	}
 
-	var file stored
-	if err := json.Unmarshal(saved, &file); err != nil {
+	var policy *robots.Policy
+	if err := json.Unmarshal(saved, &policy); err != nil {
 		log.Fatal(err)
 	}
-	policy := robots.ParseResponse(file.URL, file.Status, bytes.NewReader(file.Body))
 	fmt.Println(policy.Allowed("FooBot", "/shoes"), policy.Allowed("FooBot", "/cart"))
 	// Output: true false
 }

@@ -30,9 +30,6 @@ import (
 // first [MaxSize] bytes count. If r fails, [Policy.Err] reports it and the policy
 // disallows everything, since the lost part could hold any rule. Gzip data is such
 // a failure too, because as text it would have no rules.
-//
-// Pass a body as it is. Behind an [io.LimitReader], Parse cannot see that a line was
-// cut, and may read "Allow: /public" as "Allow: /".
 func Parse(r io.Reader) *Policy {
 	if r == nil {
 		return Unreachable("", 0, errors.New("nil reader"))
@@ -41,12 +38,16 @@ func Parse(r io.Reader) *Policy {
 	if err := p.file.Read(r); err != nil {
 		return Unreachable("", 0, err)
 	}
+	p.numberGroups()
+	return p
+}
+
+func (p *Policy) numberGroups() {
 	if p.file.HasJoinedLines {
 		p.groupJoinedLines()
 	} else {
 		new(grouper).add(p.file.Entries)
 	}
-	return p
 }
 
 // A grouper numbers groups as it is given the records of a file.

@@ -26,10 +26,7 @@ const MaxSize = 512_000
 // A Policy is what one robots.txt says. It never changes and is safe for
 // concurrent use. A nil or zero Policy disallows everything and has an Err.
 //
-// A Policy cannot be serialised: as JSON it is "{}", which comes back as the zero
-// Policy. Store the status and the body that it came from, and later call
-//
-//	policy := robots.ParseResponse(robotsURL, status, bytes.NewReader(body))
+// A *Policy can be stored as text or JSON: see [Policy.MarshalText].
 type Policy struct {
 	state          state
 	hasInnerGroups bool // some line is a group by itself, within another
@@ -81,8 +78,9 @@ func (p *Policy) Status() int {
 	return p.status
 }
 
-// Truncated reports whether the file went on past [MaxSize]. That is no error:
-// the whole lines before the limit are used.
+// Truncated reports whether the file went on past [MaxSize], or ended within a line at
+// just that size, as it does behind an [io.LimitReader]. That is no error: the whole
+// lines before the limit are used.
 func (p *Policy) Truncated() bool { return p != nil && p.file.Truncated }
 
 // Err returns why the file could not be read or fetched, or nil.
