@@ -14,7 +14,7 @@ type Directives struct{ set directive.Set }
 // Index reports whether the page may be indexed: it has neither "noindex" nor
 // "none", and is not past its [Directives.UnavailableAfter].
 func (d Directives) Index() bool {
-	return !d.Has("noindex") && (d.set.Expires.IsZero() || !time.Now().After(d.set.Expires))
+	return !d.Has("noindex") && !d.set.HasExpired()
 }
 
 // Follow reports whether the page's links may be followed: it has neither "nofollow" nor "none".

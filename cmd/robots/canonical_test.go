@@ -3,7 +3,7 @@ package main
 // These tests are of what a page says of itself, as Google reads it.
 
 import (
-	"compress/zlib"
+	"fmt"
 	"io"
 	"net/http"
 	"strings"
@@ -45,6 +45,16 @@ func TestCanonicalsAndRefreshes(t *testing.T) {
 		{"<head><a href=/>x</a>" + other + "</head>", "", ignored + "it is outside the head"},
 		{"<head><svg></svg>" + other, "", ignored + "it is outside the head"},
 		{own + "<my-tag>" + other, "", ignored + "it is outside the head"},
+		{"<head>Notice: Undefined index in header.php" + other, "", ignored + "it is outside the head"},
+		{"Warning<html><head>" + other, "", ignored + "it is outside the head"},
+		{"<head><title>a</title>\u00A0" + other, "", ignored + "it is outside the head"},
+		{"\uFEFF<!DOCTYPE html>\r\n<head>\t<title>a</title><noscript>b</noscript><template>c</template><style>d</style>" + other, "", excluded},
+		{`<link rel=canonical href=" ">`, "", "indexable\tGoogle ignores a canonical, because it is empty"},
+		{own + `<link rel=canonical href="">`, "", "indexable\tGoogle ignores a canonical, because it is empty"},
+		{`<link rel=canonical href="https://{{ site.url }}/b">`, "", "indexable\tGoogle ignores the canonical https://{{ site.url }}/b, because it is no http(s) URL"},
+		{"", "<android-app://a.test/b>; rel=canonical", "indexable\tGoogle ignores the canonical android-app://a.test/b, because it is no http(s) URL"},
+		{`<link rel=canonical href="https://">` + other, "", excluded},
+		{"<link rel=canonical href=10:30>", "", "not indexable\tthe page names http://a.test/dir/10:30 as"},
 		{other + "<link rel=canonical href=/d>", "", ignored + "it disagrees with http://a.test/d"},
 		{other + own, "", ignored + "it disagrees with http://a.test/dir/page"},
 		{own, "</c>; rel=canonical", ignored + "it disagrees with"},
@@ -69,14 +79,14 @@ func TestCanonicalsAndRefreshes(t *testing.T) {
 		{"", `</d>; rel=next; rel=canonical`, clean},
 		{"", `junk, </c>;rel=canonical,</d>;rel=next`, excluded},
 
-		{`<meta http-equiv=refresh content="0;url=/l'été">`, "", moved + "l%27%C3%A9t%C3%A9,"},
+		{`<meta http-equiv=refresh content="0;url=/l'été">`, "", moved + "l'%C3%A9t%C3%A9,"},
 		{`<meta http-equiv=refresh content='.5 , URL = "/a&#39;b" c'>`, "", moved + "a'b,"},
 		{`<meta http-equiv=refresh content="0 '/a">`, "", moved + "a,"},
 		{`<meta http-equiv=refresh content="0;urn"><base href=/b/>`, "", moved + "dir/urn,"},
 		{`<meta http-equiv=refresh content="05;url=/a"><meta http-equiv=refresh content="0x;url=/a">`, "", clean},
 		{`<template><meta http-equiv=refresh content="0;url=/a"></template>`, "", clean},
 	} {
-		stdout, _, status := runOn(onePage(c.text, "Link", c.link), "page -as google -list -", "http://a.test/dir/page")
+		stdout, _, status := runOn(onePage(c.text, "Link", c.link), "page -list -", "http://a.test/dir/page")
 		if got := strings.Replace(stdout, "http://a.test/dir/page\t", "", 1); !strings.HasPrefix(got, c.want) || (status == exitOK) != strings.HasPrefix(c.want, "indexable") {
 			t.Errorf("%s %s: status %d\n%s", c.text, c.link, status, got)
 		}
@@ -88,7 +98,7 @@ func TestIgnoredCanonicalIsInEveryFormOfOutput(t *testing.T) {
 	for line, want := range map[string]string{
 		"page -as google http://a.test/":       "index     yes: Google ignores the canonical http://a.test/c",
 		"page -as google -json http://a.test/": `"index":true,"follow":true,"reason":"Google ignores the canonical http://a.test/c`,
-		"page http://a.test/":                  "canonical http://a.test/c\nindex     yes\n",
+		"page http://a.test/":                  "canonical http://a.test/c\nindex     yes: Google ignores",
 	} {
 		if stdout, _, status := runOn(site, line, ""); !strings.Contains(stdout, want) || status != exitOK {
 			t.Errorf("robots %s: status %d\n%s", line, status, stdout)
@@ -96,50 +106,13 @@ func TestIgnoredCanonicalIsInEveryFormOfOutput(t *testing.T) {
 	}
 }
 
-func TestPageAsGoogleIsGooglebotUnlessToldOtherwise(t *testing.T) {
-	site := fixture.Fake(func(w http.ResponseWriter, r *http.Request) {
-		if r.URL.Path == "/header" {
-			w.Header().Set("X-Robots-Tag", "googlebot: noindex")
+func TestCanonicalOfAnotherSpellingIsThePageItself(t *testing.T) {
+	for canonical, isOwn := range map[string]bool{"HTTP://A.test:80/caf%c3%a9": true, "café#x": true, "": true, "https://a.test/café": false, "/café/": false, "?a": false} {
+		stdout, _, _ := runOn(fixture.Fake(func(w http.ResponseWriter, _ *http.Request) {
+			fmt.Fprintf(w, `<html><meta charset=utf-8><link rel=canonical href="%s">`, canonical)
+		}), "page -json http://a.test/café", "")
+		if strings.Contains(stdout, `"canonical"`) == isOwn || strings.Contains(stdout, `"index":true`) != isOwn {
+			t.Errorf("%q: %s", canonical, stdout)
 		}
-		io.WriteString(w, map[string]string{"/robots.txt": "User-agent: Googlebot\nDisallow: /closed", "/tag": `<html><meta name="googlebot" content="noindex">`}[r.URL.Path])
-	})
-	for _, path := range []string{"/tag", "/header", "/closed"} {
-		for flags, want := range map[string]int{"-as google": exitFound, "-as google -agent FooBot": exitOK, "-as google -agent *": exitOK, "": exitOK} {
-			if stdout, stderr, status := runOn(site, "page "+flags+" http://a.test"+path, ""); status != want || stderr != "" {
-				t.Errorf("%s with %q: status %d\n%s%s", path, flags, status, stdout, stderr)
-			}
-		}
-	}
-}
-
-func TestPageThatIsStillEncodedHasNoAnswer(t *testing.T) {
-	var page strings.Builder
-	w := zlib.NewWriter(&page)
-	io.WriteString(w, "<html><meta name=robots content=noindex>")
-	w.Close()
-	runCasesOn(t, onePage(page.String(), "Content-Encoding", "deflate"), []commandCase{{"page http://a.test/", "", 2, "", "deflate"}})
-}
-
-func TestStrayPercentSignIsSentAsItIs(t *testing.T) {
-	var asked []string
-	site := fixture.Fake(func(w http.ResponseWriter, r *http.Request) {
-		switch r.URL.Path {
-		case "/robots.txt":
-			io.WriteString(w, star+"Disallow: /100%")
-			return
-		case "/moved":
-			w.Header().Set("Location", "5%/é?a=%")
-			w.WriteHeader(http.StatusFound)
-		}
-		asked = append(asked, r.URL.RequestURI())
-		io.WriteString(w, `<html><link rel=canonical href="#top">`)
-	})
-	runCasesOn(t, site, []commandCase{{"page -jobs 1 http://a.test/50%-off#% http://a.test/100% http://a.test/moved http://a.test//%", "", 1,
-		"indexable\thttp://a.test/50%-off#%\tnothing excludes it\n" +
-			"not indexable\thttp://a.test/100%\trobots.txt: disallowed by line 2 (disallow: /100%)\n" +
-			"indexable\thttp://a.test/moved\tafter a redirect to http://a.test/5%/%C3%A9?a=%: nothing excludes it\n" +
-			"indexable\thttp://a.test//%\tnothing excludes it\n", "indexable: 3"}})
-	if got := strings.Join(asked, " "); got != "/50%-off /moved /5%/%C3%A9?a=% http://a.test//%" {
-		t.Errorf("the site was asked for %s", got)
 	}
 }

@@ -29,19 +29,22 @@ also be a path. Without targets, they are read from standard input: one a line,
 or a column of a CSV export.
 Sites are fetched side by side, and the answers keep the order of the targets.
 
+Without -agent, the rules are those for "*", or Googlebot's with -as google.
+For Google's own crawlers, a file is always read as Google reads it.
+
 Examples:
   robots check -agent FooBot https://example.com/cart
   robots check -file robots.txt /cart '/search?q=shoes'
   robots check -json < urls.txt
   robots check -agents GPTBot,CCBot -dir saved -table < urls.txt
-  robots check -as google -agent Googlebot-Image -file robots.txt /photos/1.jpg`,
+  robots check -agent Googlebot-Image -file robots.txt /photos/1.jpg`,
 	start: func(c *console, web http.RoundTripper, flags *flag.FlagSet) func([]string) error {
 		k := &checker{console: c, web: web}
 		k.who.declareAgent(flags)
 		k.who.declareAgents(flags)
 		k.who.declareAs(flags)
 		flags.StringVar(&k.file, "file", "", "take the rules from `FILE` instead of each target's site")
-		flags.StringVar(&k.dir, "dir", "", "take each site's rules from `DIR`/HOST.txt, and fetch nothing")
+		flags.StringVar(&k.dir, "dir", "", "take each site's rules from `DIR`/HOST.txt or HOST_PORT.txt, and fetch nothing")
 		flags.StringVar(&k.column, "column", "", columnHelp)
 		jobsFlag(flags, &k.jobs, "files")
 		flags.Func("timeout", "give a fetch up after `TIME`, such as 10s (default 30s)", seconds(&k.timeout))
@@ -117,7 +120,6 @@ func (k *checker) checkFile(loader *source.Loader, ways source.Ways, args []stri
 	for _, r := range site.Readings() {
 		k.noteOnce(r.Notes()...)
 	}
-	k.who.noteGooglebot(k.console, site)
 	k.printHeader()
 	return k.readTargets(args, func(t urllist.Target) { k.answer(t, site, t.Check()) }, k.flush)
 }
@@ -189,7 +191,6 @@ func (k *checker) checkFetched(sites *source.Sites, args []string) error {
 			for _, r := range site.Readings() {
 				k.noteOnce(r.Surprise())
 			}
-			k.who.noteGooglebot(k.console, site)
 		}
 		k.answer(t, site, err)
 		last, checked = site, checked+1
@@ -247,7 +248,7 @@ func (k *checker) answer(t urllist.Target, site *source.Site, err error) {
 		r := site.For(crawler)
 		d := r.Explain(crawler, t.Text)
 		by := source.NewRuling(d)
-		v := answer{Target: t.Text, Allowed: d.Allowed, Agent: d.Agent, Line: by.Line, Rule: by.Rule, Status: r.Policy.Status(), Error: by.Error}
+		v := answer{Target: login.Redact(t.Text), Allowed: d.Allowed, Agent: d.Agent, Line: by.Line, Rule: by.Rule, Status: r.Policy.Status(), Error: by.Error}
 		if k.who.agents != nil {
 			v.Crawler = crawler.Name
 		}

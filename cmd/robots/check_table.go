@@ -6,6 +6,7 @@ import (
 	"github.com/robots/robots"
 	"github.com/robots/robots/cmd/robots/internal/source"
 	"github.com/robots/robots/cmd/robots/internal/urllist"
+	"github.com/robots/robots/internal/login"
 	"github.com/robots/robots/internal/normal"
 )
 
@@ -68,7 +69,7 @@ func (k *checker) fillRow(cells []cell, t urllist.Target, site *source.Site, err
 }
 
 func (k *checker) printRow(t urllist.Target, cells []cell) {
-	line := append(k.out.AvailableBuffer(), forSpreadsheet(t.Text)...)
+	line := append(k.out.AvailableBuffer(), forSpreadsheet(login.Redact(t.Text))...)
 	for _, c := range cells {
 		line = append(line, cellTexts[c]...)
 	}

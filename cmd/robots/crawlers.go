@@ -12,7 +12,10 @@ import (
 
 	"github.com/robots/robots/cmd/robots/internal/source"
 	"github.com/robots/robots/internal/agent"
+	"github.com/robots/robots/internal/login"
 )
+
+const googlebot = "Googlebot"
 
 // crawlerFlags are -agent, -agents and -as. A command declares those that it has.
 type crawlerFlags struct {
@@ -33,7 +36,7 @@ func (f *crawlerFlags) declareAgents(flags *flag.FlagSet) {
 }
 
 func (f *crawlerFlags) declareAs(flags *flag.FlagSet) {
-	flags.Func("as", "read files as `google` does, and not as their authors meant them", func(s string) error {
+	flags.Func("as", "read files as `google` does, whatever the crawler", func(s string) error {
 		f.asGoogle = strings.EqualFold(s, "google")
 		if !f.asGoogle {
 			return errors.New(`the only other reading is "google"`)
@@ -45,16 +48,20 @@ func (f *crawlerFlags) declareAs(flags *flag.FlagSet) {
 // checkName catches a path or a URL in the place of a name, which would get the rules for "*" in silence.
 func checkName(name string) error {
 	if agent.Token(name) == "" {
-		return fmt.Errorf("%q is not a crawler's name", name)
+		return fmt.Errorf("%q is not a crawler's name", login.Redact(name))
 	}
 	return nil
 }
 
 // crawlers returns those of -agents, or else the one of -agent, or else the one with the name unnamed.
+// Google's reading is of use only for Google's crawlers, so with -as google that last one is Googlebot.
 func (f *crawlerFlags) crawlers(c *console, unnamed string) (all []source.Crawler, err error) {
 	// A header may hold commas, but then it has parentheses or semicolons too.
 	if len(listItem.FindAllString(f.agent, 2)) > 1 && !strings.ContainsAny(f.agent, "(;") {
 		c.note(fmt.Sprintf(`-agent %q is one crawler, %s; "check" and "show" take several with -agents`, f.agent, agent.Token(f.agent)))
+	}
+	if f.asGoogle {
+		unnamed = googlebot
 	}
 	names := f.agents
 	if names == nil {
@@ -78,10 +85,4 @@ func newLoader(c *console, web http.RoundTripper, agent string, names ...string)
 		l.Logins.Remember(name)
 	}
 	return l
-}
-
-func (f *crawlerFlags) noteGooglebot(c *console, site *source.Site) {
-	if r := site.Google; f.asGoogle && r.Google != nil && f.agent == "" && f.agents == nil && r.Google.Choose("googlebot") == "googlebot" {
-		c.noteOnce(`these verdicts are for "*", but Googlebot has rules of its own; add -agent Googlebot`)
-	}
 }

@@ -50,7 +50,7 @@ func TestLoginServesItsOriginAlone(t *testing.T) {
 		{"page -json " + staging + "/shoes", "", `"status":200`},
 		{"page " + staging + "/away?http://other.test/shoes", "", "HTTP 200"},
 		{"page " + staging + "/away?http://stage.test/shoes", "", "HTTP 200"},
-		{"page -list - " + staging + "/shoes", "http://stage.test/shoes\nhttp://other.test/shoes", "\nindexable\thttp://stage.test/shoes"},
+		{"page -list - " + staging + "/shoes", "http://stage.test/shoes\nhttp://other.test/shoes", "\thttp://stage.test/shoes\tthe page names"},
 		{"page -jobs 1 -list -", "http://stage.test/a\n" + staging + "/shoes\nhttp://stage.test/cart", "/cart\trobots.txt: disallowed by line 2"},
 		{"show " + staging, "", "disallow: /cart"},
 		{"lint " + staging, "", "relative-sitemap"},
@@ -67,7 +67,7 @@ func TestLoginServesItsOriginAlone(t *testing.T) {
 func TestCheckLogsIn(t *testing.T) {
 	for _, line := range []string{"check -jobs 1", "check -jobs 1 -as google"} {
 		stdout, _, _ := runOn(stagingSite(t), line, "http://stage.test/\nhttp://other.test/\n"+staging+"/cart\nhttp://stage.test/cart")
-		if !strings.Contains(stdout, "\ndisallowed\t"+staging+"/cart\t") || !strings.Contains(stdout, "\ndisallowed\thttp://stage.test/cart\t") {
+		if !strings.Contains(stdout, "\ndisallowed\thttp://qa:xxxxx@stage.test/cart\t") || !strings.Contains(stdout, "\ndisallowed\thttp://stage.test/cart\t") {
 			t.Errorf("robots %s:\n%s", line, stdout)
 		}
 	}
@@ -83,8 +83,14 @@ func TestNoFailurePrintsThePassword(t *testing.T) {
 	for _, url := range []string{
 		staging + "/a", staging + "/%zz", staging + ":port/", "http://qa:s3cret@down.test", "ftp://qa:s3cret@stage.test/",
 		"http://qa:s3cret/x@stage.test/", "http://qa:s3cret#@stage.test/", "http://qa:my s3cret@stage.test/", "http://qa:%s3cret@stage.test/", "http://qa:a@s3cret@stage.test/a",
+		"http://qa:#s3cret@stage.test/", "qa:s3cret@stage.test/a", "//qa:s3cret@stage.test/a", "https//qa:s3cret@stage.test", "http://qa:12 s3cret@stage.test/",
+		staging + "/cafe\u0301", staging + "/caf\xE9", staging + "/a,200", "http://qa:s3cret" + strings.Repeat("x", 300) + "@stage.test/\xE9",
 	} {
-		for _, line := range []string{"sitemap URL", "page URL", "page URL URL", "page -json -list -", "show -agents a URL", "lint URL", "diff URL URL", "URL"} {
+		for _, line := range []string{
+			"sitemap URL", "page URL", "page URL URL", "page -json -list -", "show -agents a URL", "lint URL", "diff URL URL", "URL",
+			"check URL", "check", "check -json URL", "check -table -agents a,Googlebot URL", "check -dir . URL", "check -file - URL", "check -file URL /",
+			"check -dir URL /", "check -column x", "page -list URL", "show -json URL", "new -sitemap URL", "new URL",
+		} {
 			var out strings.Builder
 			a := newApp(strings.NewReader(url), &out, &out)
 			a.transport = down

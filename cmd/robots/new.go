@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/robots/robots/compose"
+	"github.com/robots/robots/internal/login"
 	"github.com/robots/robots/lint"
 )
 
@@ -42,7 +43,7 @@ type writer struct {
 
 func (w *writer) run(args []string) error {
 	if len(args) > 0 {
-		return wrongCall(fmt.Sprintf("%q follows no flag; repeat the flag for each value", args[0]))
+		return wrongCall(fmt.Sprintf("%q follows no flag; repeat the flag for each value", login.Redact(args[0])))
 	}
 	file := compose.File{
 		Groups:   []compose.Group{{Agents: []string{"*"}, Allow: w.allow, Disallow: w.disallow, CrawlDelay: w.delay}},

@@ -26,12 +26,12 @@ var pageCommand = command{
 	details: `It gives robots.txt's verdict, any redirects, the page's own directives and where each
 came from, and what the site says of AI. The page is fetched only if robots.txt allows it.
 For a FILE there are only its tags. Several pages get a line each, and then the totals.
-With -as google and no -agent, the rules and tags are those for Googlebot.
+Without -agent, the rules and tags are those for Googlebot.
 
 Examples:
-  robots page -as google https://example.com/shoes
+  robots page https://example.com/shoes
   robots page -json public/index.html
-  robots sitemap -agent Googlebot https://example.com | robots page -as google -agent Googlebot -list -`,
+  robots sitemap -agent Googlebot https://example.com | robots page -agent Googlebot -list -`,
 	start: func(c *console, web http.RoundTripper, flags *flag.FlagSet) func([]string) error {
 		p := &inspector{console: c, web: web}
 		p.who.declareAgent(flags)
@@ -64,18 +64,13 @@ func (p *inspector) run(names []string) error {
 	case p.list == "-" && slices.Contains(names, "-"):
 		return wrongCall("standard input cannot hold both a page and the list")
 	}
-	unnamed := "go-robots"
-	if p.who.asGoogle {
-		unnamed = "Googlebot"
-	}
-	crawlers, err := p.who.crawlers(p.console, unnamed)
+	crawlers, err := p.who.crawlers(p.console, googlebot)
 	if err != nil {
 		return err
 	}
 	loader := newLoader(p.console, p.web, p.who.agent, names...)
 	loader.Timeout = p.timeout
 	auditor := audit.New(loader, crawlers[0])
-	auditor.AsGoogle, auditor.IsPatient = p.who.asGoogle, p.who.asGoogle || len(names) > 1 || p.list != ""
 	if len(names) == 1 && p.list == "" {
 		return p.inspectOne(auditor, names[0])
 	}
@@ -94,9 +89,6 @@ func (p *inspector) inspectOne(auditor *audit.Auditor, name string) error {
 	// It is a list of one, so that a long wait is explained here too.
 	for r := range auditor.All(slices.Values([]urllist.Target{{Text: name}}), 1, p.note) {
 		p.takeReport(r)
-		if r.Redirects == nil && !p.who.asGoogle {
-			r.Asked = ""
-		}
 		switch {
 		case r.Error != "":
 			return errors.New(r.Error)
@@ -137,9 +129,6 @@ func (p *inspector) inspectAll(auditor *audit.Auditor, names []string, list io.R
 			return nil
 		}
 	}
-	if count == len(names) && list != nil && readErr == nil {
-		p.note("the list has no URLs")
-	}
 	commonestFirst := func(a, b string) int { return cmp.Or(totals[b]-totals[a], cmp.Compare(a, b)) }
 	for _, kind := range slices.SortedFunc(maps.Keys(totals), commonestFirst) {
 		p.note(fmt.Sprint(kind, ": ", totals[kind]))
@@ -170,12 +159,6 @@ func (p *inspector) printLine(r audit.Report) {
 		verdict, reason = "indexable", cmp.Or(r.Reason, "nothing excludes it")
 	case r.Kind == audit.KindDisallowed: // on one line, the rule is of more use than what follows from it
 		reason = "robots.txt: " + r.Robots.String()
-	}
-	if r.Redirects != nil && !p.who.asGoogle {
-		reason = "after a redirect to " + r.Redirects[len(r.Redirects)-1].URL + ": " + reason
-	}
-	if r.Canonical != "" && !p.who.asGoogle {
-		reason += "; it names " + r.Canonical + " as canonical"
 	}
 	p.line(verdict, forSpreadsheet(r.Asked), reason)
 }

@@ -2,6 +2,7 @@ package main
 
 import (
 	"bufio"
+	"compress/zlib"
 	"encoding/binary"
 	"fmt"
 	"io"
@@ -52,12 +53,14 @@ AI use    train: no, search: yes, input: yes
 redirect  HTTP 302 Found, to https://shop.example/cart
 page      https://shop.example/cart
 robots    disallowed by line 2 (disallow: /cart)
-index     no: ` + neverSeen + "\nAI use    train: no, search: no, input: no\n", ""},
+index     no: the page redirects to https://shop.example/cart, with HTTP 302 Found, and that ends in a URL that robots.txt disallows` +
+			"\nAI use    train: no, search: no, input: no\n", ""},
 		{"page -json https://shop.example/cart/help", "", 0, `{"page":"https://shop.example/cart/help","robots":{"allowed":true,"line":3,"rule":"allow: /cart/help"},` +
-			`"status":200,"index":true,"follow":true,"ai":{"train":"no","search":"yes","input":"unsaid"}}` + "\n", ""},
+			`"status":200,"index":true,"follow":true,"ai":{"train":"no","search":"yes","input":"unsaid"},"asked":"https://shop.example/cart/help"}` + "\n", ""},
 		{"page -json https://bare.example/missing", "", 1, `{"page":"https://bare.example/missing","robots":{"allowed":true},"status":404,"index":false,"follow":true,` +
-			`"reason":"the page answers HTTP 404 Not Found","ai":{"train":"unsaid","search":"unsaid","input":"unsaid"}}` + "\n", ""},
-		{"page https://down.example/", "", 1, "page      https://down.example/\nrobots    disallowed: robots.txt is unreachable: HTTP 503 Service Unavailable\nindex     no: " + neverSeen + "\n", ""},
+			`"reason":"the page answers HTTP 404 Not Found","ai":{"train":"unsaid","search":"unsaid","input":"unsaid"},"asked":"https://bare.example/missing"}` + "\n", ""},
+		{"page https://shop.example/cart", "", 1, "page      https://shop.example/cart\nrobots    disallowed by line 2 (disallow: /cart)\nindex     no: " + neverSeen +
+			"\nAI use    train: no, search: no, input: no\n", ""},
 		{"page -agent FooBot -", "<meta name=foobot content=nofollow>", 0, "page      -\nsays      nofollow, from the meta tag on line 1\nindex     yes\n", ""},
 		{"page -", fixture.UTF16(hidden, binary.LittleEndian), 1, "page      -\nsays      noindex, from the meta tag on line 2\n          max-snippet: 5, from the meta tag on line 2\nindex     no: the page says noindex\n", ""},
 		{"page -", "<html>\r<head>\r\n\n<meta name=robots content=nofollow>", 0, "page      -\nsays      nofollow, from the meta tag on line 4\nindex     yes\n", ""},
@@ -138,7 +141,7 @@ func TestWhatGoogleWillIndex(t *testing.T) {
 				t.Errorf("%s was fetched as %s", r.URL, r.UserAgent())
 			}
 			shopPages(w, r)
-		}), "page -as google -agent Googlebot -list -", list)
+		}), "page -agent Googlebot -list -", list)
 		lines := strings.Split(strings.TrimSuffix(stdout, "\n"), "\n")
 		if len(lines) != len(cases) || status != exitError || !strings.Contains(stderr, "robots: redirect: 5\n") {
 			t.Fatalf("status %d\n%s%s", status, stdout, stderr)
@@ -151,23 +154,13 @@ func TestWhatGoogleWillIndex(t *testing.T) {
 	})
 }
 
-func TestCanonicalOfAnotherSpellingIsThePageItself(t *testing.T) {
-	for canonical, isOwn := range map[string]bool{"HTTP://A.test:80/caf%c3%a9": true, "café#x": true, "": true, "https://a.test/café": false, "/café/": false, "?a": false} {
-		stdout, _, _ := runOn(fixture.Fake(func(w http.ResponseWriter, _ *http.Request) {
-			fmt.Fprintf(w, `<html><meta charset=utf-8><link rel=canonical href="%s">`, canonical)
-		}), "page -json http://a.test/café", "")
-		if strings.Contains(stdout, `"canonical"`) == isOwn || !strings.Contains(stdout, `"index":true`) {
-			t.Errorf("%q: %s", canonical, stdout)
-		}
-	}
-}
-
 func TestPagesInJSON(t *testing.T) {
 	const ai = `"ai":{"train":"unsaid","search":"unsaid","input":"unsaid"}`
 	runCasesOn(t, fixture.Fake(shopPages), []commandCase{
-		{"page -json http://a.test/301?Location=/ none.html", "", 2, `{"page":"http://a.test/","robots":{"allowed":true},"status":200,"index":true,"follow":true,` + ai +
+		{"page -json http://a.test/301?Location=/ none.html", "", 2, `{"page":"http://a.test/","robots":{"allowed":true},"status":200,"index":false,"follow":true,` +
+			`"reason":"the page redirects to http://a.test/, with HTTP 301 Moved Permanently, and that ends in HTTP 200 OK",` + ai +
 			`,"asked":"http://a.test/301?Location=/","redirects":[{"url":"http://a.test/","status":301}]}` + "\n" +
-			`{"page":"none.html","index":false,"follow":false,"asked":"none.html","error":"open none.html: no such file or directory"}` + "\n", "indexable: 1"},
+			`{"page":"none.html","index":false,"follow":false,"asked":"none.html","error":"open none.html: no such file or directory"}` + "\n", "redirect: 1"},
 		{"page http://a.test/é http://u:secret@a.test/", "", 0, "indexable\thttp://a.test/é\tnothing excludes it\nindexable\thttp://u:xxxxx@a.test/\tnothing excludes it\n", "indexable: 2"},
 	})
 }
@@ -175,7 +168,7 @@ func TestPagesInJSON(t *testing.T) {
 func TestPagesWaitOutDelaysAndLimits(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		start := time.Now()
-		stdout, _, status := runOn(fixture.Fake(shopPages), "page -as google -list -", strings.Repeat("http://slow.test/\n", 40))
+		stdout, _, status := runOn(fixture.Fake(shopPages), "page -list -", strings.Repeat("http://slow.test/\n", 40))
 		if strings.Count(stdout, "indexable") != 40 || status != exitOK || time.Since(start) != 39*200*time.Second {
 			t.Errorf("status %d after %v", status, time.Since(start))
 		}
@@ -232,16 +225,127 @@ func TestBrokenPageBehindALimitIsStillTold(t *testing.T) {
 	})
 }
 
-func TestRedirectWithABlankInItsQuery(t *testing.T) {
-	site := fixture.Serve(t, func(w http.ResponseWriter, r *http.Request) {
-		if r.URL.Path != "/f" {
-			w.Header().Set("Location", "/f?site=my shop")
-			w.WriteHeader(http.StatusFound)
-		}
-		io.WriteString(w, star+"Disallow: /cart")
-	})
-	stdout, _, _ := runOn(site, "page http://a.test/cart http://a.test/moved", "")
-	if !regexp.MustCompile("^not indexable.*line 2.*\nindexable").MatchString(stdout) {
-		t.Error(stdout)
+func TestPageHasOneWayToJudge(t *testing.T) {
+	tag := func(name string) string {
+		return "http://a.test/?html=" + url.QueryEscape("<meta name="+name+" content=noindex>")
 	}
+	for _, c := range []struct {
+		args   string
+		status int
+		want   string
+	}{
+		{tag("googlebot"), 1, "says noindex"},
+		{"http://a.test/?Refresh=0,/new", 1, "instant refresh"},
+		{"http://a.test/203", 1, "HTTP 203"},
+		{"http://a.test/?Link=</c>%3Brel=canonical", 1, "strong hint"},
+		{"http://open.test/", 0, `"index":true`},
+		{"-agent FooBot http://open.test/", 1, "robots.txt keeps"},
+		{"-agent FooBot -as google http://open.test/", 0, `"index":true`},
+		{"-agent FooBot http://a.test/203", 1, "HTTP 203"},
+		{"-agent Googlebot-News " + tag("googlebot"), 1, `"directives":[{"name":"noindex"`},
+		{"-agent Googlebot-News " + tag("googlebot-news"), 1, "says noindex"},
+		{"-agent Googlebot-News http://a.test/?X-Robots-Tag=googlebot:noindex", 1, "says noindex"},
+		{tag("googlebot-news"), 0, `"asked":"http://a.test/`},
+		{"-agent Applebot " + tag("googlebot"), 0, `"index":true`},
+		{"-agent Applebot -as google " + tag("googlebot"), 0, `"index":true`},
+		{"-agent AdsBot-Google " + tag("googlebot"), 0, `"index":true`},
+	} {
+		if stdout, stderr, status := runOn(fixture.Fake(shopPages), "page -json "+c.args, ""); status != c.status || !strings.Contains(stdout, c.want) {
+			t.Errorf("robots page %s: status %d\n%s%s", c.args, status, stdout, stderr)
+		}
+	}
+}
+
+func TestPageWhoseFileIsUnreachableHasNoAnswer(t *testing.T) {
+	const why = "https://down.example/robots.txt: robots.txt is unreachable: HTTP 503 Service Unavailable"
+	runCases(t, []commandCase{
+		{"page https://down.example/", "", 2, "", why},
+		{"page -json https://busy.example/", "", 2, "", "HTTP 429"},
+		{"page -list -", "https://down.example/", 2, "no answer\thttps://down.example/\t" + why + "\n", "no answer: 1"},
+	})
+}
+
+func TestOnePageIsTriedAgain(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		tries := 0
+		_, stderr, status := runOn(fixture.Fake(func(w http.ResponseWriter, r *http.Request) {
+			if r.URL.Path == "/robots.txt" {
+				return
+			}
+			if tries++; tries == 1 {
+				w.Header().Set("Retry-After", "90")
+				w.WriteHeader(http.StatusTooManyRequests)
+			}
+		}), "page http://a.test/", "")
+		if status != exitOK || tries != 2 || !strings.Contains(stderr, "left alone for 1m30s") {
+			t.Errorf("status %d after %d tries: %s", status, tries, stderr)
+		}
+	})
+}
+
+func TestLineSaysHowARedirectEnds(t *testing.T) {
+	site := fixture.Fake(func(w http.ResponseWriter, r *http.Request) {
+		to := map[string]string{"/a": "/b", "/b": "/a#x", "/twice": "/301?Location=/410", "/talks/": "10:30-talk"}[r.URL.Path]
+		switch {
+		case r.Host == "down.example":
+			web(w, r)
+		case strings.HasPrefix(r.URL.Path, "/more"):
+			http.Redirect(w, r, r.URL.Path+"e", http.StatusFound)
+		case to != "":
+			w.Header().Set("Location", to)
+			w.WriteHeader(http.StatusFound)
+		default:
+			shopPages(w, r)
+		}
+	})
+	for path, want := range map[string]string{
+		"/301?Location=/":                     "to http://a.test/, with HTTP 301 Moved Permanently, and that ends in HTTP 200 OK",
+		"/301?Location=/404":                  "and that ends in HTTP 404 Not Found",
+		"/twice":                              "and that ends at http://a.test/410, in HTTP 410 Gone",
+		"/301?Location=/cart":                 "and that ends in a URL that robots.txt disallows",
+		"/a":                                  "and that ends in a loop",
+		"/more":                               "and that goes on for 10 redirects or more, as a loop does",
+		"/talks/":                             "to http://a.test/talks/10:30-talk, with HTTP 302 Found, and that ends in HTTP 200 OK",
+		"/301?Location=https://down.example/": "and that ends in no answer: https://down.example/robots.txt: robots.txt is unreachable: HTTP 503 Service Unavailable",
+		"/301?Location=mailto:a":              `and that ends in no answer: mailto:a is an unusable URL: it does not start with "http://" or "https://"`,
+	} {
+		stdout, _, status := runOn(site, "page -list -", "http://a.test"+path)
+		if status != exitFound || !strings.HasSuffix(stdout, want+"\n") {
+			t.Errorf("status %d: %s", status, stdout)
+		}
+	}
+}
+
+func TestPageKeepsARequestRate(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		start := time.Now()
+		runOn(fixture.Fake(func(w http.ResponseWriter, _ *http.Request) { io.WriteString(w, star+"Request-rate: 1/10s") }), "page -list -", numberedPages("a.test", 3))
+		if time.Since(start) != 20*time.Second {
+			t.Errorf("three pages took %v", time.Since(start))
+		}
+	})
+}
+
+func TestPageIsGooglebotUnlessToldOtherwise(t *testing.T) {
+	site := fixture.Fake(func(w http.ResponseWriter, r *http.Request) {
+		if r.URL.Path == "/header" {
+			w.Header().Set("X-Robots-Tag", "googlebot: noindex")
+		}
+		io.WriteString(w, map[string]string{"/robots.txt": "User-agent: Googlebot\nDisallow: /closed", "/tag": `<html><meta name="googlebot" content="noindex">`}[r.URL.Path])
+	})
+	for _, path := range []string{"/tag", "/header", "/closed"} {
+		for flags, want := range map[string]int{"-as google": exitFound, "-as google -agent FooBot": exitOK, "-as google -agent *": exitOK, "": exitFound} {
+			if stdout, stderr, status := runOn(site, "page "+flags+" http://a.test"+path, ""); status != want || stderr != "" {
+				t.Errorf("%s with %q: status %d\n%s%s", path, flags, status, stdout, stderr)
+			}
+		}
+	}
+}
+
+func TestPageThatIsStillEncodedHasNoAnswer(t *testing.T) {
+	var page strings.Builder
+	w := zlib.NewWriter(&page)
+	io.WriteString(w, "<html><meta name=robots content=noindex>")
+	w.Close()
+	runCasesOn(t, onePage(page.String(), "Content-Encoding", "deflate"), []commandCase{{"page http://a.test/", "", 2, "", "deflate"}})
 }

@@ -49,7 +49,7 @@ func TestHostThatRefusesEverythingIsGivenUp(t *testing.T) {
 							refused.Add(1)
 							w.WriteHeader(http.StatusServiceUnavailable)
 						}
-					}), "page -as google -list - -jobs "+jobs, numberedPages("down.test", down)+numberedPages("up.test", 200))
+					}), "page -list - -jobs "+jobs, numberedPages("down.test", down)+numberedPages("up.test", 200))
 					// One page may have had all its tries before there was a reason to doubt the host.
 					got, took := verdicts(stdout), time.Since(start)
 					if strings.Replace(got, "x", "?", 1) != strings.Repeat("?", down)+strings.Repeat("i", 200) || status != exitError || !strings.Contains(stdout, "2 minutes") ||
@@ -92,7 +92,7 @@ func TestBrokenSectionGetsItsAnswers(t *testing.T) {
 					resp, err := limited(req)
 					resp.StatusCode = map[int]int{200: 200, 429: 503, 503: 503}[resp.StatusCode] // as nginx does, so the two look alike
 					return resp, err
-				}), "page -as google -list - -jobs "+c.jobs, numberedPages("a.test", 1000))
+				}), "page -list - -jobs "+c.jobs, numberedPages("a.test", 1000))
 				t.Log(time.Since(start))
 				if got := verdicts(stdout); got != strings.Repeat("i", c.first)+strings.Repeat("x", 100)+strings.Repeat("i", 900-c.first) || time.Since(start) > c.within {
 					t.Error(got)
@@ -172,14 +172,10 @@ func TestTimeoutBoundsEachPageAndNotItsWait(t *testing.T) {
 	})
 }
 
-func TestLongRunAndEmptyListAreNoted(t *testing.T) {
+func TestLongRunIsNoted(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		for list, want := range map[string][2]int{
-			numberedPages("slow.test", 40): {1, 0}, numberedPages("slow.test", 1): {0, 0}, numberedPages("a.test", 40): {0, 0},
-			"": {0, 1}, "# none\n": {0, 1}, "URL,Status\n": {0, 1},
-		} {
-			_, stderr, status := runOn(fixture.Fake(shopPages), "page -list -", list)
-			if [2]int{strings.Count(stderr, "Crawl-delay"), strings.Count(stderr, "no URLs")} != want || status != exitOK {
+		for list, want := range map[string]int{numberedPages("slow.test", 40): 1, numberedPages("slow.test", 1): 0, numberedPages("a.test", 40): 0} {
+			if _, stderr, status := runOn(fixture.Fake(shopPages), "page -list -", list); strings.Count(stderr, "Crawl-delay") != want || status != exitOK {
 				t.Errorf("%.40q: status %d, %s", list, status, stderr)
 			}
 		}

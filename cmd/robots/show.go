@@ -22,7 +22,7 @@ var showCommand = command{
 	synopsis: "[-agent NAME | -agents A,B] [-as google] [-json] FILE|URL...",
 	summary:  "Print how open a site is to each crawler that it names, and all that it says to one crawler.",
 	details: `A URL stands for its site's robots.txt. With -agents it prints only a table, with a row
-for each file and a column for each crawler.
+for each file and a column for each crawler. For Google's own crawlers, a file is read as Google reads it.
 
 Examples:
   robots show https://example.com
@@ -58,6 +58,9 @@ func (v *viewer) run(names []string) (err error) {
 		return err
 	}
 	loader, ways := newLoader(v.console, v.web, v.who.agent, names...), source.WaysOf(v.crawlers...)
+	if v.who.agents == nil && !v.who.asGoogle { // the file may name crawlers of either kind
+		ways = source.Ways{Ours: true, Google: true}
+	}
 	isTable := v.who.agents != nil && !v.json
 	if isTable {
 		v.row(slices.Concat([]string{"file"}, v.who.agents)...)
@@ -101,7 +104,6 @@ func (v *viewer) takeNotes(site *source.Site) {
 			v.raise(exitFound)
 		}
 	}
-	v.who.noteGooglebot(v.console, site)
 }
 
 func (v *viewer) printSummary(sum summary, r *source.Reading) {
@@ -115,42 +117,28 @@ func (v *viewer) printSummary(sum summary, r *source.Reading) {
 	case sum.Status != 0:
 		v.section("status", request.StatusText(sum.Status))
 	case r.IsLoop:
-		v.section("status", "a redirect loop, so everything is allowed")
+		v.section("status", "a redirect loop or more than five redirects, so everything is allowed")
 		return
 	default:
 		v.section("status", "local file")
 	}
-	names, delay := agentsAsWritten(r.Policy), delayOf(r.Group(v.crawlers[0]))
-	if r.Google != nil {
-		names, delay = r.Google.Agents(), ""
-	}
-	v.section("agents", strings.Join(names, ", "))
 	v.section("group", sum.Group)
 	v.section("rules", texts(sum.Rules)...)
-	v.section("delay", delay)
-	v.section("sitemaps", sum.Sitemaps...)
-	v.section("AI use", texts(sum.Preferences)...)
-	v.section("licenses", texts(sum.Licenses)...)
-	v.section("rate", sum.RequestRate)
-	v.section("hours", sum.VisitTime)
+	if r.Google != nil { // "none" would be untrue of the records that Google does not use
+		v.section("sitemaps", sum.Sitemaps...)
+	} else {
+		v.section("delay", delayOf(r.Group(v.crawlers[0])))
+		v.section("sitemaps", sum.Sitemaps...)
+		v.section("AI use", texts(sum.Preferences)...)
+		v.section("licenses", texts(sum.Licenses)...)
+		v.section("rate", sum.RequestRate)
+		v.section("hours", sum.VisitTime)
+	}
 	var lines []string
 	for _, g := range sum.Agents {
 		lines = append(lines, g.Agent+": "+g.Access)
 	}
 	v.section("access", lines...)
-}
-
-// agentsAsWritten is Policy.Agents in the file's own letter case.
-func agentsAsWritten(p *robots.Policy) (names []string) {
-	lower := p.Agents()
-	for _, r := range p.Records("user-agent") {
-		for token := range agent.Tokens(r.Value) {
-			if len(names) < len(lower) && strings.EqualFold(token, lower[len(names)]) {
-				names = append(names, token)
-			}
-		}
-	}
-	return names
 }
 
 func inOrder(lists ...[]robots.Record) (records []record) {

@@ -47,16 +47,18 @@ func (v *viewer) summarize(site *source.Site) summary {
 	sum := summary{File: r.Name, Status: r.Policy.Status()}
 	if r.Policy.Err() != nil {
 		sum.Error = errors.Unwrap(r.Policy.Err()).Error()
-		return sum
 	}
-	if v.who.agents != nil {
+	// A site can be unreachable in one reading alone, and the crawlers of the other still have an answer.
+	isReachable := func(r *source.Reading) bool { return r.Policy.Err() == nil }
+	if v.who.agents != nil && slices.ContainsFunc(site.Readings(), isReachable) {
 		sum.Agents = accessOf(site, v.crawlers)
+	}
+	if v.who.agents != nil || sum.Error != "" {
 		return sum
 	}
 
-	g := r.Group(crawler)
 	sum.Agents, sum.Group = accessOf(site, v.namedIn(site)), r.Explain(crawler, "/").Agent
-	sum.Sitemaps, sum.Preferences, sum.Licenses = r.Policy.Sitemaps(), preferencesOf(g), inOrder(r.Policy.Records("license"))
+	sum.Sitemaps = r.Policy.Sitemaps()
 	if r.Google != nil { // it uses no other record
 		for _, rule := range r.Google.Rules(crawler.Name) {
 			sum.Rules = append(sum.Rules, record(rule.Line))
@@ -64,6 +66,8 @@ func (v *viewer) summarize(site *source.Site) summary {
 		sum.Rules = slices.Compact(sum.Rules) // one line can make two rules
 		return sum
 	}
+	g := r.Group(crawler)
+	sum.Preferences, sum.Licenses = preferencesOf(g), inOrder(r.Policy.Records("license"))
 	sum.Rules, sum.Delay = inOrder(g.Records("allow"), g.Records("disallow")), g.CrawlDelay().Seconds()
 	if requests, per := g.RequestRate(); requests > 0 {
 		sum.RequestRate = fmt.Sprintf("%d per %v", requests, per)
@@ -76,13 +80,16 @@ func (v *viewer) summarize(site *source.Site) summary {
 
 // namedIn returns the crawlers that a site's file names.
 func (v *viewer) namedIn(site *source.Site) (crawlers []source.Crawler) {
-	r := site.Ours
-	if v.who.asGoogle {
-		r = site.Google
-	}
-	for _, name := range r.Rules().Agents() {
-		crawler, _ := source.NewCrawler(name, v.who.asGoogle) // Google's reading has no name that it would cut short
-		crawlers = append(crawlers, crawler)
+	seen := map[string]bool{}
+	for _, r := range site.Readings() {
+		for _, name := range r.Rules().Agents() {
+			crawler, _ := source.NewCrawler(name, v.who.asGoogle) // Google's reading has no name that it would cut short
+			// Our reading has every name as it was meant. Google's adds only those of its own
+			// crawlers, such as the "googlebot" that it makes of "Googlebot2".
+			if !seen[name] && (r == site.Ours || crawler.AsGoogle) {
+				seen[name], crawlers = true, append(crawlers, crawler)
+			}
+		}
 	}
 	return crawlers
 }

@@ -28,6 +28,9 @@ func (s Set) Get(name string) (value string, holds bool) {
 	return value, holds
 }
 
+// HasExpired reports whether the page is past its unavailable_after.
+func (s Set) HasExpired() bool { return !s.Expires.IsZero() && time.Now().After(s.Expires) }
+
 const unavailableAfter = "unavailable_after"
 
 // A page chooses the unknown directives, so only so many are kept, and only short ones.

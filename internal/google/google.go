@@ -1,5 +1,5 @@
 // Package google reads a robots.txt as Google's published parser does
-// (google/robotstxt 22b355f), for the linter and for "-as google".
+// (google/robotstxt 22b355f), for the linter and the command.
 //
 // Package robots reads a file as its author meant it, which is right for a crawler.
 // A site's owner needs to know what Google will do, and that is plainer: nothing is
@@ -143,6 +143,14 @@ func Name(value string) string {
 	}
 	return value[:len(value)-len(strings.TrimLeft(value, "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz-_"))]
 }
+
+// Owns reports whether a product token in lower case is that of one of Google's own crawlers.
+func Owns(token string) bool {
+	return strings.HasPrefix(token, "google") || strings.Contains(token, "-google")
+}
+
+// UsesGooglebots reports whether the crawler with a token in lower case takes Googlebot's group when it has none.
+func UsesGooglebots(token string) bool { return slices.Contains(fallbacks(token), "googlebot") }
 
 // fallbacks are from the crawlers' own documents. The parser knows nothing of them.
 func fallbacks(name string) []string {

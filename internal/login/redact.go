@@ -43,12 +43,6 @@ func Redact(rawURL string) string {
 	return before + ":" + mask + rawURL[at:]
 }
 
-// isSound reports whether the host of rawURL is beyond doubt. In "http://qa:#secret@a.test/" it is not.
-func isSound(rawURL string) bool {
-	_, err := normal.Origin(rawURL)
-	return err == nil && !strings.HasSuffix(normal.Authority(rawURL), ":")
-}
-
 // Strip returns rawURL without its login. From a malformed one, it hides the password.
 func Strip(rawURL string) string {
 	site, rest, _ := normal.SplitURL(rawURL)
@@ -59,11 +53,17 @@ func Strip(rawURL string) string {
 	return scheme + "://" + authority[strings.LastIndexByte(authority, '@')+1:] + rest
 }
 
+// isSound reports whether the host of rawURL is beyond doubt. In "http://qa:#secret@a.test/" it is
+// not, though package url would take it to be "qa".
+func isSound(rawURL string) bool {
+	_, err := normal.Origin(rawURL)
+	return err == nil && !strings.HasSuffix(normal.Authority(rawURL), ":")
+}
+
 // Origin is normal.Origin, with an error that quotes no part of a password.
 func Origin(rawURL string) (string, error) {
-	origin, err := normal.Origin(rawURL)
-	if err != nil && normal.IsHTTP(rawURL) && Redact(rawURL) != rawURL {
-		err = errors.New(`it is malformed; in a password, write special characters as escapes, such as %2F for "/"`)
+	if strings.Contains(rawURL, "@") && normal.IsHTTP(rawURL) && !isSound(rawURL) && Redact(rawURL) != rawURL {
+		return "", errors.New(`it is malformed; in a password, write special characters as escapes, such as %2F for "/"`)
 	}
-	return origin, err
+	return normal.Origin(rawURL)
 }

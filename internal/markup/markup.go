@@ -80,11 +80,11 @@ func Read(page io.Reader, header http.Header, countsLines bool, take func(Tag)) 
 
 func readTags(page io.Reader, p place, line int, take func(Tag)) error {
 	z := html.NewTokenizer(page)
-	for startsNoscript := false; ; {
+	for opened := atom.Atom(0); ; {
 		z.AllowCDATA(p.foreign > 0)
-		kind, first, isNoscript := z.Next(), line, startsNoscript
+		kind, first, inside := z.Next(), line, opened // the element whose start tag came just before, if any
 		raw := z.Raw()
-		startsNoscript = false
+		opened = 0
 		if p.countsLines {
 			line += countLineEnds(raw)
 		}
@@ -95,7 +95,10 @@ func readTags(page io.Reader, p place, line int, take func(Tag)) error {
 			}
 			return z.Err()
 		case html.TextToken:
-			if isNoscript { // a crawler that runs no scripts reads it as markup
+			if !p.inBody {
+				p.text(raw, inside)
+			}
+			if inside == atom.Noscript { // a crawler that runs no scripts reads it as markup
 				inner := p
 				inner.inNoscript = true
 				_ = readTags(bytes.NewReader(raw), inner, first, take) // the reader cannot fail
@@ -111,7 +114,7 @@ func readTags(page io.Reader, p place, line int, take func(Tag)) error {
 			if p.start(name, kind == html.SelfClosingTagToken) {
 				z.NextIsNotRawText()
 			} else {
-				startsNoscript = name == atom.Noscript
+				opened = name
 			}
 			switch name {
 			case atom.Html:

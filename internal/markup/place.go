@@ -12,6 +12,8 @@ import (
 	"bytes"
 
 	"golang.org/x/net/html/atom"
+
+	"github.com/robots/robots/internal/input"
 )
 
 // A place is what the tags so far say about the next.
@@ -46,6 +48,17 @@ func (p *place) start(name atom.Atom, isClosed bool) (tagsFollow bool) {
 		return true
 	}
 	return isClosed && p.isXHTML || p.inNoscript && name == atom.Noscript
+}
+
+// text takes in text that comes before the head has ended, right after the start tag of inside or else 0.
+// Any that is not blank or the content of such an element ends the head, as a PHP notice does.
+func (p *place) text(raw []byte, inside atom.Atom) {
+	switch inside {
+	case atom.Title, atom.Script, atom.Style, atom.Noscript:
+	default:
+		raw = bytes.TrimPrefix(raw, []byte(input.UTF8Mark))
+		p.inBody = p.templates == 0 && len(bytes.Trim(raw, " \t\r\n\f")) > 0
+	}
 }
 
 // count takes in an element that opens, with a change of 1, or closes, with -1.

@@ -7,8 +7,10 @@ package audit
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net/http"
+	"slices"
 	"sync"
 	"time"
 
@@ -25,8 +27,6 @@ import (
 
 // An Auditor makes reports on pages. It is safe for concurrent use.
 type Auditor struct {
-	AsGoogle, IsPatient bool
-
 	loader  *source.Loader
 	crawler source.Crawler // whose rules and tags count
 	sites   *source.Sites
@@ -64,11 +64,7 @@ func (a *Auditor) Inspect(ctx context.Context, name string) Report {
 	} else {
 		err = a.readFile(&r, name)
 	}
-	if a.AsGoogle {
-		r.judge(err)
-	} else if err != nil {
-		r.fail(err)
-	}
+	r.judge(err)
 	return r
 }
 
@@ -81,31 +77,43 @@ func (a *Auditor) readFile(r *Report, name string) error {
 	return r.readPage(a.crawler, nil, file)
 }
 
+// These errors end a series of redirects. A sound one has neither.
+var (
+	errLoop    = errors.New("ends in a loop")
+	errEndless = errors.New("goes on for 10 redirects or more, as a loop does")
+)
+
 // follow goes from url through its redirects, and reads the page at their end.
 func (a *Auditor) follow(ctx context.Context, r *Report, url string) error {
-	for len(r.Redirects) < request.MaxRedirects {
+	var visited []string
+	for url = spelt(url); !slices.Contains(visited, url); {
+		if len(visited) == request.MaxRedirects {
+			return errEndless
+		}
 		next, err := a.visit(ctx, r, url)
 		if next == "" {
 			return err
 		}
-		url = next
+		visited, url = append(visited, url), next
 	}
-	return fmt.Errorf("%s: %w", r.Asked, request.ErrLoop)
+	return errLoop // no cookie is kept, so that URL would only answer as it did
 }
 
 // visit asks for one URL, if robots.txt allows that. It returns the URL that this redirects to, if any.
 func (a *Auditor) visit(ctx context.Context, r *Report, url string) (next string, err error) {
+	r.Page, r.Robots = login.Redact(url), nil
 	origin, err := source.Origin(url)
 	if err != nil {
 		return "", err
 	}
-	url = resolve(url, "")
-	r.Page = login.Redact(url)
 	site, err := a.sites.Get(ctx, origin)
 	if err != nil {
 		return "", err
 	}
 	reading := site.For(a.crawler)
+	if err := reading.Policy.Err(); err != nil { // that stops a crawl for now, but says nothing of the page
+		return "", fmt.Errorf("%s: %w", reading.Name, err)
+	}
 	verdict := source.NewRuling(reading.Explain(a.crawler, url))
 	r.Robots, r.Notes = &verdict, append(r.Notes, reading.Surprise())
 	if !verdict.Allowed {
@@ -133,9 +141,6 @@ func (a *Auditor) visit(ctx context.Context, r *Report, url string) (next string
 }
 
 func (a *Auditor) aiAnswers(reading *source.Reading, url string, header http.Header) *AIAnswers {
-	if reading.Policy.Err() != nil {
-		return nil
-	}
 	s := aipref.Summarize(reading.Group(a.crawler), url, header)
 	return &AIAnswers{s.Train.String(), s.Search.String(), s.Input.String()}
 }

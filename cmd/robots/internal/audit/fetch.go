@@ -66,7 +66,7 @@ func (a *Auditor) fetch(ctx context.Context, h *host, page string) (*http.Respon
 	openGate := sync.OnceFunc(h.openGate)
 	resp, err := a.try(ctx, h, page, openGate)
 	openGate()
-	if err != nil || !a.IsPatient || !isRefusal(resp) {
+	if err != nil || !isRefusal(resp) {
 		return resp, err
 	}
 

@@ -3,7 +3,6 @@ package audit
 // This file reads where a page points: its canonicals and its refresh.
 
 import (
-	"net/url"
 	"regexp"
 	"slices"
 	"strings"
@@ -27,11 +26,20 @@ const maxCanonicals = 100
 
 // addCanonical takes in a link, if it is a canonical.
 func (r *Report) addCanonical(base string, link markup.Tag) {
-	href, hasHref := link.Get("href")
-	if !hasHref || len(r.canonicals) == maxCanonicals || !slices.Contains(strings.Fields(strings.ToLower(link.Value("rel"))), "canonical") {
+	href, rels := strings.TrimSpace(link.Value("href")), strings.Fields(strings.ToLower(link.Value("rel")))
+	if len(r.canonicals) == maxCanonicals || !slices.Contains(rels, "canonical") {
 		return
 	}
 	c := canonical{url: r.resolve(base, href)}
+	if href == "" { // as a link it would be the page itself, but it is a template's slip
+		r.canonicals = append(r.canonicals, canonical{ignored: "it is empty"})
+		return
+	}
+	// In a file, a relative URL stays relative and may be sound.
+	if _, err := normal.Origin(c.url); err != nil && hasScheme.MatchString(c.url) {
+		r.canonicals = append(r.canonicals, canonical{c.url, "it is no http(s) URL"})
+		return
+	}
 	for _, key := range []string{"hreflang", "lang", "media", "type"} {
 		if _, ok := link.Get(key); ok {
 			c.ignored = "it has the attribute " + key
@@ -40,7 +48,7 @@ func (r *Report) addCanonical(base string, link markup.Tag) {
 	if link.Within != "" {
 		c.ignored = "it is inside a " + link.Within
 	} else if link.InBody {
-		c.ignored = "it is outside the head, which ends at the first element that does not belong there"
+		c.ignored = "it is outside the head, which ends at text or at the first element that does not belong there"
 	}
 	r.canonicals = append(r.canonicals, c)
 	if r.Canonical == "" && link.Within == "" && !isSameURL(c.url, r.Page) {
@@ -52,23 +60,36 @@ func (r *Report) addCanonical(base string, link markup.Tag) {
 func (r *Report) judgeCanonicals() {
 	chosen := ""
 	for _, c := range r.canonicals {
-		if c.ignored == "" && chosen == "" {
+		switch {
+		case c.ignored != "":
+		case chosen == "":
 			chosen = c.url
-		} else if c.ignored == "" && !isSameURL(c.url, chosen) {
+		case !isSameURL(c.url, chosen):
 			r.noteIgnored(canonical{chosen, "it disagrees with " + c.url + ", which is ignored too"})
 			return
 		}
 	}
+	// A file has no URL, so there is no telling whether it names another.
 	if chosen != "" && !isSameURL(chosen, r.Page) && urllist.IsURL(r.Page) {
 		r.Canonical = chosen
 		r.exclude("another URL is canonical", "the page names "+chosen+" as canonical, which Google takes as a strong hint")
-	} else if i := slices.IndexFunc(r.canonicals, func(c canonical) bool { return !isSameURL(c.url, chosen) }); i >= 0 {
-		r.noteIgnored(r.canonicals[i])
+		return
+	}
+	// An ignored canonical does no harm if it only repeats the one that counts.
+	for _, c := range r.canonicals {
+		if chosen == "" || !isSameURL(c.url, chosen) {
+			r.noteIgnored(c)
+			return
+		}
 	}
 }
 
 func (r *Report) noteIgnored(c canonical) {
-	r.Reason = "Google ignores the canonical " + c.url + ", because " + c.ignored
+	which := "the canonical " + c.url
+	if c.url == "" {
+		which = "a canonical"
+	}
+	r.Reason = "Google ignores " + which + ", because " + c.ignored
 }
 
 // These match the parts of a Link header in turn, as in </a>; rel="next"; title=b, </c>; …
@@ -117,31 +138,8 @@ func (r *Report) resolve(base, link string) string {
 	if !urllist.IsURL(r.Page) {
 		return strings.TrimSpace(link)
 	}
-	return login.Redact(resolve(resolve(r.Page, base), link))
-}
-
-// resolve returns the URL that link leads to from base, or base if link is no URL. Package
-// url rejects a stray "%", as in "/50%-off", so every "%" is escaped while it works.
-func resolve(base, link string) string {
-	u, err := url.Parse(strings.ReplaceAll(base, "%", "%25"))
-	if link = strings.TrimSpace(link); err == nil && link != "" {
-		u, err = u.Parse(strings.ReplaceAll(link, "%", "%25"))
+	if base = resolve(r.Page, base); !normal.IsHTTP(base) { // a browser ignores such a base
+		base = r.Page
 	}
-	if err != nil {
-		return base
-	}
-	return strings.ReplaceAll(u.String(), "%25", "%")
-}
-
-// isSameURL reports whether a and b differ only in their spelling, login or fragment.
-func isSameURL(a, b string) bool {
-	spelling := func(s string) string {
-		origin, err := normal.Origin(s)
-		if err != nil {
-			return s
-		}
-		t, _, _ := normal.ParseTarget(nil, s)
-		return origin + t.Path
-	}
-	return spelling(a) == spelling(b)
+	return login.Redact(resolve(base, link))
 }

@@ -53,8 +53,8 @@ func (a *Auditor) startAll(ctx context.Context, targets iter.Seq[urllist.Target]
 			p.report <- r
 			continue
 		}
-		a.loader.Logins.Remember(t.Text) // before the next target starts, since that may need it
 		running <- struct{}{}
+		a.loader.Logins.Remember(t.Text) // before the next target starts, since that may need it
 		go func() {
 			defer func() { <-running }()
 			p.report <- a.Inspect(ctx, t.Text)

@@ -3,6 +3,7 @@ package audit
 // This file is what is known of one page, and the verdict that follows from it.
 
 import (
+	"errors"
 	"net/http"
 
 	"github.com/robots/robots/cmd/robots/internal/source"
@@ -86,8 +87,25 @@ func (r *Report) judge(err error) {
 	}
 	if r.Redirects != nil { // that is an answer, whatever becomes of the page that it leads to
 		first := r.Redirects[0]
-		r.exclude("redirect", "the page redirects to "+first.URL+", with "+request.StatusText(first.Status))
+		r.exclude("redirect", "the page redirects to "+first.URL+", with "+request.StatusText(first.Status)+", and that "+r.redirectsEnd(err))
 	} else if err != nil {
 		r.fail(err)
 	}
+}
+
+// redirectsEnd says how the page's redirects end, so that a broken one stands out among those that are sound.
+func (r *Report) redirectsEnd(err error) string {
+	ends := "ends in "
+	if len(r.Redirects) > 1 {
+		ends = "ends at " + r.Page + ", in "
+	}
+	switch {
+	case errors.Is(err, errLoop) || errors.Is(err, errEndless):
+		return err.Error()
+	case r.Status != 0:
+		return ends + request.StatusText(r.Status)
+	case err != nil:
+		return ends + "no answer: " + login.RedactText(err.Error())
+	}
+	return ends + "a URL that robots.txt disallows"
 }

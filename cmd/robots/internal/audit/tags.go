@@ -1,7 +1,7 @@
 package audit
 
-// This file reads what a page says of itself, in its header and its tags. Package robotstag
-// tells what the directives add up to, and each source is also read by itself, to be listed.
+// This file reads what a page says of itself, in its header and its tags.
+// Each directive is added to the page's sum, and is also read by itself, to be listed with its source.
 
 import (
 	"bytes"
@@ -15,11 +15,9 @@ import (
 
 	"github.com/robots/robots/cmd/robots/internal/source"
 	"github.com/robots/robots/cmd/robots/internal/urllist"
-	agents "github.com/robots/robots/internal/agent"
-	directives "github.com/robots/robots/internal/directive"
+	"github.com/robots/robots/internal/directive"
 	"github.com/robots/robots/internal/markup"
 	"github.com/robots/robots/internal/normal"
-	"github.com/robots/robots/robotstag"
 )
 
 // maxDirectives bounds those that are listed. All of them count.
@@ -27,34 +25,36 @@ const maxDirectives = 100
 
 var word = regexp.MustCompile(`[\w-]+`)
 
-// readPage fills in all that the page and its header, which is nil for a file, say.
+// readPage fills in all that the page and its header, which is nil for a file, say to c.
 func (r *Report) readPage(c source.Crawler, header http.Header, body io.Reader) error {
-	data, err := io.ReadAll(io.LimitReader(body, markup.MaxPage))
-	var all robotstag.Directives
+	page, err := io.ReadAll(io.LimitReader(body, markup.MaxPage))
+	var all directive.Set
 	if err == nil {
-		all, err = robotstag.Read(c.Name, header, bytes.NewReader(data))
+		all, err = r.readSources(c.TagNames(), header, page)
 	}
 	if err != nil {
 		return fmt.Errorf("%s: %w", r.Page, err)
 	}
-	r.Index, r.Follow = true, all.Follow()
-	if header == nil && isList(data) {
+	if header == nil && isList(page) {
 		r.Notes = append(r.Notes, r.Page+" looks like a list of URLs, and is read as one page; to check each of them, use -list")
 	}
-	if all.Has("noindex") {
+	_, noindex := all.Get("noindex")
+	_, nofollow := all.Get("nofollow")
+	r.Index, r.Follow = true, !nofollow
+	if noindex {
 		r.exclude("noindex", "the page says noindex")
-	} else if !all.Index() {
+	} else if all.HasExpired() {
 		r.exclude("noindex", "the page is past its unavailable_after")
 	}
-
-	return r.readSources(agents.Names(new([1]string), c.Name), header, data)
+	return nil
 }
 
-// readSources lists the directives for an agent with the given names, and finds where the page points.
-func (r *Report) readSources(names []string, header http.Header, page []byte) error {
+// readSources lists the directives for a crawler with the given names and returns their sum. It also finds where the page points.
+func (r *Report) readSources(names []string, header http.Header, page []byte) (all directive.Set, err error) {
 	for _, line := range header.Values("X-Robots-Tag") {
-		var set directives.Set
+		var set directive.Set
 		set.AddHeader(line, names)
+		all.AddHeader(line, names)
 		r.addDirectives(line, set, "the X-Robots-Tag header")
 	}
 	for _, line := range header.Values("Link") {
@@ -63,9 +63,10 @@ func (r *Report) readSources(names []string, header http.Header, page []byte) er
 	r.addRefresh("", header.Get("Refresh"))
 	var links []markup.Tag // the base counts for them even if it comes later
 	base := ""
-	err := markup.Read(bytes.NewReader(page), header, true, func(tag markup.Tag) {
+	err = markup.Read(bytes.NewReader(page), header, true, func(tag markup.Tag) {
+		all.AddTag(tag, names)
 		if tag.Element == "meta" && len(r.Directives) < maxDirectives {
-			var set directives.Set
+			var set directive.Set
 			set.AddTag(tag, names)
 			r.addDirectives(tag.Value("content"), set, fmt.Sprint("the meta tag on line ", tag.Line))
 		}
@@ -82,14 +83,14 @@ func (r *Report) readSources(names []string, header http.Header, page []byte) er
 	for _, link := range links {
 		r.addCanonical(base, link)
 	}
-	return err
+	return all, err
 }
 
 // maxBase keeps the time linear, since each link is resolved against the base.
 const maxBase = 2048
 
 // addDirectives lists those words of text that set has, each once.
-func (r *Report) addDirectives(text string, set directives.Set, from string) {
+func (r *Report) addDirectives(text string, set directive.Set, from string) {
 	for _, name := range word.FindAllString(strings.ToLower(text), -1) {
 		value, holds := set.Get(name)
 		found := Directive{strings.Clone(name), value, from}

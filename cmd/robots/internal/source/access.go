@@ -32,7 +32,7 @@ func (s *Site) Access(crawlers []Crawler) (words []string) {
 
 // groupName returns a name under which Rules finds the rules for c. In our reading, Rules knows no fallback but "*".
 func (r *Reading) groupName(c Crawler) string {
-	if r.Google == nil && len(c.names()) > 1 {
+	if r.Google == nil && len(c.groups) > 1 {
 		return cmp.Or(r.Explain(c, "/").Agent, c.Name)
 	}
 	return c.Name

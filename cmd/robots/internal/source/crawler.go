@@ -1,6 +1,13 @@
 package source
 
-import "slices"
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/robots/robots/internal/agent"
+	"github.com/robots/robots/internal/google"
+)
 
 // This file says whose answers are wanted, and which reading gives them.
 
@@ -8,13 +15,34 @@ import "slices"
 type Crawler struct {
 	Name     string // as the user gave it: a product token or a whole User-Agent
 	AsGoogle bool   // it gets Google's reading
+
+	// The names under which our reading looks for its group, and those that a page's tags may give it.
+	// A Crawler that NewCrawler did not make has none, and is good only for Google's reading.
+	groups, tags []string
 }
 
-// NewCrawler returns the crawler with a name. The user may have asked for Google's reading.
-func NewCrawler(name string, asGoogle bool) (Crawler, error) { return Crawler{name, asGoogle}, nil }
+// NewCrawler returns the crawler with a name. Google's own get Google's reading, and so does any other if asGoogle is set.
+// That fails for a name that Google's parser cannot read: it would find no group for it, and so answer for "*" in silence.
+func NewCrawler(name string, asGoogle bool) (Crawler, error) {
+	tokens := agent.Names(new([1]string), name)
+	read, token := google.Name(tokens[0]), strings.ToLower(tokens[0])
+	isCutShort := read != tokens[0]
+	if asGoogle && isCutShort {
+		return Crawler{}, fmt.Errorf("-as google cannot answer for this crawler, since Google's parser cuts the name %q to %q",
+			tokens[0], read)
+	}
+	c := Crawler{Name: name, AsGoogle: asGoogle || google.Owns(token) && !isCutShort, groups: []string{name}, tags: slices.Clone(tokens)}
+	if google.UsesGooglebots(token) {
+		c.groups = append(c.groups, "googlebot")
+		if google.Owns(token) { // Applebot borrows only the group
+			c.tags = append(c.tags, "googlebot")
+		}
+	}
+	return c, nil
+}
 
-// names returns those under which our reading looks for c's group, the best first.
-func (c Crawler) names() []string { return []string{c.Name} }
+// TagNames returns the names that make a meta tag or a header's scope count for c.
+func (c Crawler) TagNames() []string { return c.tags }
 
 // Ways are the readings that are needed.
 type Ways struct{ Ours, Google bool }

@@ -19,7 +19,7 @@ import (
 )
 
 // googleRedirects is how many redirects Google follows.
-const googleRedirects = request.MaxRedirects - 1
+const googleRedirects = 5
 
 // Origin returns the origin of a URL, or an error that names the URL without its password.
 func Origin(rawURL string) (string, error) {

@@ -4,12 +4,13 @@ package source
 
 import (
 	"errors"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
 )
 
-// A Folder has each site's robots.txt as HOST.txt. It is not safe for concurrent use.
+// A Folder has each site's robots.txt as HOST.txt or HOST_PORT.txt. It is not safe for concurrent use.
 type Folder struct {
 	dir   string
 	ways  Ways
@@ -19,7 +20,7 @@ type Folder struct {
 // OpenFolder returns a Folder that keeps up to maxBytes of parsed files.
 func OpenFolder(dir string, ways Ways, maxBytes int) (*Folder, error) {
 	_, err := os.Stat(dir + "/.") // which fails for a file too
-	return &Folder{dir, ways, newCache(maxBytes)}, err
+	return &Folder{dir, ways, newCache(maxBytes)}, hidePassword(err)
 }
 
 // IsFull reports whether some file has been dropped, and would have to be parsed again.
@@ -41,7 +42,13 @@ func (f *Folder) Get(origin string, keep bool) (site *Site, isNew bool, err erro
 }
 
 func (f *Folder) read(host string) (*Site, error) {
-	r, err := os.Open(filepath.Join(f.dir, host+".txt"))
+	// Windows allows no colon in a name, so that spelling is only the second choice.
+	r, err := os.Open(filepath.Join(f.dir, strings.ReplaceAll(host, ":", "_")+".txt"))
+	if errors.Is(err, fs.ErrNotExist) && strings.Contains(host, ":") {
+		if other, otherErr := os.Open(filepath.Join(f.dir, host+".txt")); otherErr == nil {
+			r, err = other, nil
+		}
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -82,7 +82,7 @@ func (r *Reading) Explain(c Crawler, target string) robots.Decision {
 }
 
 // Group returns the part of Policy that is for c.
-func (r *Reading) Group(c Crawler) robots.Group { return r.Policy.Group(c.names()...) }
+func (r *Reading) Group(c Crawler) robots.Group { return r.Policy.Group(c.groups...) }
 
 // Rules returns the rules, for questions about all paths at once.
 func (r *Reading) Rules() *witness.File {
@@ -102,7 +102,7 @@ func (r *Reading) Rules() *witness.File {
 func (r *Reading) Surprise() string {
 	switch status := r.Policy.Status(); {
 	case r.IsLoop:
-		return r.Name + " redirects in a loop, which Google takes to mean that there is no file"
+		return r.Name + " redirects in a loop or more than five times, which Google takes to mean that there is no file"
 	case r.Policy.Err() == nil && request.IsDenial(status):
 		return r.Name + " answers " + request.StatusText(status) +
 			", which counts as no file; if that comes from a firewall, other crawlers may get rules"
@@ -113,7 +113,7 @@ func (r *Reading) Surprise() string {
 // Flaws says that the file is cut, or is some other kind of file. Either is worth knowing even in a folder of thousands.
 func (r *Reading) Flaws() (notes []string) {
 	if r.Policy.Truncated() {
-		notes = append(notes, r.Name+" is larger than 500 KiB, and the rest is ignored")
+		notes = append(notes, r.Name+" is larger than 500 KiB or cut there, and the rest is ignored")
 	}
 	switch {
 	case r.otherKind == "":

@@ -14,6 +14,7 @@ import (
 	"io/fs"
 	"net/http"
 	"os"
+	"path/filepath"
 	"time"
 
 	"github.com/robots/robots"
@@ -52,10 +53,19 @@ func (l *Loader) Open(name string) (io.ReadCloser, error) {
 		return io.NopCloser(l.Stdin), nil
 	}
 	f, err := os.Open(name)
+	err = hidePassword(err)
 	if errors.Is(err, fs.ErrNotExist) && urllist.LooksLikeSite(name) {
 		return nil, fmt.Errorf(`%w (for a site, start with "https://")`, err)
 	}
 	return f, err
+}
+
+// hidePassword is for the error about a file that was meant as a URL, as "qa:secret@a.test" is.
+func hidePassword(err error) error {
+	if failed := new(fs.PathError); errors.As(err, &failed) && filepath.VolumeName(failed.Path) == "" {
+		failed.Path = login.Redact(failed.Path)
+	}
+	return err
 }
 
 // A File is a robots.txt that was asked for, before it is parsed.

@@ -19,6 +19,13 @@ type Target struct {
 	Problem error  // why its line or row is unusable
 }
 
+func (t *Target) addNote(note string) {
+	if t.Note != "" && note != "" {
+		t.Note += "; "
+	}
+	t.Note += note
+}
+
 // Origin returns the site whose robots.txt governs t. If t is no URL, the error ends in advice.
 func (t Target) Origin(advice string) (string, error) {
 	if t.Problem != nil {
@@ -32,12 +39,10 @@ func (t Target) Origin(advice string) (string, error) {
 }
 
 // Check fails unless t is a path or a URL, which is all that a given robots.txt can be asked about.
+// The parser would take "#N/A" for the home page with a fragment.
 func (t Target) Check() error {
 	if t.Problem != nil || strings.HasPrefix(t.Text, "/") || IsURL(t.Text) {
 		return t.Problem
-	}
-	if t.Text == "" || t.Text[0] == '#' || t.Text[0] == '?' {
-		return nil
 	}
 	return fmt.Errorf(`%s is neither a path that starts with "/" nor a URL%s`, quote(t.Text), t.advise(""))
 }

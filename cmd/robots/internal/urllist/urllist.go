@@ -1,6 +1,4 @@
-package urllist
-
-// This file reads a list of URLs as people save it: one a line, or as a column of
+// Package urllist reads a list of URLs as people save it: one a line, or as a column of
 // an export from a spreadsheet, Search Console or a crawler.
 //
 //	Pages, last 28 days           any title is skipped
@@ -8,9 +6,12 @@ package urllist
 //	12;"https://a.test/a;b"
 //
 // With no header each whole line is a target, since a URL may hold a comma.
+// No row is dropped: one that is unusable gives a Target with a Problem.
+package urllist
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"io"
 	"iter"
@@ -23,59 +24,71 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/robots/robots/internal/input"
+	"github.com/robots/robots/internal/login"
 )
 
-// Read calls take for each target in file. In an export, they come from the column with the given name, unless that is "".
-func Read(file io.Reader, name string, take func(Target)) error {
+// ErrEmpty is the error for a list with no target. It must not pass, since it is
+// what a pipeline gives when its first step has failed.
+var ErrEmpty = errors.New("it has no URLs")
+
+// Read calls take for each target in file, as soon as it has been read. In an export,
+// they come from the column with the given name, unless that is "".
+func Read(file io.Reader, column string, take func(Target)) error {
 	next, stop := iter.Pull2(input.Lines(input.Decode(file)))
 	defer stop()
-	r := &lineReader{next: next}
-	hasAccents := false
+	lines := &lineReader{next: next}
+	isEmpty, accentIsNoted := true, false
 	takeText := func(line int, t Target) {
-		if !utf8.ValidString(t.Text) {
-			t.Problem = fmt.Errorf("line %d, %.200q, is not UTF-8; save it as CSV UTF-8", line, t.Text)
-		} else if !hasAccents && !norm.NFC.IsNormalString(t.Text) {
-			hasAccents = true
-			note := fmt.Sprintf("line %d, %+.200q, has an accent as a character of its own, so it is another URL than %+.200q", line, t.Text, norm.NFC.String(t.Text))
-			t.Note = strings.TrimPrefix(t.Note+"; "+note, "; ")
+		isEmpty = false
+		if !utf8.ValidString(t.Text) { // any encoding would be a guess, and give another URL
+			t.Problem = fmt.Errorf("line %d, %s, is not UTF-8; save it as CSV UTF-8", line, quote(t.Text))
+		} else if !accentIsNoted && !norm.NFC.IsNormalString(t.Text) { // as in names that were copied on a Mac
+			accentIsNoted = true
+			text := login.Redact(t.Text)
+			t.addNote(fmt.Sprintf("line %d, %+.200q, has an accent as a character of its own, so it is another URL than %+.200q",
+				line, text, norm.NFC.String(text)))
 		}
 		take(t)
 	}
-	switch t := findTable(r, name); {
-	case t.header == nil && name != "":
-		return cmp.Or(r.err, fmt.Errorf("no column is named %q; the first line is %.200q", name, firstLine(r)))
-	case len(t.header) > 1:
-		t.read(r, name == "", takeText)
-	default:
-		readLines(r, t.header != nil, takeText)
-	}
-	return r.err
-}
 
-func firstLine(r *lineReader) string {
-	line, _ := r.line()
-	return line.Text
+	switch t := findTable(lines, column); {
+	case t.header == nil && column != "":
+		if first, ok := lines.peek(); ok {
+			return fmt.Errorf("no column is named %q; the first line is %s", column, quote(first.Text))
+		}
+	case len(t.header) > 1:
+		t.read(lines, column == "", takeText)
+	default:
+		readLines(lines, t.header != nil, takeText)
+	}
+	if isEmpty {
+		return cmp.Or(lines.err, ErrEmpty)
+	}
+	return lines.err
 }
 
 // numberedRow matches a row that looks like a comment, as "#1001,https://a.test/" does.
 var numberedRow = regexp.MustCompile(`(?i)^#[^\s/]*[\t,;]"?https?://`)
 
-// readLines reads a list with one column. If one of its first lines seems to have several, it says so.
-func readLines(r *lineReader, hasHeader bool, take func(line int, t Target)) {
-	toDoubt := 3
-	for line, ok := r.line(); ok; line, ok = r.line() {
+// readLines reads a list with one column, in which no quote joins two lines.
+func readLines(lines *lineReader, hasHeader bool, take func(line int, t Target)) {
+	toDoubt := 3 // of the first lines: if one of them seems to have several columns, that is noted
+	for line, ok := lines.line(); ok; line, ok = lines.line() {
+		lines.forget()
 		line, isItem := line.Item()
-		if strings.Trim(line.Text, "\t,;\"") == "" || !isItem && !hasHeader && !numberedRow.MatchString(line.Text) {
+		isBlank := strings.Trim(line.Text, "\t,;\"") == ""
+		isComment := !isItem && !hasHeader && !numberedRow.MatchString(line.Text)
+		if isBlank || isComment {
 			continue
 		}
-		t := Target{Text: line.Text}
+		t := Target{Text: unquote(line.Text)} // a spreadsheet quotes a lone URL too, if it holds a comma
 		switch {
 		case strings.Contains(t.Text, "\t"):
-			t.Problem = fmt.Errorf(`line %d, %.200q, has several columns with tabs between them; add a header that names them, one "URL"`, line.Number, t.Text)
-		case t.Text[0] == '"' && quotedCell.FindString(t.Text) == t.Text:
-			t.Text = strings.TrimSpace(strings.ReplaceAll(t.Text[1:len(t.Text)-1], `""`, `"`))
-		case toDoubt > 0 && looksLikeRow(t.Text):
-			t.Note = fmt.Sprintf(`line %d, %.200q, looks like CSV, but each whole line is judged as one URL; add a header that names the columns, one of them "URL"`, line.Number, t.Text)
+			t.Problem = fmt.Errorf(`line %d, %s, has several columns with tabs between them; add a header that names them, one "URL"`,
+				line.Number, quote(t.Text))
+		case toDoubt > 0 && t.Text == line.Text && looksLikeRow(t.Text):
+			t.Note = fmt.Sprintf(`line %d, %s, looks like CSV, but each whole line is judged as one URL; `+
+				`add a header that names the columns, one of them "URL"`, line.Number, quote(t.Text))
 			toDoubt = 0
 		}
 		toDoubt--
@@ -84,7 +97,6 @@ func readLines(r *lineReader, hasHeader bool, take func(line int, t Target)) {
 }
 
 var (
-	quotedCell = regexp.MustCompile(`^"([^"]|"")*"`)
 	number     = regexp.MustCompile(`^"?[\d.]+%?"?$`)
 	statusCode = regexp.MustCompile(`^"?[1-5]\d\d"?$`)
 )

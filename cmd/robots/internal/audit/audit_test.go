@@ -1,0 +1,120 @@
+package audit
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/robots/robots/cmd/robots/internal/source"
+	"github.com/robots/robots/cmd/robots/internal/urllist"
+	"github.com/robots/robots/internal/fixture"
+)
+
+// auditAll returns the Kind of each report, and each request for a page with its second.
+func auditAll(t *testing.T, site http.HandlerFunc, jobs int, targets ...urllist.Target) (kinds, requests []string) {
+	var mu sync.Mutex
+	start := time.Now()
+	web := fixture.Fake(func(w http.ResponseWriter, r *http.Request) {
+		if r.URL.Path != "/robots.txt" {
+			mu.Lock()
+			requests = append(requests, fmt.Sprint(r.URL.Path, " ", int(time.Since(start).Seconds())))
+			mu.Unlock()
+		}
+		site(w, r)
+	})
+	crawler, err := source.NewCrawler("Googlebot", false)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for r := range New(&source.Loader{Web: web}, crawler).All(slices.Values(targets), jobs, func(string) {}) {
+		kinds = append(kinds, r.Kind)
+	}
+	return kinds, requests
+}
+
+func pages(paths string) (targets []urllist.Target) {
+	for path := range strings.FieldsSeq(paths) {
+		targets = append(targets, urllist.Target{Text: "http://a.test" + path})
+	}
+	return targets
+}
+
+func equal(t *testing.T, got []string, want ...string) {
+	t.Helper()
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Errorf("(-want +got):\n%s", diff)
+	}
+}
+
+func TestReportsKeepTheOrderOfTheList(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		targets := append(pages("/slow /closed /gone"), urllist.Target{Text: "http://a.test/unusable", Problem: errors.New("a bad row")})
+		kinds, requests := auditAll(t, func(w http.ResponseWriter, r *http.Request) {
+			switch r.URL.Path {
+			case "/robots.txt":
+				io.WriteString(w, "User-agent: *\nDisallow: /closed")
+			case "/slow":
+				time.Sleep(time.Minute)
+			default:
+				w.WriteHeader(http.StatusGone)
+			}
+		}, 4, targets...)
+		equal(t, kinds, "", KindDisallowed, "HTTP 410 Gone", KindNoAnswer)
+		equal(t, slices.Sorted(slices.Values(requests)), "/gone 0", "/slow 0")
+	})
+}
+
+func TestLoginLateInAListBringsTheRealDelay(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		targets := slices.Concat(pages("/a /b"), []urllist.Target{{Text: "http://qa:pw@a.test/c"}}, pages("/d"))
+		_, requests := auditAll(t, func(w http.ResponseWriter, r *http.Request) {
+			if _, _, hasLogin := r.BasicAuth(); !hasLogin {
+				w.WriteHeader(http.StatusUnauthorized)
+			}
+			io.WriteString(w, "User-agent: *\nCrawl-delay: 10")
+		}, 1, targets...)
+		equal(t, requests, "/a 0", "/b 0", "/c 10", "/d 20")
+	})
+}
+
+func TestOnlyARefusalIsTriedAgain(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		_, requests := auditAll(t, func(w http.ResponseWriter, r *http.Request) {
+			status := map[string]int{"/robots.txt": 200, "/404": 404, "/500": 500, "/502": 502}[r.URL.Path]
+			if status == 404 {
+				w.Header().Set("Retry-After", "60")
+			}
+			w.WriteHeader(status)
+		}, 1, pages("/404 /500 /502 /404")...)
+		equal(t, requests, "/404 0", "/500 0", "/502 0", "/404 0")
+	})
+}
+
+func TestHostIsProbedWithThePageThatItServedBest(t *testing.T) {
+	h := newHost()
+	for range 2 {
+		h.addPage(0)
+	}
+	for _, c := range []struct {
+		page   string
+		status int
+		want   string
+	}{{"/gone", 404, "/gone"}, {"/also-gone", 404, "/gone"}, {"/good", 200, "/good"}, {"/moved", 301, "/good"}, {"/newer", 200, "/newer"}} {
+		h.noteAnswer(c.page, &http.Response{StatusCode: c.status}, false)
+		for range 2 {
+			h.noteAnswer("/broken", &http.Response{StatusCode: 503}, false)
+		}
+		if got, err := h.soundPage(false); got != c.want || err != nil {
+			t.Errorf("after %s: got %q, %v", c.page, got, err)
+		}
+	}
+}

@@ -1,0 +1,47 @@
+package source
+
+import (
+	"net/http"
+	"slices"
+	"strings"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/robots/robots/internal/fixture"
+)
+
+func TestFileIsFetchedAgainAfterADayAndAnOutageSooner(t *testing.T) {
+	for status, want := range map[int][]int{200: {0, 1440}, 404: {0, 1440}, 503: {0, 1, 3, 7, 15, 31, 63, 123, 183}} {
+		synctest.Test(t, func(t *testing.T) {
+			var minutes []int
+			start := time.Now()
+			sites := NewSites(&Loader{Web: fixture.Fake(func(w http.ResponseWriter, _ *http.Request) {
+				minutes = append(minutes, int(time.Since(start).Minutes()))
+				w.WriteHeader(status)
+			})}, Ways{Ours: true})
+			for range want[len(want)-1] + 1 {
+				if _, err := sites.Get(t.Context(), "http://a.test"); err != nil {
+					t.Fatal(err)
+				}
+				time.Sleep(time.Minute)
+			}
+			if !slices.Equal(minutes, want) {
+				t.Errorf("with status %d, it was fetched at %v", status, minutes)
+			}
+		})
+	}
+}
+
+func TestCacheStaysWithinItsBound(t *testing.T) {
+	c := newCache(10_000)
+	for i := range 100 {
+		c.add(strings.Repeat("a", i%20), cached{site: &Site{bytes: 1000}})
+		if c.bytes > 10_000 || c.hasDropped != (i >= 5) {
+			t.Fatalf("after %d sites: %d bytes", i+1, c.bytes)
+		}
+	}
+	if c.entries.Len() != 5 {
+		t.Errorf("%d sites are kept", c.entries.Len())
+	}
+}
