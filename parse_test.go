@@ -187,3 +187,44 @@ func FuzzParse(f *testing.F) {
 		}
 	})
 }
+
+func TestLostLineBreaks(t *testing.T) {
+	for _, line := range []string{
+		"User-agent: GPTBot Disallow: /", "user agent:GPTBot\tDISALOW :/ # no", "User-agent GPTBot\u00A0Disallow：/",
+		"User-agent: GPTBot \u200BDisallow\u200E: /", "User-agent: a User agent: GPTBot Crawl delay: 1 Disallow: / Allow: /b",
+		"User-agent: Disallow: /b User-agent: GPTBot Disallow: / Sitemap: https://a.test/s", "User-agent: GPTBot Disallow: / Content-Signal: search=no",
+	} {
+		text := line + "\nUser-agent: *\nAllow: /\n"
+		refusedBy(t, 1, text, "GPTBot", "/a")
+		if !parse(text).Allowed("OtherBot", "/a") {
+			t.Errorf("%q binds another agent", line)
+		}
+	}
+	p := parse("User-agent: a Disallow: /x y: z\r\nDisallow: /b Allow: /c\nUser-agent: bDisallow: /\nUser-agent: c Disallow /d")
+	want := []string{"{1 user-agent a}", "{3 user-agent bDisallow: /}", "{4 user-agent c Disallow /d}", "{1 disallow /x y: z}", "{2 disallow /b Allow: /c}", "false <nil>"}
+	if diff := cmp.Diff(want, contents(p)); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestInvisibleCharacters(t *testing.T) {
+	for _, c := range []string{"\u200B", "\u200D", "\u2060", "\u00AD", "\u202A", "\uFEFF", " \u200E\u00A0", "\U000E0001"} {
+		for _, form := range []string{
+			"\n@User-agent: a\n@Disallow: /x", "\nUser-agent@: a\nDisallow@:/x", "\nUser-agent: @a@\nDisallow: @/x@",
+			"\nUser-agent @a\nDisallow@ /x @# c", "\nUser-agent: b,@a\nDisallow: /x",
+		} {
+			refusedBy(t, 3, strings.ReplaceAll(form, "@", c)+"\n", "a", "/x")
+		}
+	}
+}
+
+func TestGzipIsNoText(t *testing.T) {
+	packed := gzipped(strings.NewReader(privateRules))
+	for i, p := range []*robots.Policy{
+		parse(string(packed)), parse("\x1F\x8B"), robots.Parse(cutAt(string(packed), 1)), robots.ParseResponse("", 200, bytes.NewReader(packed)),
+	} {
+		if outcome(p) != "closed" || !strings.Contains(p.Err().Error(), "gzip") {
+			t.Errorf("policy %d is %s: %v", i, outcome(p), p.Err())
+		}
+	}
+}

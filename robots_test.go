@@ -246,3 +246,21 @@ func TestMaxSizeIsTheScanners(t *testing.T) {
 		t.Errorf("%d and %d", robots.MaxSize, scan.MaxSize)
 	}
 }
+
+func TestSitemapThatLacksOnlyItsScheme(t *testing.T) {
+	for _, c := range []struct{ site, value, want string }{
+		{"https://h.example", "www.h.example/map.xml", "https://www.h.example/map.xml"},
+		{"http://www.h.example", "H.example/map.xml", "http://H.example/map.xml"},
+		{"https://h.example:8443", "h.example:8443/map.xml", "https://h.example:8443/map.xml"},
+		{"https://h.example", "h.example?sitemap", "https://h.example?sitemap"},
+		{"https://xn--bcher-kva.example", "bücher.example/map.xml", "https://bücher.example/map.xml"},
+		{"https://h.example", "h.example.xml", "https://h.example/h.example.xml"},
+		{"https://h.example", "other.example/map.xml", "https://h.example/other.example/map.xml"},
+		{"https://h.example", "/h.example/map.xml", "https://h.example/h.example/map.xml"},
+	} {
+		got := robots.ParseResponse(c.site+"/robots.txt", 200, strings.NewReader("Sitemap: "+c.value)).Sitemaps()
+		if diff := cmp.Diff([]string{c.want}, got); diff != "" {
+			t.Errorf("%s on %s:\n%s", c.value, c.site, diff)
+		}
+	}
+}

@@ -275,4 +275,7 @@ func TestAdviceInTheCorpusIsSafe(t *testing.T) {
 		}
 	}
 	t.Logf("%d findings were followed", followed)
+	if followed < 200 { // fewer would mean that the messages have been reworded, and the advice is no longer recognised
+		t.Fail()
+	}
 }

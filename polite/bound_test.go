@@ -219,3 +219,72 @@ func TestCrowdOnNginx(t *testing.T) {
 	wg.Wait()
 	equal(t, served.Load(), 2000)
 }
+
+func TestMaxPerHost(t *testing.T) {
+	inBubble(t, "others wait, or are deferred", func(t *testing.T) {
+		s := newSite(answer(200, rules))
+		s.page = func(http.ResponseWriter, *http.Request) { time.Sleep(25 * time.Second) }
+		client := s.client(&polite.Transport{MaxPerHost: 2, MaxWait: time.Minute})
+		together(8, func(i int) {
+			if err := get(client, home); i < 6 {
+				wantSent(t, err)
+			} else {
+				wantDeferred(t, err, time.Second)
+			}
+		})()
+		s.wantStarts(t, 0, 0, 25, 25, 50, 50)
+	})
+	inBubble(t, "requests that end together let the next start a delay apart", func(t *testing.T) {
+		s := newSite(answer(200, rules+"Crawl-delay: 2"))
+		s.page = func(http.ResponseWriter, *http.Request) { time.Sleep(10*time.Second - time.Since(s.start)) }
+		client := s.client(&polite.Transport{MaxPerHost: 2})
+		together(5, func(int) { wantSent(t, get(client, home)) })()
+		s.wantStarts(t, 0, 2, 10, 12, 14)
+	})
+	for name, end := range map[string]func(io.ReadCloser){
+		"closed": func(b io.ReadCloser) { b.Close(); b.Close() },
+		"read":   func(b io.ReadCloser) { io.Copy(io.Discard, b) },
+	} {
+		inBubble(t, name, func(t *testing.T) {
+			client := newSite(answer(200, rules)).client(&polite.Transport{MaxPerHost: 1, MaxWait: -1, MinDelay: time.Second})
+			resp, err := client.Get(home) //nolint:bodyclose // end sees to it
+			wantSent(t, err)
+			time.Sleep(time.Minute)
+			wantDeferred(t, get(client, home), 6*time.Second)
+			wantSent(t, get(client, "http://b.test/"))
+			end(resp.Body)
+			wantSent(t, get(client, home))
+		})
+	}
+	inBubble(t, "a request that fails is no longer in flight", func(t *testing.T) {
+		s := newSite(answer(200, rules))
+		s.page = func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() }
+		client := s.client(&polite.Transport{MaxPerHost: 1, MaxWait: -1})
+		client.Timeout = time.Second
+		for range 2 {
+			equal(t, errors.Is(get(client, home), polite.ErrDeferred), false)
+		}
+	})
+}
+
+func TestRequeueingOnMaxPerHostKeepsPace(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s := newSite(answer(200, rules))
+		s.page = func(http.ResponseWriter, *http.Request) { time.Sleep(20 * time.Millisecond) }
+		client := s.client(&polite.Transport{MaxPerHost: 2, MaxWait: -1})
+		var deferrals atomic.Int32
+		var wg sync.WaitGroup
+		for range 500 {
+			wg.Go(func() {
+				for e := new(polite.Error); errors.As(get(client, home), &e); time.Sleep(time.Until(e.RetryAt)) {
+					deferrals.Add(1)
+				}
+			})
+		}
+		wg.Wait()
+		t.Logf("500 pages that need 5s took %v and %d deferrals", time.Since(s.start), deferrals.Load())
+		if time.Since(s.start) > 8*time.Second || deferrals.Load() > 2000 {
+			t.Fail()
+		}
+	})
+}

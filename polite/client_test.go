@@ -20,17 +20,6 @@ func (s *site) newClient() *http.Client {
 	return client
 }
 
-func TestCacheOfNewClientAsksUnderItsNameOnce(t *testing.T) {
-	s := newSite(answer(200, rules))
-	server := httptest.NewServer(http.HandlerFunc(s.serve))
-	defer server.Close()
-	client := polite.NewClient(agent)
-	_, err := client.Transport.(*polite.Transport).Cache.Get(t.Context(), server.URL)
-	wantSent(t, errors.Join(err, get(client, server.URL)))
-	s.wantFetches(t, 1)
-	equal(t, s.fetches[0].UserAgent(), agent)
-}
-
 func TestCredentialsStayWithTheirOrigin(t *testing.T) {
 	for route, want := range map[string]bool{
 		"https://a.test/ /b":                             true,
@@ -72,4 +61,22 @@ func TestNewClientEndsARedirectLoop(t *testing.T) {
 	s.page = answer(302, "", "Location", "/")
 	equal(t, strings.Contains(fmt.Sprint(get(s.newClient(), home)), "10 redirects"), true)
 	equal(t, len(s.pages), 10)
+}
+
+func TestNewClient(t *testing.T) {
+	s := newSite(answer(200, rules))
+	server := httptest.NewServer(http.HandlerFunc(s.serve))
+	defer server.Close()
+	client := polite.NewClient(agent)
+	_, err := client.Transport.(*polite.Transport).Cache.Get(t.Context(), server.URL) // this is the client's own fetch
+	wantSent(t, errors.Join(err, get(client, server.URL)))
+	s.wantFetches(t, 1)
+	rejection(t, get(client, server.URL+"/private"), polite.ErrDisallowed)
+	equal(t, []string{s.fetches[0].UserAgent(), s.pages[0].UserAgent()}, []string{agent, agent})
+	client.Transport.(*polite.Transport).Cache.Forget(server.URL)
+	wantSent(t, get(client, server.URL))
+	s.wantFetches(t, 2)
+	p, err := new(polite.Cache).Get(t.Context(), server.URL)
+	wantSent(t, err)
+	equal(t, p.Status(), 200)
 }

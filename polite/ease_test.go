@@ -383,3 +383,16 @@ func TestEvenlySpacedFaultsGetOneTrial(t *testing.T) {
 		})
 	}
 }
+
+func TestSuccessThatShortensALearntDelayWakesTheNextRequest(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s := newScript(t, "", new(polite.Transport))
+		s.play(".x", 4)
+		s.page = func(http.ResponseWriter, *http.Request) { time.Sleep(time.Millisecond) }
+		together(2, func(int) { wantSent(t, get(s.client, home)) })()
+		n := len(s.starts)
+		if gap, delay := s.starts[n-1]-s.starts[n-2], s.eased[len(s.eased)-1]; gap >= delay {
+			t.Errorf("the delay was %v, and still %v after a success", delay, gap)
+		}
+	})
+}

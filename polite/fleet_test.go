@@ -126,3 +126,132 @@ func TestRequestThatKeepsLosingTurnsIsDeferred(t *testing.T) {
 		equal(t, time.Since(s.start).Truncate(time.Second), time.Minute)
 	})
 }
+
+func TestMachinesAFewMillisecondsApartShareTheTurns(t *testing.T) {
+	for _, maxWait := range []time.Duration{-1, time.Second, time.Minute} {
+		for _, delay := range []time.Duration{500 * time.Millisecond, time.Second, 10 * time.Second} {
+			inBubble(t, fmt.Sprint(maxWait, delay), func(t *testing.T) {
+				s, shared, turns := newSite(answer(200, rules)), new(fleetPacer), make([]int, 3)
+				together(len(turns), func(i int) {
+					line := latePacer{shared, steadyLag(time.Duration(i+1) * time.Millisecond)}
+					client := s.client(&polite.Transport{MinDelay: delay, MaxWait: maxWait, Pacer: line})
+					for time.Since(s.start) < 500*delay {
+						if !sleepIfDeferred(t, get(client, home)) {
+							turns[i]++
+						}
+					}
+				})()
+				if slices.Min(turns) < 60 || len(s.starts) < 450 {
+					t.Errorf("the machines got %v turns", turns)
+				}
+			})
+		}
+	}
+}
+
+// A fleetPacer is a Holder for one host.
+type fleetPacer struct {
+	mu         sync.Mutex
+	turn, held time.Time
+	gap        time.Duration // of the last turn
+	fail       func(context.Context) error
+}
+
+func (p *fleetPacer) Reserve(_ context.Context, _ string, gap, maxWait time.Duration) (time.Duration, bool, error) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	wait := max(time.Until(p.turn.Add(max(gap, p.gap))), 0)
+	if wait <= maxWait {
+		p.turn, p.gap = time.Now().Add(wait), gap
+	}
+	return wait, wait <= maxWait, nil
+}
+
+func (p *fleetPacer) Hold(ctx context.Context, _ string, d time.Duration) (time.Duration, error) {
+	if p.fail != nil {
+		return 0, p.fail(ctx)
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if d > max(time.Until(p.held), 0) {
+		p.held = time.Now().Add(d)
+	}
+	return max(time.Until(p.held), 0), nil
+}
+
+func TestHolder(t *testing.T) {
+	for delay, want := range map[string][]float64{"0": {0, 21}, "4": {0, 21, 25}} {
+		inBubble(t, "one's 429 holds the others, with a delay of "+delay, func(t *testing.T) {
+			s, shared := newSite(answer(200, rules+"Crawl-delay: "+delay)), new(fleetPacer)
+			s.page = func(w http.ResponseWriter, r *http.Request) {
+				if r.URL.Path == "/0" {
+					time.Sleep(time.Second)
+					answer(429, "", "Retry-After", "20")(w, r)
+				}
+			}
+			together(len(want), func(i int) {
+				time.Sleep(time.Duration(i) * 1500 * time.Millisecond / time.Duration(len(want)-1))
+				wantSent(t, get(s.client(&polite.Transport{Pacer: shared}), fmt.Sprint(home, i)))
+			})()
+			s.wantStaggeredStarts(t, want...)
+		})
+	}
+	inBubble(t, "one that hangs", func(t *testing.T) {
+		s, shared := newSite(answer(200, rules)), &fleetPacer{fail: func(ctx context.Context) error { <-ctx.Done(); return ctx.Err() }}
+		var kinds []string
+		client := s.client(&polite.Transport{Pacer: shared, Observe: func(e polite.Event) { kinds = append(kinds, e.Kind) }})
+		wantSent(t, get(client, home))
+		s.page = answer(429, "", "Retry-After", "600")
+		wantSent(t, get(client, home))
+		s.wantStaggeredStarts(t, 2, 2)
+		equal(t, kinds, []string{"store-failed", "fetched", "store-failed", "held"})
+		wantDeferred(t, get(client, home), 598*time.Second)
+		wantDeferred(t, get(s.client(&polite.Transport{Pacer: shared, MinDelay: 1}), home), 5*time.Second)
+	})
+	inBubble(t, "one that fails at once is asked again", func(t *testing.T) {
+		shared := &fleetPacer{held: time.Now().Add(time.Hour), fail: func(context.Context) error { return io.EOF }}
+		client := newSite(answer(200, rules)).client(&polite.Transport{Pacer: shared})
+		wantSent(t, get(client, home))
+		shared.fail = nil
+		wantDeferred(t, get(client, home), time.Hour)
+	})
+	inBubble(t, "a slow renewal of the rules costs no turn", func(t *testing.T) {
+		s, shared := newSite(answer(200, rules+"Crawl-delay: 100", "Cache-Control", "max-age=60")), new(fleetPacer)
+		client := s.client(&polite.Transport{Pacer: shared, MaxWait: time.Hour})
+		wantSent(t, get(client, home))
+		s.file = func(w http.ResponseWriter, r *http.Request) {
+			time.Sleep(time.Second)
+			answer(200, rules+"Crawl-delay: 100")(w, r)
+		}
+		wantSent(t, get(client, home))
+		s.wantStaggeredStarts(t, 0, 101)
+	})
+}
+
+type pacer func(ctx context.Context, key string, gap, maxWait time.Duration) (time.Duration, bool, error)
+
+func (p pacer) Reserve(ctx context.Context, key string, gap, maxWait time.Duration) (time.Duration, bool, error) {
+	return p(ctx, key, gap, maxWait)
+}
+
+func TestPacer(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s, down := newSite(answer(200, rules+"Crawl-delay: 2")), false
+		client := s.client(&polite.Transport{Pacer: pacer(func(ctx context.Context, key string, gap, maxWait time.Duration) (time.Duration, bool, error) {
+			equal(t, fmt.Sprint(key, " ", gap, maxWait), "xn--bcher-kva.test:81 2s 0s")
+			if down {
+				<-ctx.Done()
+				return 0, true, ctx.Err()
+			}
+			return 7 * time.Second, true, nil
+		})})
+		wantSent(t, get(client, "http://bücher.test:81/"))
+		down = true
+		time.Sleep(2 * time.Second)
+		e := rejection(t, get(client, "http://bücher.test:81/"), polite.ErrDeferred)
+		if !e.RetryAt.After(time.Now()) || !strings.HasSuffix(e.Error(), "the pacer is unreachable: context deadline exceeded") {
+			t.Errorf("got %v", e)
+		}
+		s.wantStarts(t, 7)
+	})
+}

@@ -77,3 +77,103 @@ func TestRetryAfterThatKeepsProvingTooShortGrows(t *testing.T) {
 		equal(t, holds, []float64{1, 1, 2, 4, 8, 16, 32, 64, 128, 150, 150, 1})
 	})
 }
+
+func TestRetryAfterHoldsTheHost(t *testing.T) {
+	for _, status := range []int{420, 429, 430, 503, 509, 529} {
+		for value, want := range map[string]time.Duration{"600": 10 * time.Minute, httpDate(time.Hour): time.Hour, "9999999": day, "soon": 2 * time.Second,
+			"Sat, 01 Jan 2000 01:00:00 +0000": time.Hour, "Sat, 1 Jan 2000 01:00:00 UTC": time.Hour, "2000-01-01T03:00:00+02:00": time.Hour,
+			"Saturday, 01-Jan-00 01:00:00 GMT": time.Hour, "Sat Jan  1 01:00:00 2000": time.Hour,
+		} {
+			inBubble(t, fmt.Sprint(status, value), func(t *testing.T) {
+				s := newSite(answer(200, rules))
+				s.page = answer(status, "", "Retry-After", value)
+				client := s.client(&polite.Transport{MaxWait: -1})
+				wantSent(t, get(client, home))
+				wantDeferred(t, get(client, "https://A.test./"), want)
+				rejection(t, get(client, home+"private"), polite.ErrDisallowed)
+				wantSent(t, get(client, "http://b.test/"))
+				time.Sleep(want)
+				wantSent(t, get(client, home))
+				s.wantStarts(t, 0, 0, want.Seconds())
+			})
+		}
+	}
+}
+
+func TestHoldDoubles(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s, status := newSite(answer(200, rules)), 429
+		s.page = func(w http.ResponseWriter, _ *http.Request) { time.Sleep(time.Second); w.WriteHeader(status) }
+		var mu sync.Mutex
+		var holds []time.Duration
+		client := s.client(&polite.Transport{MaxWait: time.Hour, Observe: func(e polite.Event) {
+			mu.Lock()
+			defer mu.Unlock()
+			if e.Kind == polite.KindHeld {
+				holds = append(holds, e.Duration/time.Second)
+			}
+		}})
+		together(5, func(int) { wantSent(t, get(client, home)) })()
+		equal(t, holds, []time.Duration{2, 2, 2, 2, 2}) // those in flight do not double it
+		holds = nil
+		for _, status = range []int{429, 429, 503, 429, 429, 429, 429, 429, 429, 429, 500, 503} {
+			wantSent(t, get(client, home))
+		}
+		equal(t, holds, []time.Duration{4, 8, 16, 32, 64, 128, 256, 512, 600, 600, 2})
+	})
+}
+
+func TestWaitersMeetAHold(t *testing.T) {
+	for retryAfter, want := range map[string][]float64{"600": {0}, "5": {0, 6, 8, 10}, "20": {0, 21, 23, 25}} {
+		inBubble(t, retryAfter, func(t *testing.T) {
+			s := newSite(answer(200, rules+"Crawl-delay: 2"))
+			s.page = func(w http.ResponseWriter, r *http.Request) {
+				if r.URL.Path == "/0" {
+					time.Sleep(time.Second)
+					answer(429, "", "Retry-After", retryAfter)(w, r)
+				}
+			}
+			client := s.client(&polite.Transport{})
+			together(4, func(i int) {
+				if err := get(client, fmt.Sprint(home, i)); err != nil {
+					equal(t, rejection(t, err, polite.ErrDeferred).RetryAt, s.start.Add(601*time.Second))
+				}
+			})()
+			s.wantStarts(t, want...)
+		})
+	}
+}
+
+func TestHold(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		shared := new(fleetPacer)
+		s, transport := newSite(answer(200, rules)), &polite.Transport{Pacer: shared}
+		client := s.client(transport)
+		wantSent(t, errors.Join(transport.Hold(t.Context(), home, 0), get(client, home)))
+		for _, c := range [][2]time.Duration{{time.Hour, time.Hour}, {time.Minute, time.Hour}, {9 * day, day}} {
+			wantSent(t, transport.Hold(t.Context(), "https://A.test/x", c[0]))
+			wantDeferred(t, get(client, home), c[1])
+			wantDeferred(t, get(s.client(&polite.Transport{Pacer: shared}), home), c[1])
+		}
+		s.wantStarts(t, 0)
+	})
+}
+
+func TestBackOffChoosesOutcomes(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s := newSite(answer(200, rules))
+		transport := &polite.Transport{MaxWait: -1, BackOff: func(resp *http.Response, err error) bool {
+			return errors.Is(err, io.ErrUnexpectedEOF) || err == nil && resp.StatusCode == 502
+		}}
+		client := s.client(transport)
+		s.page = answer(429, "")
+		wantSent(t, errors.Join(get(client, home), get(client, home)))
+		s.page = answer(502, "")
+		wantSent(t, get(client, home))
+		wantDeferred(t, get(client, home), 2*time.Second)
+		time.Sleep(2 * time.Second)
+		done, _ := transport.Admit(t.Context(), home)
+		done(nil, io.ErrUnexpectedEOF)
+		wantDeferred(t, get(client, home), 4*time.Second)
+	})
+}

@@ -147,3 +147,48 @@ func TestFirstFetchDoesNotCountAsWaiting(t *testing.T) {
 		s.wantStarts(t, 10, 12)
 	})
 }
+
+func TestSiblingsAreAskedBackInTheFuture(t *testing.T) {
+	for _, maxWait := range []time.Duration{-1, time.Second, 10 * time.Second, time.Minute} {
+		for _, perHost := range []int{0, 2} {
+			inBubble(t, fmt.Sprint(maxWait, perHost), func(t *testing.T) {
+				s, rng := siblings(), rand.New(rand.NewPCG(1, 28))
+				s.page = func(http.ResponseWriter, *http.Request) { time.Sleep(300 * time.Millisecond) }
+				client := s.client(&polite.Transport{HostKey: oneKey, MaxWait: maxWait, MaxPerHost: perHost})
+				together(30, func(i int) {
+					url := fmt.Sprintf("http://%d.test:%d/", []int{0, 1, 2, 5, 10, 30}[rng.IntN(6)], 1000+i)
+					for pages := 0; pages < 5; {
+						if !sleepIfDeferred(t, get(client, url)) {
+							pages++
+						}
+					}
+				})()
+				if took := time.Since(s.start); took > 150*30*time.Second {
+					t.Errorf("150 pages took %v", took)
+				}
+			})
+		}
+	}
+}
+
+func TestHostKey(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s := newSite(func(w http.ResponseWriter, r *http.Request) {
+			fmt.Fprintf(w, "User-agent: *\nDisallow: /%s\nCrawl-delay: %d", r.URL.Host, len(r.URL.Host)-7)
+		})
+		transport := &polite.Transport{HostKey: func(r *http.Request) string {
+			if strings.HasSuffix(r.URL.Host, ".b.test") {
+				return "b.test"
+			}
+			return ""
+		}}
+		client := s.client(transport)
+		for _, url := range []string{"http://xxxxx.b.test/", "http://y.b.test/xxxxx.b.test", "http://z.b.test/", home, "http://c.test/"} {
+			wantSent(t, get(client, url))
+		}
+		rejection(t, get(client, "http://y.b.test/y.b.test"), polite.ErrDisallowed)
+		s.wantStarts(t, 0, 5, 6, 6, 6)
+		wantSent(t, transport.Hold(t.Context(), "http://new.b.test/", time.Hour))
+		wantDeferred(t, get(client, "http://y.b.test/"), time.Hour)
+	})
+}

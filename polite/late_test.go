@@ -200,3 +200,23 @@ func TestQuestionThatIsLateOnItsWayThereEndsNoHoldEarly(t *testing.T) {
 		equal(t, s.starts[0] >= time.Second, true)
 	})
 }
+
+// steadyLag is a line on which every message takes so long, each way.
+func steadyLag(d time.Duration) func(string) (there, back time.Duration) {
+	return func(string) (there, back time.Duration) { return d, d }
+}
+
+func TestLateTurnIsKeptByARequestThatCannotWaitForTheNext(t *testing.T) {
+	for _, maxWait := range []time.Duration{-1, 500 * time.Millisecond, time.Second, 1500 * time.Millisecond, 2 * time.Second, 3 * time.Second} {
+		inBubble(t, fmt.Sprint(maxWait), func(t *testing.T) {
+			s := newSite(answer(200, rules+"Crawl-delay: 1"))
+			client := s.client(&polite.Transport{MaxWait: maxWait, Pacer: latePacer{new(fleetPacer), steadyLag(150 * time.Millisecond)}})
+			for time.Since(s.start) < time.Minute {
+				sleepIfDeferred(t, get(client, home))
+			}
+			if len(s.starts) < 15 {
+				t.Errorf("the starts are %v", s.starts)
+			}
+		})
+	}
+}

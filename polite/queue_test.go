@@ -64,28 +64,6 @@ func TestLastInTheQueueIsNotTurnedAwayForAMoment(t *testing.T) {
 	})
 }
 
-func TestRequeueingOnMaxPerHostKeepsPace(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		s := newSite(answer(200, rules))
-		s.page = func(http.ResponseWriter, *http.Request) { time.Sleep(20 * time.Millisecond) }
-		client := s.client(&polite.Transport{MaxPerHost: 2, MaxWait: -1})
-		var deferrals atomic.Int32
-		var wg sync.WaitGroup
-		for range 500 {
-			wg.Go(func() {
-				for e := new(polite.Error); errors.As(get(client, home), &e); time.Sleep(time.Until(e.RetryAt)) {
-					deferrals.Add(1)
-				}
-			})
-		}
-		wg.Wait()
-		t.Logf("500 pages that need 5s took %v and %d deferrals", time.Since(s.start), deferrals.Load())
-		if time.Since(s.start) > 8*time.Second || deferrals.Load() > 2000 {
-			t.Fail()
-		}
-	})
-}
-
 // Requests with random limits come, wait, give up and are refused. The site judges.
 func TestRandomVisitors(t *testing.T) {
 	for seed := range uint64(100) {
@@ -169,62 +147,6 @@ func TestAdmit(t *testing.T) {
 		done(&http.Response{StatusCode: 429, Header: http.Header{"Retry-After": {"900"}}}, nil)
 		wantDeferred(t, admit(home), 10*time.Minute)
 		s.wantStarts(t)
-	})
-}
-
-func TestHold(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		shared := new(fleetPacer)
-		s, transport := newSite(answer(200, rules)), &polite.Transport{Pacer: shared}
-		client := s.client(transport)
-		wantSent(t, errors.Join(transport.Hold(t.Context(), home, 0), get(client, home)))
-		for _, c := range [][2]time.Duration{{time.Hour, time.Hour}, {time.Minute, time.Hour}, {9 * day, day}} {
-			wantSent(t, transport.Hold(t.Context(), "https://A.test/x", c[0]))
-			wantDeferred(t, get(client, home), c[1])
-			wantDeferred(t, get(s.client(&polite.Transport{Pacer: shared}), home), c[1])
-		}
-		s.wantStarts(t, 0)
-	})
-}
-
-func TestBackOffChoosesOutcomes(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		s := newSite(answer(200, rules))
-		transport := &polite.Transport{MaxWait: -1, BackOff: func(resp *http.Response, err error) bool {
-			return errors.Is(err, io.ErrUnexpectedEOF) || err == nil && resp.StatusCode == 502
-		}}
-		client := s.client(transport)
-		s.page = answer(429, "")
-		wantSent(t, errors.Join(get(client, home), get(client, home)))
-		s.page = answer(502, "")
-		wantSent(t, get(client, home))
-		wantDeferred(t, get(client, home), 2*time.Second)
-		time.Sleep(2 * time.Second)
-		done, _ := transport.Admit(t.Context(), home)
-		done(nil, io.ErrUnexpectedEOF)
-		wantDeferred(t, get(client, home), 4*time.Second)
-	})
-}
-
-func TestHostKey(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		s := newSite(func(w http.ResponseWriter, r *http.Request) {
-			fmt.Fprintf(w, "User-agent: *\nDisallow: /%s\nCrawl-delay: %d", r.URL.Host, len(r.URL.Host)-7)
-		})
-		transport := &polite.Transport{HostKey: func(r *http.Request) string {
-			if strings.HasSuffix(r.URL.Host, ".b.test") {
-				return "b.test"
-			}
-			return ""
-		}}
-		client := s.client(transport)
-		for _, url := range []string{"http://xxxxx.b.test/", "http://y.b.test/xxxxx.b.test", "http://z.b.test/", home, "http://c.test/"} {
-			wantSent(t, get(client, url))
-		}
-		rejection(t, get(client, "http://y.b.test/y.b.test"), polite.ErrDisallowed)
-		s.wantStarts(t, 0, 5, 6, 6, 6)
-		wantSent(t, transport.Hold(t.Context(), "http://new.b.test/", time.Hour))
-		wantDeferred(t, get(client, "http://y.b.test/"), time.Hour)
 	})
 }
 

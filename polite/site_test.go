@@ -183,3 +183,18 @@ func (s *site) wantNextFetch(t *testing.T, c *polite.Cache, d time.Duration) {
 	state(t, c)
 	s.wantFetches(t, n+1)
 }
+
+// sleepIfDeferred reports whether err is a deferral, and then sleeps until its RetryAt.
+func sleepIfDeferred(t *testing.T, err error) bool {
+	var deferred *polite.Error
+	if !errors.As(err, &deferred) {
+		wantSent(t, err)
+		return false
+	}
+	if time.Until(deferred.RetryAt) <= 0 {
+		t.Errorf("this RetryAt is not in the future: %v", err)
+		time.Sleep(time.Hour)
+	}
+	time.Sleep(time.Until(deferred.RetryAt))
+	return true
+}

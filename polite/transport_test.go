@@ -51,22 +51,6 @@ func TestThirtyHostsSixteenWorkers(t *testing.T) {
 	}
 }
 
-func TestNewClient(t *testing.T) {
-	s := newSite(answer(200, rules))
-	server := httptest.NewServer(http.HandlerFunc(s.serve))
-	defer server.Close()
-	client := polite.NewClient(agent)
-	wantSent(t, get(client, server.URL))
-	rejection(t, get(client, server.URL+"/private"), polite.ErrDisallowed)
-	equal(t, []string{s.fetches[0].UserAgent(), s.pages[0].UserAgent()}, []string{agent, agent})
-	client.Transport.(*polite.Transport).Cache.Forget(server.URL)
-	wantSent(t, get(client, server.URL))
-	s.wantFetches(t, 2)
-	p, err := new(polite.Cache).Get(t.Context(), server.URL)
-	wantSent(t, err)
-	equal(t, p.Status(), 200)
-}
-
 func TestErrorNamesTheRule(t *testing.T) {
 	s := newSite(answer(200, "User-agent: FooBot\nDisallow: /*?id=\x1b\nDisallow: /a%2Fb\nDisallow: http://bücher.test/old\n"))
 	client := s.client(&polite.Transport{})
@@ -151,90 +135,6 @@ func TestRobotsTxtIsNeverCheckedOrPaced(t *testing.T) {
 	})
 }
 
-func TestPacing(t *testing.T) {
-	for name, c := range map[string]struct {
-		file     string
-		minDelay time.Duration
-		want     []float64
-	}{
-		"none":                   {"", 0, []float64{0, 0, 0}},
-		"Crawl-delay":            {"Crawl-delay: 2.5", time.Second, []float64{0, 2.5, 5}},
-		"MinDelay":               {"Crawl-delay: 2", 3 * time.Second, []float64{0, 3, 6}},
-		"Request-rate":           {"Request-rate: 1/10s\nCrawl-delay: 2", 0, []float64{0, 10, 20}},
-		"a shorter Request-rate": {"Request-rate: 60/1m\nCrawl-delay: 2", 0, []float64{0, 2, 4}},
-		"the first valid rate":   {"Request-rate: 1/9 0800-0900\nRequest-rate: 2/8\nRequest-rate: 1/7", 0, []float64{0, 4, 8}},
-		"another agent's rate":   {"User-agent: BarBot\nRequest-rate: 1/9\nUser-agent: FooBot", 0, []float64{0, 0, 0}},
-		"another agent's":        {"User-agent: BarBot\nCrawl-delay: 9\nUser-agent: FooBot", 0, []float64{0, 0, 0}},
-	} {
-		inBubble(t, name, func(t *testing.T) {
-			s := newSite(answer(200, rules+c.file))
-			client := s.client(&polite.Transport{MinDelay: c.minDelay})
-			var wg sync.WaitGroup
-			for _, url := range []string{home, "https://a.test/", "http://A.test:80/"} {
-				wg.Go(func() { wantSent(t, get(client, url)) })
-			}
-			wg.Wait()
-			s.wantStarts(t, c.want...)
-		})
-	}
-	inBubble(t, "hops count, rejections and other hosts do not", func(t *testing.T) {
-		s := newSite(answer(200, rules))
-		client := s.client(&polite.Transport{MinDelay: time.Second})
-		rejection(t, get(client, home+"private"), polite.ErrDisallowed)
-		wantSent(t, get(client, home+"?to=/b"))
-		wantSent(t, get(client, "http://b.test/"))
-		s.wantStarts(t, 0, 1, 1)
-	})
-	inBubble(t, "the longer of two gaps", func(t *testing.T) {
-		s := newSite(answer(200, rules))
-		cache := s.cache()
-		quick, slow := s.client(&polite.Transport{Cache: cache, MinDelay: time.Second}), s.client(&polite.Transport{Cache: cache, MinDelay: 10 * time.Second})
-		for _, client := range []*http.Client{quick, slow, quick, quick} {
-			wantSent(t, get(client, home))
-		}
-		s.wantStarts(t, 0, 10, 20, 21)
-	})
-}
-
-func TestFarTurnIsDeferredAndNotTaken(t *testing.T) {
-	for name, c := range map[string]struct{ maxWait, timeout, delay time.Duration }{
-		"default MaxWait":  {0, 0, 61 * time.Second},
-		"MaxWait":          {5 * time.Second, 0, 6 * time.Second},
-		"never wait":       {-1, 0, time.Second},
-		"half the Timeout": {0, 5 * time.Second, 2501 * time.Millisecond},
-	} {
-		inBubble(t, name, func(t *testing.T) {
-			s := newSite(answer(200, fmt.Sprint(rules, "Crawl-delay: ", c.delay.Seconds())))
-			client := s.client(&polite.Transport{MaxWait: c.maxWait})
-			client.Timeout = c.timeout
-			wantSent(t, get(client, home))
-			for range 3 {
-				e := rejection(t, get(client, home), polite.ErrDeferred)
-				equal(t, []time.Duration{time.Since(s.start), time.Until(e.RetryAt)}, []time.Duration{0, c.delay})
-				equal(t, e.Decision.Allowed, true)
-			}
-			time.Sleep(c.delay)
-			wantSent(t, get(client, home))
-			s.wantStarts(t, 0, c.delay.Seconds())
-		})
-	}
-}
-
-func TestAbsurdDelay(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		s := newSite(answer(200, rules+"Crawl-delay: 1e99"))
-		client := s.client(&polite.Transport{})
-		wantSent(t, get(client, home))
-		time.Sleep(2 * day)
-		if e := rejection(t, get(client, home), polite.ErrDeferred); time.Until(e.RetryAt) != day {
-			t.Errorf("RetryAt is %v off", time.Until(e.RetryAt))
-		}
-		s.file = answer(200, rules+"Crawl-delay: 1")
-		time.Sleep(day)
-		wantSent(t, get(client, home))
-	})
-}
-
 func TestCancelWhileWaiting(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		s := newSite(answer(200, rules))
@@ -250,34 +150,6 @@ func TestCancelWhileWaiting(t *testing.T) {
 		equal(t, time.Since(s.start), time.Second)
 		wantSent(t, get(client, home))
 		s.wantStarts(t, 0, 10)
-	})
-}
-
-type pacer func(ctx context.Context, key string, gap, maxWait time.Duration) (time.Duration, bool, error)
-
-func (p pacer) Reserve(ctx context.Context, key string, gap, maxWait time.Duration) (time.Duration, bool, error) {
-	return p(ctx, key, gap, maxWait)
-}
-
-func TestPacer(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		s, down := newSite(answer(200, rules+"Crawl-delay: 2")), false
-		client := s.client(&polite.Transport{Pacer: pacer(func(ctx context.Context, key string, gap, maxWait time.Duration) (time.Duration, bool, error) {
-			equal(t, fmt.Sprint(key, " ", gap, maxWait), "xn--bcher-kva.test:81 2s 0s")
-			if down {
-				<-ctx.Done()
-				return 0, true, ctx.Err()
-			}
-			return 7 * time.Second, true, nil
-		})})
-		wantSent(t, get(client, "http://bücher.test:81/"))
-		down = true
-		time.Sleep(2 * time.Second)
-		e := rejection(t, get(client, "http://bücher.test:81/"), polite.ErrDeferred)
-		if !e.RetryAt.After(time.Now()) || !strings.HasSuffix(e.Error(), "the pacer is unreachable: context deadline exceeded") {
-			t.Errorf("got %v", e)
-		}
-		s.wantStarts(t, 7)
 	})
 }
 

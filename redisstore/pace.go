@@ -15,7 +15,7 @@ import (
 
 // The braces keep the keys of one script call on one node of a cluster.
 const (
-	hostPrefix = "robots:{pace}:host:"
+	hostPrefix = "robots:{pace}:host:" // it is only read
 	fleetKey   = "robots:{pace}:fleet"
 )
 
@@ -52,7 +52,7 @@ func (s *Store) run(ctx context.Context, key, action string, length, maxWait tim
 	if length > 0 {
 		micros = (length - 1).Microseconds() + 1 // rounded up
 	}
-	m := s.memory
+	m := &s.memory
 	m.mu.Lock()
 	heard, lastLoss, lossBefore := m.heard, m.lastLoss, m.lossBefore
 	m.mu.Unlock()

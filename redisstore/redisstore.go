@@ -25,13 +25,13 @@ const filePrefix = "robots:file:"
 // A Store keeps files, and hosts' turns and holds, in Redis. It is safe for concurrent use.
 type Store struct {
 	client redis.Cmdable
-	memory *memory
+	memory memory
 }
 
 // New returns a Store that uses client, which stays the caller's to close.
 // Without ContextTimeoutEnabled, the client ignores the deadlines of contexts.
 func New(client redis.Cmdable) *Store {
-	return &Store{client: client, memory: new(memory)}
+	return &Store{client: client}
 }
 
 // Get returns the value for key, or nil, nil if there is none.

@@ -78,7 +78,7 @@ func TestValues(t *testing.T) {
 	wantTurn(t, s, "k", time.Hour, 0, 0, true)
 	keys := client.Keys(t.Context(), "*").Val()
 	slices.Sort(keys)
-	if want := []string{"robots:file:k", "robots:{pace}:fleet", "robots:{pace}:host:k"}; !slices.Equal(keys, want) {
+	if want := []string{"robots:file:k", "robots:{pace}:fleet"}; !slices.Equal(keys, want) {
 		t.Errorf("the keys are %q", keys)
 	}
 	for _, key := range keys {
@@ -395,25 +395,30 @@ func TestSharesAFleetWithVersion2(t *testing.T) {
 	}
 }
 
-// testdata/v1.lua is the script of release 37186af, which may still run on other machines.
-func TestSharesAFleetWithVersion1(t *testing.T) {
+// testdata/v1.lua is the script of release 37186af, which keeps each host's turn in a key of its own.
+func TestTurnsOfVersion1Open(t *testing.T) {
 	source, err := os.ReadFile("testdata/v1.lua")
 	must(t, err)
 	client := server(t)
-	old := func(hours float64) {
-		t.Helper()
-		reply, err := client.Eval(t.Context(), string(source), []string{"robots:{pace}:host:a", "robots:{pace}:fleet"},
-			hour.Microseconds(), always.Microseconds(), 0, 0).Int64Slice()
-		must(t, err)
-		if got := math.Round(float64(reply[0]) / float64(hour.Microseconds())); got != hours {
-			t.Errorf("version 1 waits %vh, want %vh", got, hours)
-		}
+	for range 2 {
+		must(t, client.Eval(t.Context(), string(source), []string{"robots:{pace}:host:a", "robots:{pace}:fleet"},
+			hour.Microseconds(), always.Microseconds(), 0, 0).Err())
 	}
 	s := redisstore.New(client)
-	old(0)
-	wantTurn(t, s, "a", hour, always, 1, true)
-	old(2)
-	wantTurn(t, s, "a", hour, always, 3, true)
+	wantTurn(t, s, "a", hour, always, 2, true)
+	wantTurn(t, s, "a", hour, always, 3, true) // the old key is still there, and no longer counts
+}
+
+func TestFleetWritesNoKeyForEachHost(t *testing.T) {
+	client := server(t)
+	s := redisstore.New(client)
+	for i := range 10 {
+		wantTurn(t, s, fmt.Sprint(i), hour, 0, 0, true)
+		wantHold(t, s, fmt.Sprint(i), hour, 1)
+	}
+	if keys := client.Keys(t.Context(), "*").Val(); len(keys) != 1 {
+		t.Errorf("the keys are %q", keys)
+	}
 }
 
 func TestIdleHostsAreDropped(t *testing.T) {

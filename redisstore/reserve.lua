@@ -72,7 +72,7 @@ end
 if callerHeard > 0 and callerHeard < born then
   floor = math.max(floor, born)
 end
--- Releases that book turns ahead may have set a floor that is far off.
+-- A stored floor may be far off, and would then stall every host.
 floor, last = math.min(floor, born + minute), math.max(last, now, born)
 
 local wait, changed = 0, false
@@ -81,8 +81,8 @@ if action == 'hold' then
   heldUntil = math.max(heldUntil, now + length)
   wait = heldUntil - now
 else
-  -- The first release keeps each host's turn in a key of its own. Both are read
-  -- and written, so that the two can share a fleet.
+  -- In version 1 of the stored format, a host's turn is in a key of its own.
+  -- Such a key still counts until it expires, but none is ever written.
   local ownStart, ownGap = readNumbers(ownKey, 'start', 'gap')
   if ownStart > start then
     start, lastGap = ownStart, ownGap
@@ -100,8 +100,6 @@ else
   end
   if wait <= maxWait then
     start, lastGap, changed = now + wait, length, true
-    redis.call('HSET', ownKey, 'start', start, 'gap', length)
-    redis.call('PEXPIRE', ownKey, whole(math.ceil((wait + length) / 1000) + 60000))
   end
 end
 

@@ -98,3 +98,27 @@ func TestDamageCostsOneEntry(t *testing.T) {
 		}
 	}
 }
+
+func TestStrayMarksLoseAndAddNoEntry(t *testing.T) {
+	item := func(title, link string) string {
+		return "<item><title>" + title + "</title><link>" + link + "</link></item>"
+	}
+	feed := func(opener string) string {
+		return "<rss>" + item("x "+opener+" y", "1") + item("z", "2") + item("w ?> v", "3") + "</rss>"
+	}
+	const old, live = "<sitemap><loc>old</loc></sitemap>", "<url><loc>1</loc></url>"
+	for text, want := range map[string]string{
+		feed("<?"): "1 2 3", feed("<?="): "1 2 3", feed("<?why,"): "1 2 3",
+		urlset("1") + "<!-- <sitemapindex>" + old + "<!-- note -->" + old + "</sitemapindex> -->":                  "1",
+		urlset("1") + "<!-- <sitemapindex><!-- a -->" + old + "<!-- b <!-- c --> -->" + old + "</sitemapindex>-->": "1",
+		urlset("1") + "<!-- <sitemapindex>" + old + "<!-- note -->":                                                "1",
+		"<!-- <sitemapindex>" + old + "<!-- note -->" + old + "</sitemapindex> -->" + urlset("1"):                  "1",
+		"<urlset><!-- " + old + "<!-- note -->" + old + " gone -->" + live + "</urlset>":                           "1",
+		"<urlset><!-- lost " + live + "<!-- note --><url><loc>2</loc><t>a --> b</t></url></urlset>":                "1 2",
+	} {
+		entries, err := readAll(t, strings.NewReader(text))
+		if got := strings.Join(locs(entries), " "); got != want || err != nil {
+			t.Errorf("%s: %q, %v", text, got, err)
+		}
+	}
+}

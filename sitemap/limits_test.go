@@ -129,3 +129,36 @@ func BenchmarkRead(b *testing.B) {
 		})
 	}
 }
+
+// Memory that is allocated stands in for time, since resolving a URL copies it.
+func TestLongBaseCostsLinearTime(t *testing.T) {
+	root := `<urlset xml:base="http://a.test/` + strings.Repeat("a/", 30_000) + `">`
+	for repeated, wantErr := range map[string]string{`<a xml:base="b"/>`: "", `<url xml:base="b"><loc>/c</loc></url>`: "xml:base"} {
+		var err error
+		allocated := fixture.Allocated(func() { _, err = readAll(t, strings.NewReader(root+strings.Repeat(repeated, 2000)+"</urlset>")) })
+		wantError(t, err, wantErr)
+		if allocated > 300<<20 {
+			t.Errorf("%s: %d MiB", repeated, allocated>>20)
+		}
+	}
+}
+
+func TestEveryPartOfABaseCountsTowardsItsLimit(t *testing.T) {
+	long := strings.Repeat("a", 60_000)
+	for _, base := range []string{"http://" + long + "@a.test/", "http://u:" + long + "@a.test/", long + "://a.test/", "http://a.test/" + strings.Repeat("%2F", 20_000) + "/"} {
+		entries, err := readAll(t, strings.NewReader(`<urlset xml:base="`+base+`">`+strings.Repeat("<url><loc>b</loc></url>", 1000)+"</urlset>"))
+		wantError(t, err, "xml:base")
+		if size := len(strings.Join(locs(entries), "")); size > 20<<20 {
+			t.Errorf("%.20s: %d MiB of URLs", base, size>>20)
+		}
+	}
+}
+
+func TestLocsOfOneEntryWaitForItsFieldsUpToALimit(t *testing.T) {
+	for n, want := range map[int]int{16: 16, 17: 1, 40: 8} {
+		entries, err := readAll(t, strings.NewReader("<urlset><url>"+strings.Repeat("<loc>a</loc>", n)+"<lastmod>2020</lastmod></url></urlset>"))
+		wantError(t, err, "")
+		equal(t, len(entries), n)
+		equal(t, len(slices.DeleteFunc(entries, func(e sitemap.Entry) bool { return e.LastMod.IsZero() })), want)
+	}
+}

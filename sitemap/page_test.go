@@ -62,3 +62,12 @@ func TestOnlyReadPagesPaysForExtensions(t *testing.T) {
 		wantError(t, err, "extensions are larger than the limit of 1 MiB")
 	}
 }
+
+func TestExtensionsOfOtherVocabulariesAreIgnored(t *testing.T) {
+	const extensions = `<x:image><x:loc>i</x:loc></x:image><x:link hreflang="de" href="l"/><x:video><x:title>v</x:title></x:video><x:news><x:title>n</x:title></x:news>` +
+		`<i:image><x:loc>i</x:loc><x:other><i:loc>i</i:loc></x:other><i:loc>ours</i:loc></i:image>`
+	for p, err := range sitemap.ReadPages(strings.NewReader(`<urlset xmlns:x="urn:other" xmlns:i="https://www.google.com/schemas/sitemap-image/1.1"><url><loc>a</loc>` + extensions + "</url></urlset>")) {
+		wantError(t, err, "")
+		equal(t, p, sitemap.Page{Entry: sitemap.Entry{Loc: "a", Priority: 0.5}, Images: []sitemap.Image{{Loc: "ours"}}})
+	}
+}

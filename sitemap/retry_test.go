@@ -89,22 +89,6 @@ func TestWalkThatFetchesAsItGoes(t *testing.T) {
 	}
 }
 
-func TestLargeSitemapLeavesNothingOpen(t *testing.T) {
-	text := urlset(a+strings.Repeat("a", 900_000), a+strings.Repeat("b", 900_000), a+strings.Repeat("c", 900_000), b)
-	for _, canWrite := range []bool{true, false} {
-		dir := t.TempDir()
-		t.Setenv("TMPDIR", filepath.Join(dir, map[bool]string{false: "missing"}[canWrite]))
-		s, sizes := &site{files: map[string]string{"/": text}}, []int{}
-		for e, err := range sitemap.Walk(t.Context(), &http.Client{Transport: s}, home+"/") {
-			wantError(t, err, "")
-			equal(t, s.open == 0, canWrite)
-			sizes = append(sizes, len(e.Loc)-len(a))
-		}
-		left, _ := os.ReadDir(dir)
-		equal(t, append(sizes, s.open, len(left)), []int{900_000, 900_000, 900_000, 0, 0, 0})
-	}
-}
-
 func TestWalkerMaxWait(t *testing.T) {
 	for maxWait, want := range map[time.Duration]string{0: "Walker.MaxWait (2m0s)", -1: "429", 9 * time.Minute: "Walker.MaxWait (9m0s)", 10 * time.Minute: ""} {
 		synctest.Test(t, func(t *testing.T) {
@@ -152,5 +136,20 @@ func TestWalkKeepsItsPlaceBehindACrowdOfItsOwnPages(t *testing.T) {
 		}
 		workers.Wait()
 		equal(t, pages, 1000)
+	})
+}
+
+// Each hop is deferred, so the client never sees more than one redirect.
+func TestEndlessDeferredRedirectsEnd(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		hops := 0
+		got := walk(t, &polite.Transport{MinDelay: 90 * time.Second, Base: fixture.Fake(func(w http.ResponseWriter, r *http.Request) {
+			if hops++; r.URL.Path != "/robots.txt" && hops < 100 {
+				http.Redirect(w, r, r.URL.Path+"x", http.StatusFound)
+			}
+		})}, home+"/")
+		if len(got) != 1 || !strings.Contains(got[0], "MaxWait") || hops < 11 || hops > 14 {
+			t.Errorf("%q after %d requests", got, hops)
+		}
 	})
 }

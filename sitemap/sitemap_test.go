@@ -302,3 +302,19 @@ func FuzzRead(f *testing.F) {
 		equal(t, againErr == nil, err == nil)
 	})
 }
+
+func TestDatesAsProgramsPrintThem(t *testing.T) {
+	for text, want := range map[string]string{
+		"2026-03-04 10:00:00 UTC": "2026-03-04T10:00:00Z", "2026-3-4": "2026-03-04T00:00:00Z", "2026-3-14T9:5:7+01:00": "2026-03-14T08:05:07Z",
+		"Wed Mar 04 2026 10:00:00 GMT+0100 (CET)": "2026-03-04T09:00:00Z", "2026-03-04 10:00:00.5 +0100 CET": "2026-03-04T09:00:00Z",
+		"2026-13-4": "0001-01-01T00:00:00Z", "03/04/2026": "0001-01-01T00:00:00Z",
+	} {
+		date := "<publication_date>" + text + "</publication_date>"
+		for p, err := range sitemap.ReadPages(strings.NewReader("<urlset><url><loc>a</loc><lastmod>" + text + "</lastmod><news>" + date + "</news><video>" + date + "</video></url></urlset>")) {
+			wantError(t, err, "")
+			for _, got := range []time.Time{p.LastMod, p.News.Published, p.Videos[0].Published} {
+				equal(t, got.UTC().Format(time.RFC3339), want)
+			}
+		}
+	}
+}

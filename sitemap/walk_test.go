@@ -265,3 +265,31 @@ func TestWalkFromRobotsTxt(t *testing.T) {
 	}
 	equal(t, walk(t, new(site), home+"/robots.txt"), []string{home + "/robots.txt: sitemap: HTTP 404 Not Found"})
 }
+
+func TestOwnHostLacksOnlyItsScheme(t *testing.T) {
+	s := &site{files: map[string]string{
+		"/maps/index.xml": "<sitemapindex><sitemap><loc>a.test/maps/s.xml</loc></sitemap><sitemap><loc>A.test/list</loc></sitemap></sitemapindex>",
+		"/maps/s.xml":     urlset("a.test/a", "www.a.test/b?c", "a.test:81", "a.test.html", "b.test/a", "me@a.test/a"),
+		"/list":           "a.test/c\n",
+	}}
+	equal(t, walk(t, s, home+"/maps/index.xml"), []string{
+		home + "/a", "http://www.a.test/b?c", home + ":81", home + "/maps/a.test.html", home + "/maps/b.test/a", home + "/maps/me@a.test/a", home + "/c"})
+}
+
+func TestWalkEndsWithItsContextBetweenEntries(t *testing.T) {
+	var zipped bytes.Buffer
+	z := gzip.NewWriter(&zipped)
+	io.WriteString(z, "<urlset><url><loc>a</loc></url>"+strings.Repeat(`<a xml:base="b"/>`, 200_000))
+	z.Close()
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	var last error
+	allocated := fixture.Allocated(func() {
+		for _, last = range sitemap.Walk(ctx, &http.Client{Transport: &site{files: map[string]string{"/": zipped.String()}}}, home+"/") {
+			cancel()
+		}
+	})
+	if !errors.Is(last, context.Canceled) || allocated > 512<<10 {
+		t.Errorf("%v, after %d bytes", last, allocated)
+	}
+}
