@@ -302,6 +302,7 @@ func TestLongerRuleWinsAtEveryLength(t *testing.T) {
 }
 
 const amazonbot = "Mozilla/5.0 (Macintosh; Intel Mac OS X 10_10_1) AppleWebKit/600.2.5 (KHTML, like Gecko) " +
+	"Version/8.0.2 Safari/600.2.5 (Amazonbot/0.1; +https://developer.amazon.com/support/amazonbot)"
 
 // refusedBy checks that line, or no line if it is 0, refuses target to agent.
 func refusedBy(t *testing.T, line int, text, agent, target string) {

@@ -1,6 +1,7 @@
 package robots_test
 
 import (
+	"bytes"
 	"encoding/binary"
 	"errors"
 	"fmt"

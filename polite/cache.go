@@ -121,9 +121,10 @@ func (c *Cache) Get(ctx context.Context, rawURL string) (*robots.Policy, error) 
 
 // A caller is what the Transport that asks for a file lends to the Cache.
 type caller struct {
-	base     http.RoundTripper // for a Cache without a Client
-	observe  func(Event)       // for a Cache without an Observe
-	isPublic bool              // the file must not be fetched from an internal address
+	base     http.RoundTripper        // for a Cache without a Client
+	observe  func(Event)              // for a Cache without an Observe
+	isPublic bool                     // the file must not be fetched from an internal address
+	exempt   func(*http.Request) bool // picks requests that may go inside anyway; it may be nil
 
 	// mayFetch, if not nil, is asked before a renewal begins, under the Cache's lock.
 	// It returns the function to call when the renewal ends, or nil for "not now".

@@ -54,6 +54,9 @@ func (c *Cache) join(ctx context.Context, k key, old *entry, forgotten instant, 
 	if from.isPublic {
 		chain.MakePublic()
 	}
+	if from.exempt != nil {
+		chain.Exempt(from.exempt)
+	}
 	ctx, cancel := context.WithCancel(guard.With(untraced{context.WithoutCancel(ctx)}, chain))
 	f := &flight{callers: 1, cancel: cancel, isPublic: from.isPublic, done: make(chan struct{})}
 	k.site, k.address = k.clone(), strings.Clone(k.address)

@@ -147,3 +147,13 @@ func TestRedirectThatTheTransportDidNotSeeCountsAsPublic(t *testing.T) {
 	wantRefused(t, get(client, home+"?cached=http://inside.test/"))
 	wantSent(t, get(client, "http://inside.test/?cached=/next"))
 }
+
+func TestFileMayLeadToAnExemptAddress(t *testing.T) {
+	n := fixture.NewNetwork(t, false, func(w http.ResponseWriter, r *http.Request) {
+		if r.Host == "a.test" && r.URL.Path == "/robots.txt" {
+			http.Redirect(w, r, "//inside.test/robots.txt", http.StatusFound)
+		}
+	})
+	isOwn := func(r *http.Request) bool { return r.URL.Host == "inside.test" }
+	wantSent(t, get(&http.Client{Transport: &polite.Transport{Base: n, Exempt: isOwn}}, home))
+}

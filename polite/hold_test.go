@@ -3,8 +3,11 @@ package polite_test
 // This file is about which answers hold a host, and for how long.
 
 import (
+	"errors"
 	"fmt"
+	"io"
 	"net/http"
+	"sync"
 	"testing"
 	"testing/synctest"
 	"time"

@@ -208,3 +208,17 @@ func TestForgottenHostKeepsTheFleetsTurn(t *testing.T) {
 		t.Errorf("its delay ends after %v", end.since(1))
 	}
 }
+
+func TestRefusalAtTheOldLimitClearsTheDoubts(t *testing.T) {
+	const limit, pace = 100 * time.Millisecond, 150 * time.Millisecond
+	e := ease{phase: keeping, tooShort: limit}
+	for range 2 * maxDoubts {
+		e.tooShort = limit
+		e.keep(pace, pace) // the delay was still long, which is a doubt that it helps
+		e.tooShort = limit
+		e.keep(limit, pace)
+		if e.phase != keeping {
+			t.Fatal("doubts that were each cleared added up, and the delay was dropped")
+		}
+	}
+}

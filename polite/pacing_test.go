@@ -1,10 +1,7 @@
 package polite_test
 
 import (
-	"context"
-	"errors"
 	"fmt"
-	"io"
 	"net/http"
 	"sync"
 	"testing"
@@ -122,7 +119,6 @@ func TestHostsWithoutADelayAreDroppedFirst(t *testing.T) {
 		wantSent(t, get(slow, "http://new.test/"))
 	})
 }
-
 
 func TestPacing(t *testing.T) {
 	for name, c := range map[string]struct {

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net"
 	"net/http"
 	"regexp"
 	"slices"
@@ -44,7 +45,10 @@ func fetch(ctx context.Context, client *http.Client, url string) (*http.Response
 		resp, err := client.Do(req)
 		var wait time.Duration // after a failure there is none: the client waits out the hold
 		var unsent *polite.Error
+		var dns *net.DNSError
 		switch {
+		case errors.As(err, &dns) && dns.IsNotFound:
+			return nil, err // the domain is gone, so its robots.txt will stay unreachable
 		case errors.Is(err, polite.ErrDeferred) && errors.As(err, &unsent):
 			wait = time.Until(unsent.RetryAt)
 			if unsent.URL != req.URL.Redacted() { // a redirect had to wait, and may be part of a loop
@@ -125,7 +129,7 @@ func TestFirstRecipe(t *testing.T) {
 	}{
 		"a redirect that must wait": {file: answer(200, rules+"Crawl-delay: 100"), path: "?to=/b", within: 100 * time.Second},
 		"a disallowed page":         {file: answer(200, rules), path: "private", wantErr: "disallowed"},
-		"a dead domain":             {file: answer(500, ""), wantErr: "unreachable", within: 7 * time.Minute},
+		"a site that is down":       {file: answer(500, ""), wantErr: "unreachable", within: 7 * time.Minute},
 		"a loop that must wait":     {file: answer(200, rules+"Crawl-delay: 100"), page: bounce, wantErr: "deferred", within: 10 * time.Minute},
 		"one 502 on robots.txt":     {file: failsFirst(502), within: time.Minute},
 		"a 502":                     {file: answer(200, rules), page: failsFirst(502), within: 2 * time.Second},
@@ -271,4 +275,13 @@ func TestRecipeFor403KeepsEveryOtherHold(t *testing.T) {
 			}
 		}
 	}
+}
+
+func TestFirstRecipeGivesUpAtOnceOnADomainThatIsGone(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		start, gone := time.Now(), web(func() (string, error) { return "", &net.DNSError{IsNotFound: true} })
+		if err := finish(fetch(t.Context(), &http.Client{Transport: &polite.Transport{Base: gone}}, home)); err == nil || time.Since(start) > 0 {
+			t.Errorf("after %v: %v", time.Since(start), err)
+		}
+	})
 }

@@ -83,7 +83,8 @@ type Transport struct {
 	PublicOnly bool
 
 	// Exempt, if not nil, picks requests to send unchecked and unpaced, such as
-	// those to your own hosts. They may go to internal addresses. It is asked again for each redirect.
+	// those to your own hosts. They may go to internal addresses.
+	// It is asked again for each redirect, also for those of robots.txt.
 	Exempt func(*http.Request) bool
 
 	// Observe, if not nil, is told of each [Event]. It is called from many
@@ -122,7 +123,7 @@ func (t *Transport) isExempt(req *http.Request) bool { return t.Exempt != nil &&
 // fetches the file as that request would, and its results are like those of [Cache.Get].
 // Under PublicOnly, it also fails for a site at an internal address.
 func (t *Transport) Policy(ctx context.Context, rawURL string) (*robots.Policy, error) {
-	from := caller{base: t.base(), observe: t.Observe, isPublic: t.startsPublic(ctx)}
+	from := caller{base: t.base(), observe: t.Observe, isPublic: t.startsPublic(ctx), exempt: t.Exempt}
 	return t.cache().policy(ctx, rawURL, cmp.Or(t.cache().UserAgent, t.UserAgent), from)
 }
 

@@ -112,7 +112,7 @@ func (v *visit) entry() (*entry, error) {
 	}
 	ctx, hosts, hash := v.req.Context(), &v.cache.hosts, v.hash
 	fetch := need{maxInFlight: v.need.maxInFlight, isBrief: v.need.isBrief, isFetch: true}
-	from := caller{base: v.t.base(), observe: v.t.Observe, isPublic: v.isPublic}
+	from := caller{base: v.t.base(), observe: v.t.Observe, isPublic: v.isPublic, exempt: v.t.Exempt}
 	from.mayFetch = func() func() { return hosts.startFetch(hash, fetch) }
 	isNew := v.checked == nil
 	for {

@@ -1,5 +1,18 @@
 package sitemap_test
 
+import (
+	"io"
+	"net/http"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"testing"
+
+	"github.com/robots/robots/internal/fixture"
+	"github.com/robots/robots/sitemap"
+)
+
 func TestWalkPassesAFirewallThatWantsAccept(t *testing.T) {
 	equal(t, walk(t, fixture.Fake(func(w http.ResponseWriter, r *http.Request) {
 		if r.Header.Get("Accept") != "*/*" {

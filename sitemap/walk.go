@@ -73,6 +73,7 @@ type Walker struct {
 
 	// MaxWait is how long to wait for one sitemap that a polite client defers, or that
 	// answers 429 or 503. Zero means 2 minutes, and a negative value means no wait.
+	// With zero, a wait for room among a polite client's requests in flight does not count.
 	MaxWait time.Duration
 }
 

@@ -1,6 +1,8 @@
 package sitemap_test
 
 import (
+	"bytes"
+	"compress/gzip"
 	"context"
 	"errors"
 	"fmt"

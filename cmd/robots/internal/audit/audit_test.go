@@ -118,3 +118,19 @@ func TestHostIsProbedWithThePageThatItServedBest(t *testing.T) {
 		}
 	}
 }
+
+func TestProbesTakeTurnsSinceEitherPageMayBeBroken(t *testing.T) {
+	h := newHost()
+	h.home = "/"
+	for range 2 {
+		h.addPage(0)
+	}
+	h.noteAnswer("/good", &http.Response{StatusCode: 200}, false)
+	var probes []string
+	for range 5 {
+		h.noteAnswer("/broken", &http.Response{StatusCode: 503}, false)
+		page, _ := h.soundPage(false)
+		probes = append(probes, page)
+	}
+	equal(t, probes, "", "/good", "/", "/good", "/")
+}
