@@ -1,9 +1,11 @@
 package robots_test
 
 import (
+	"context"
 	"fmt"
 	"io"
 	"net/http"
+	"net/url"
 	"slices"
 	"strings"
 	"testing"
@@ -91,4 +93,29 @@ func TestRefusalSparesOtherRequestsOnItsConnection(t *testing.T) {
 	if body, err := io.ReadAll(resp.Body); string(body) != "the end" || slices.Contains(n.Requests(), "inside.test/robots.txt") {
 		t.Errorf("got %q, %v after %q", body, err, n.Requests())
 	}
+}
+
+func TestBaseThatIgnoresCancellationIsGuarded(t *testing.T) {
+	fixture.OnEachNetwork(t, leadsOn, func(t *testing.T, n *fixture.Network, base http.RoundTripper) {
+		detached := fixture.RoundTripper(func(req *http.Request) (*http.Response, error) {
+			return base.RoundTrip(req.WithContext(context.WithoutCancel(req.Context())))
+		})
+		for range 20 { // every other time, the connection is in the pool
+			wantLastHop(t, n, detached, "a.to.inside.test", true)
+			wantLastHop(t, n, detached, "a.to.inside.test", true)
+			wantLastHop(t, n, detached, "inside.test", false)
+		}
+	})
+}
+
+func TestTunnelThatAnotherRequestOpenedIsKnownForAProxy(t *testing.T) {
+	n := fixture.NewNetwork(t, true, leadsOn)
+	n.UseProxy(t)
+	n.Proxy = http.ProxyURL(&url.URL{Scheme: "http", Host: "inside-proxy.test:3129"}) // no other test has seen this one
+	resp, err := (&http.Client{Transport: n}).Get("https://a.to.address.test/robots.txt?to=")
+	if err != nil {
+		t.Fatal(err)
+	}
+	resp.Body.Close()
+	wantLastHop(t, n, n.Transport, "a.to.address.test", true)
 }

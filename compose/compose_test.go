@@ -201,3 +201,12 @@ func TestSitemapWithAPasswordIsAnErrorThatHidesIt(t *testing.T) {
 		}
 	}
 }
+
+func TestSecondSpellingOpensNothingThatIsClosed(t *testing.T) {
+	g := compose.Group{Agents: []string{"*"}, Allow: []string{compose.Literal("/a$")}, Disallow: []string{"/a$b"}}
+	text, err := compose.File{Groups: []compose.Group{g}}.MarshalText()
+	if err != nil {
+		t.Fatal(err)
+	}
+	robotstest.Check(t, robots.Parse(bytes.NewReader(text)), "FooBot", map[string]bool{"/a$b": false})
+}

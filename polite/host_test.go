@@ -222,3 +222,30 @@ func TestRefusalAtTheOldLimitClearsTheDoubts(t *testing.T) {
 		}
 	}
 }
+
+func TestGuessIsNeverSoSoonThatACallerSpins(t *testing.T) {
+	for _, c := range []struct {
+		h     host
+		ahead int
+		want  time.Duration
+	}{
+		{host{started: 1}, 0, time.Millisecond}, // this one is known
+		{host{started: 1}, 2, jitter},
+		{host{heldUntil: 5, holdIsGuess: true}, 0, jitter},
+	} {
+		if w := c.h.turnAway(1, need{delay: time.Millisecond}, c.ahead); w.length != c.want {
+			t.Errorf("%+v: %v", c, w.length)
+		}
+	}
+}
+
+func TestOnlyADelayThatBrokenPagesMayHaveTaughtDefersNoCrowd(t *testing.T) {
+	var h host
+	queued := func() time.Duration { return h.waitWith(1, need{isPatient: true}, 100, time.Second).length }
+	h.noteOverload(1, 1, 1)
+	afterOverload := queued()
+	h.noteRefusal(1, 1, 2, 0)
+	if afterOverload != firstHold || queued() != firstHold+100*time.Second {
+		t.Errorf("the wait is %v after a 502, and %v after a 429", afterOverload, queued())
+	}
+}

@@ -115,3 +115,32 @@ func TestSlowUploadIsNoSilence(t *testing.T) {
 		equal(t, time.Since(s.start), 8*time.Minute)
 	})
 }
+
+// A pipe is a body that can be written to, as that of an upgraded connection can.
+type pipe struct {
+	io.ReadCloser
+	io.Writer
+}
+
+func TestIdleUpgradeAndLateUploadAreNoSilence(t *testing.T) {
+	for _, isUpgrade := range []bool{true, false} {
+		synctest.Test(t, func(t *testing.T) {
+			base := roundTripper(func(req *http.Request) (*http.Response, error) {
+				go io.Copy(io.Discard, req.Body) // it goes on after the header has come
+				if isUpgrade {
+					return &http.Response{StatusCode: 101, Body: pipe{dripping(req.Context(), 2*time.Hour), io.Discard}}, nil
+				}
+				return &http.Response{StatusCode: 200, Body: dripping(req.Context(), time.Hour)}, nil
+			})
+			transport := &polite.Transport{Cache: newSite(answer(200, rules)).cache(), Base: base}
+			resp, err := transport.RoundTrip(newRequest(t, http.MethodPost, home, dripping(t.Context(), time.Second)))
+			if err != nil {
+				t.Fatal(err)
+			}
+			defer resp.Body.Close()
+			time.Sleep(time.Hour)
+			_, err = io.ReadAll(resp.Body)
+			wantSent(t, err)
+		})
+	}
+}

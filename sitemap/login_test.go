@@ -65,3 +65,11 @@ func TestNoErrorOrSourceHoldsAPassword(t *testing.T) {
 		}
 	}
 }
+
+func TestEachURLIsFetchedWithItsOwnLogin(t *testing.T) {
+	site := fixture.Fake(func(w http.ResponseWriter, r *http.Request) {
+		user, _, _ := r.BasicAuth()
+		io.WriteString(w, urlset("/"+user))
+	})
+	equal(t, walk(t, site, home+"/1", "http://first:pw@a.test/2", "http://second:pw@a.test/3"), []string{home + "/first", home + "/first", home + "/second"})
+}

@@ -43,6 +43,8 @@ func TestReadingFollowsTheCrawler(t *testing.T) {
 
 		{"show" + columns + "a.test.txt odd.txt", "", 0,
 			"file\tGooglebot-Image\tApplebot\tFooBot\na.test.txt\tpartly closed\tpartly closed\topen\nodd.txt\topen\tclosed\tclosed\n", ""},
+		{"show -json -", "User-agent: MJ12bot\nUser-agent: Googlebot2\nDisallow: /", 0, `{"file":"-","agents":[{"agent":"mj12bot","access":"closed"},` +
+			`{"agent":"googlebot2","access":"closed"},{"agent":"googlebot","access":"closed"}]}` + "\n", ""},
 		{"show -json odd.txt", "", 0, `{"file":"odd.txt","agents":[{"agent":"*","access":"closed"},{"agent":"googlebot","access":"open"},` +
 			`{"agent":"applebot","access":"closed"}],"group":"*","rules":[{"line":2,"key":"disallow","value":"/"}]}` + "\n", ""},
 

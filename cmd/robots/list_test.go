@@ -31,6 +31,8 @@ func TestNoRowIsLost(t *testing.T) {
 		{table, "URL,Referrer\nwww.shop.example/a," + ok, 2, "url\t*\nwww.shop.example/a\tno answer\n", `add "https://"`},
 		{table, "Pages, last week\nURL,Clicks\n/a,1", 0, "url\t*\n/a\tallowed\n", ""},
 		{table, "Pages, last week\nURL;Clicks\n/a;1", 0, "url\t*\n/a\tallowed\n", ""},
+		{table, "Property,shop,\nLanding,Clicks,Kind\n/a,1,x", 0, "url\t*\n/a\tallowed\n", ""},
+		{table, "status,request.url\n200,/a", 0, "url\t*\n/a\tallowed\n", ""},
 		{table, "Page,Landing\nHome," + ok, 0, "url\t*\n" + ok + "\tallowed\n", ""},
 		{table, "Property,shop\nDays,28\n\nLanding,Clicks\n/a,1", 0, "url\t*\n/a\tallowed\n", ""},
 		{table, "www.shop.example/a,9\n/cart,1", 2, "url\t*\nwww.shop.example/a,9\tno answer\n/cart,1\tdisallowed\n", "add a header"},

@@ -88,10 +88,13 @@ func (h *hop) refuse(conn net.Conn) {
 	h.refusal = NewError(h.req)
 	h.refusal.IsRedirect = h.refusal.IsRedirect || h.isDirect
 	h.Cancel(h.refusal)
-	// HTTP/2 looks at the context before it writes, and may be carrying others' requests. HTTP/1 does neither.
-	if !isHTTP2(conn) {
+	if !isHTTP2(conn) { // HTTP/1 writes a request even if its context has ended
 		_ = conn.Close() // it is closed even if this fails
+		return
 	}
+	// HTTP/2 does not, and its connection may be carrying others' requests. So that is closed only if
+	// the header is being put together after all, as when a wrapper has given the request another context.
+	h.trace.WroteHeaderField = func(string, []string) { _ = conn.Close() }
 }
 
 func isHTTP2(conn net.Conn) bool {

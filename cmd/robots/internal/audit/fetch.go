@@ -103,8 +103,6 @@ func (a *Auditor) try(ctx context.Context, h *host, page string, onStart func())
 // probe asks a host that keeps refusing for a page that is known to be sound, until it has served
 // two. That shows that it accepts requests at this pace. It fails once the host is given up.
 func (a *Auditor) probe(ctx context.Context, h *host) error {
-	// The page did not lead to these, so where they are must not count for its redirects.
-	ctx = guard.With(ctx, guard.From(ctx).Next())
 	for served := 0; ; {
 		sound, err := h.soundPage(served > 0)
 		if err != nil || sound == "" || served == 2 {
