@@ -9,7 +9,7 @@ import (
 
 // Bytes of heap besides text and policies. TestFootprint holds them to the real figures.
 const (
-	entryBytes       = 576 // with its place in the list
+	entryBytes       = 768 // with its place in a list, and in a map that has seen many come and go
 	errorBytes       = 256
 	certificateBytes = 2048
 )

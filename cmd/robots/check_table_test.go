@@ -70,9 +70,13 @@ func BenchmarkTable(b *testing.B) {
 	for _, f := range fixture.Corpus(b) {
 		texts = append(texts, f.Text)
 	}
-	agents := strings.Fields("Googlebot Bingbot GPTBot CCBot ClaudeBot Bytespider Amazonbot Applebot YandexBot Baiduspider AhrefsBot MJ12bot")
-	for _, sites := range []int{5000, 100_000} {
-		b.Run(fmt.Sprint("sites=", sites), func(b *testing.B) {
+	const others = " Bingbot GPTBot CCBot ClaudeBot Bytespider Amazonbot Applebot YandexBot Baiduspider AhrefsBot MJ12bot"
+	for _, c := range []struct {
+		first string // Googlebot needs each file to be read a second time
+		sites int
+	}{{"DuckDuckBot", 5000}, {"DuckDuckBot", 100_000}, {"Googlebot", 5000}, {"Googlebot", 100_000}} {
+		b.Run(fmt.Sprint(c.first, "/sites=", c.sites), func(b *testing.B) {
+			agents, sites := strings.Fields(c.first+others), c.sites
 			dir, list := savedSites(b, texts, sites, 2_000_000)
 			command := func(list []string, out io.Writer) float64 {
 				a := newApp(strings.NewReader(strings.Join(list, "\n")), out, io.Discard)

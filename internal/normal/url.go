@@ -41,6 +41,9 @@ func IsNeverSent(r rune) bool { return r <= ' ' || r == 0x7F || r == '"' || r ==
 
 // Sent returns a path or a query as a browser would send it: "/my café" is "/my%20caf%C3%A9".
 func Sent(s string) string {
+	if !strings.ContainsFunc(s, func(r rune) bool { return r >= 0x80 || IsNeverSent(r) }) {
+		return s
+	}
 	var out []byte
 	for _, c := range []byte(s) {
 		if c >= 0x80 || IsNeverSent(rune(c)) {

@@ -27,8 +27,10 @@ type Reading struct {
 
 	otherKind string // "WARC" or "markup", if the file is no robots.txt at all
 	isEmpty   bool
-	mu        sync.Mutex    // Google builds its indexes as it is asked
 	rules     *witness.File // the policy's, once they are needed
+
+	mu            sync.Mutex // guards these two, and the indexes that Google builds as it is asked
+	asked, chosen string     // the last crawler's name, and the name whose groups it got
 }
 
 // Read parses f, as Google would or as we do.
@@ -73,12 +75,14 @@ func (r *Reading) Explain(c Crawler, target string) robots.Decision {
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	name := r.Google.Choose(c.Name)
-	allowed, by, err := r.Google.Check(name, target)
+	if c.Name != r.asked { // a list asks about the same crawler again and again
+		r.asked, r.chosen = c.Name, r.Google.Choose(c.Name)
+	}
+	allowed, by, err := r.Google.Check(r.chosen, target)
 	if err != nil {
 		return robots.Decision{Err: err}
 	}
-	return robots.Decision{Allowed: allowed, Agent: name, Rule: robots.Record(by)}
+	return robots.Decision{Allowed: allowed, Agent: r.chosen, Rule: robots.Record(by)}
 }
 
 // Group returns the part of Policy that is for c.
