@@ -63,10 +63,19 @@ func (p *Policy) UnmarshalText(text []byte) error {
 	return err
 }
 
+// asWritten takes out what an editor or git may have added to text. No value changes, since each is quoted.
+func asWritten(text string) string {
+	var lines []string
+	for line := range strings.FieldsFuncSeq(text, func(c rune) bool { return c == '\r' || c == '\n' }) {
+		if line = strings.TrimSpace(line); line != "" {
+			lines = append(lines, line)
+		}
+	}
+	return strings.TrimPrefix(strings.Join(lines, "\n"), input.UTF8Mark)
+}
+
 func (p *Policy) readText(text string) error {
-	// An editor or git may have added these. No value is changed, since each is quoted.
-	text = strings.TrimPrefix(strings.TrimRight(strings.ReplaceAll(text, "\r\n", "\n"), "\n"), input.UTF8Mark)
-	first, rest, _ := strings.Cut(text, "\n")
+	first, rest, _ := strings.Cut(asWritten(text), "\n")
 	if !strings.HasPrefix(first, "robots-policy/1 ") {
 		return fmt.Errorf("it starts with %.20q, which is no version that this release knows", first)
 	}

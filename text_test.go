@@ -73,7 +73,12 @@ func TestCorpusComesBackFromJSON(t *testing.T) {
 func TestPolicyOfVersion1Opens(t *testing.T) {
 	want := answers(robots.ParseResponse("https://a.test/robots.txt", 200, strings.NewReader(everything)), nil)
 	text := fixture.Read(t, "testdata/policy-v1.txt")
-	for _, saved := range []string{text, "\uFEFF" + strings.ReplaceAll(text, "\n", "\r\n") + "\r\n"} { // the second went through an editor
+	for _, saved := range []string{
+		text, // The others went through an editor.
+		"\uFEFF" + strings.ReplaceAll(text, "\n", "\r\n") + "\r\n",
+		strings.ReplaceAll(text, "\n", "\r"),
+		strings.ReplaceAll(text, "\n", " \t\n  \n") + " ",
+	} {
 		var p robots.Policy
 		if err := p.UnmarshalText([]byte(saved)); err != nil {
 			t.Fatal(err)
