@@ -11,6 +11,8 @@ import (
 	"time"
 
 	"github.com/hashicorp/golang-lru/v2/simplelru"
+
+	"github.com/robots/robots/internal/request"
 )
 
 // A cache is not safe for concurrent use.
@@ -25,7 +27,8 @@ type cached struct {
 	err   error // why there is none
 	bytes int
 
-	fetched time.Time
+	fetched time.Time // when site came
+	asked   time.Time // when the last fetch was, which may have failed
 	lasts   time.Duration
 }
 
@@ -52,7 +55,9 @@ func (c *cache) add(key string, entry cached) {
 
 // A run may go on for days, as when another program feeds it. So a file is fetched again after a day
 // (RFC 9309 section 2.4). A site that was unreachable is tried again after a minute, and then ever less often.
+// Meanwhile its last good file serves, for up to 30 days (section 2.3.1.4).
 const (
+	maxStale        = 30 * 24 * time.Hour
 	fileLasts       = 24 * time.Hour
 	firstRetry      = time.Minute
 	lastRetry       = time.Hour
@@ -86,7 +91,7 @@ func (s *Sites) key(origin string) string {
 // lookup returns what is kept under key, and whether it may still serve. The caller holds s.mu.
 func (s *Sites) lookup(key string) (entry cached, isFresh bool) {
 	entry, _ = s.cache.entries.Get(key)
-	return entry, entry.site != nil && time.Since(entry.fetched) < entry.lasts
+	return entry, entry.site != nil && time.Since(entry.asked) < entry.lasts
 }
 
 // fresh returns the site for key if it needs no fetch, and otherwise nil.
@@ -122,20 +127,37 @@ func (s *Sites) Get(ctx context.Context, origin string) (*Site, error) {
 	s.mu.Lock()
 	close(s.loading[key])
 	delete(s.loading, key)
-	if err == nil {
-		s.cache.add(key, cached{site: site, fetched: time.Now(), lasts: lifetime(site, old.lasts)})
+	if err != nil {
+		return nil, err
 	}
-	return site, err
+	entry := old.after(site)
+	s.cache.add(key, entry)
+	return entry.site, nil
 }
 
-// lifetime returns how long site may serve, given how long the one before it did.
-func lifetime(site *Site, before time.Duration) time.Duration {
-	isUnreachable := slices.ContainsFunc(site.Readings(), func(r *Reading) bool { return r.Policy.Err() != nil })
+// after returns the entry that replaces old, which may be zero, once a fetch has given site.
+func (old cached) after(site *Site) cached {
+	now := time.Now()
+	next := cached{site: site, fetched: now, asked: now, lasts: fileLasts}
+	isGood := old.site != nil && !old.site.isDoubtful() && now.Sub(old.fetched) < maxStale
 	switch {
-	case !isUnreachable:
-		return fileLasts
-	case before == 0 || before == fileLasts:
-		return firstRetry
+	case isGood && site.isDoubtful():
+		next.site, next.fetched = old.site, old.fetched
+	case !site.isUnreachable():
+		return next
 	}
-	return min(2*before, lastRetry)
+	next.lasts = firstRetry
+	if old.lasts != 0 && old.lasts != fileLasts {
+		next.lasts = min(2*old.lasts, lastRetry)
+	}
+	return next
+}
+
+func (s *Site) isUnreachable() bool {
+	return slices.ContainsFunc(s.Readings(), func(r *Reading) bool { return r.Policy.Err() != nil })
+}
+
+// isDoubtful reports whether s may say nothing of the file, as an outage or a firewall's 403 does.
+func (s *Site) isDoubtful() bool {
+	return s.isUnreachable() || request.IsDenial(s.Readings()[0].Policy.Status())
 }

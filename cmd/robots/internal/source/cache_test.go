@@ -45,3 +45,33 @@ func TestCacheStaysWithinItsBound(t *testing.T) {
 		t.Errorf("%d sites are kept", c.entries.Len())
 	}
 }
+
+func TestLastGoodFileOutlastsAnOutageFor30Days(t *testing.T) {
+	const day = 24 * time.Hour
+	for status, want := range map[int][]int{
+		503: {200, 200, 503},
+		403: {200, 200, 403}, // a firewall's, which says nothing of the file
+		404: {404, 404, 404},
+	} {
+		synctest.Test(t, func(t *testing.T) {
+			start := time.Now()
+			sites := NewSites(&Loader{Web: fixture.Fake(func(w http.ResponseWriter, _ *http.Request) {
+				if time.Since(start) > 0 {
+					w.WriteHeader(status)
+				}
+			})}, Ways{Ours: true})
+			var got []int
+			for _, pause := range []time.Duration{day, 28 * day, day, 0} {
+				site, err := sites.Get(t.Context(), "http://a.test")
+				if err != nil {
+					t.Fatal(err)
+				}
+				got = append(got, site.Ours.Policy.Status())
+				time.Sleep(pause)
+			}
+			if !slices.Equal(got[1:], want) {
+				t.Errorf("once the site answers %d, the files that serve have the statuses %v", status, got[1:])
+			}
+		})
+	}
+}
