@@ -42,17 +42,17 @@ func (g *gauge) serve(http.ResponseWriter, *http.Request) {
 
 // atOnce asks for so many pages, each in a goroutine of its own, and returns how many were served and deferred.
 func atOnce(client *http.Client, pages int) (served, deferred int) {
-	return withWorkers(client, pages, pages)
+	return withWorkers(client, home, pages, pages)
 }
 
-// withWorkers is atOnce with so many goroutines. It tries no page again.
-func withWorkers(client *http.Client, workers, pages int) (served, deferred int) {
+// withWorkers is atOnce with so many goroutines, for the site at url. It tries no page again.
+func withWorkers(client *http.Client, url string, workers, pages int) (served, deferred int) {
 	var next, good, late atomic.Int32
 	var wg sync.WaitGroup
 	for range workers {
 		wg.Go(func() {
 			for page := next.Add(1); int(page) <= pages; page = next.Add(1) {
-				resp, err := client.Get(fmt.Sprint(home, page))
+				resp, err := client.Get(fmt.Sprint(url, page))
 				if finish(resp, err) == nil && resp.StatusCode == http.StatusOK {
 					good.Add(1)
 				} else if errors.Is(err, polite.ErrDeferred) {
@@ -207,18 +207,8 @@ func TestCrowdOnNginx(t *testing.T) {
 	defer app.Close()
 	url := fixture.Nginx(t, "limit_conn_zone $server_port zone=all:1m;",
 		"limit_conn all 10; limit_conn_status 502; location / { proxy_pass "+app.URL+"; }", map[string]string{})
-	client := polite.NewClient(agent)
-	var served atomic.Int32
-	var wg sync.WaitGroup
-	for page := range 2000 {
-		wg.Go(func() {
-			if resp, err := client.Get(fmt.Sprint(url, page)); finish(resp, err) == nil && resp.StatusCode == http.StatusOK {
-				served.Add(1)
-			}
-		})
-	}
-	wg.Wait()
-	equal(t, served.Load(), 2000)
+	served, _ := withWorkers(polite.NewClient(agent), url, 2000, 2000)
+	equal(t, served, 2000)
 }
 
 func TestMaxPerHost(t *testing.T) {

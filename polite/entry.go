@@ -113,7 +113,7 @@ func (r *renewal) renew(ctx context.Context, old *entry) (*entry, error) {
 	}
 	start := time.Now()
 	resp, unchanged, err := r.fetch(ctx, conditions, e.good.Source)
-	if refusal := new(guard.Error); errors.As(err, &refusal) && !refusal.IsRedirect {
+	if refusal := guard.RefusedStart(err); refusal != nil {
 		return nil, refusal
 	}
 	e.isInternal = resp.IsInternal

@@ -40,7 +40,7 @@ func TestLimitThatDoesNotSay429LosesFewPages(t *testing.T) {
 				inBubble(t, fmt.Sprint(status, workers, rate), func(t *testing.T) {
 					limit, start := &fixture.RateLimit{Rate: rate, Burst: 10, Latency: 30 * time.Millisecond}, time.Now()
 					client := &http.Client{Transport: &polite.Transport{Base: refusingWith(status, limit.Around(answer(200, "")))}}
-					served, deferred := withWorkers(client, workers, 2000)
+					served, deferred := withWorkers(client, home, workers, 2000)
 					slowness := time.Since(start).Seconds() / (2000 / rate)
 					t.Logf("%.1f%% were lost, in %.2f times the least time", float64(2000-served)/20, slowness)
 					if served <= 1940 || deferred > 0 || slowness > 2 {
@@ -63,7 +63,7 @@ func TestAdjacentBrokenLinksDeferNothing(t *testing.T) {
 						w.WriteHeader(http.StatusBadGateway)
 					}
 				}
-				served, deferred := withWorkers(s.newClient(), workers, 1000)
+				served, deferred := withWorkers(s.newClient(), home, workers, 1000)
 				equal(t, []int{served, deferred}, []int{990, 0})
 				// A crowd meets them out of order, and then they may pass for a limit for a while.
 				if took := time.Since(s.start); workers <= 4 && took > 90*time.Second {

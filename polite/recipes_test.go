@@ -247,7 +247,7 @@ func TestRecipeForALimitThatAnswers403(t *testing.T) {
 			if hasRecipe {
 				backOffAfter403(transport)
 			}
-			served, _ := withWorkers(&http.Client{Transport: transport}, 1, 400)
+			served, _ := withWorkers(&http.Client{Transport: transport}, home, 1, 400)
 			if hasRecipe && served < 380 || !hasRecipe && served > 50 {
 				t.Errorf("with the recipe %v: %d pages", hasRecipe, served)
 			}

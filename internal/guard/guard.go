@@ -14,6 +14,7 @@ package guard
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net/http"
 	"sync/atomic"
@@ -65,17 +66,26 @@ func From(ctx context.Context) *Chain {
 
 // An Error is a request that was not written, because it was for an internal address.
 type Error struct {
-	Host       string
-	IsRedirect bool
+	host       string
+	isRedirect bool
 }
 
 // NewError returns the error for req.
 func NewError(req *http.Request) *Error {
-	return &Error{Host: req.URL.Hostname(), IsRedirect: req.Response != nil}
+	return &Error{host: req.URL.Hostname(), isRedirect: req.Response != nil}
+}
+
+// RefusedStart returns the Error in err if that is for the URL which was asked for, and not for
+// one of its redirects. Otherwise it returns nil. Such an error says nothing of the site, which a caller may yet name.
+func RefusedStart(err error) error {
+	if refusal := new(Error); errors.As(err, &refusal) && !refusal.isRedirect {
+		return refusal
+	}
+	return nil
 }
 
 func (e *Error) Error() string {
-	return fmt.Sprintf("the host %.300q has an internal address, and this request may reach only public ones", e.Host)
+	return fmt.Sprintf("the host %.300q has an internal address, and this request may reach only public ones", e.host)
 }
 
 // A Transport guards the requests of one chain.

@@ -86,7 +86,7 @@ func (h *hop) gotConn(info httptrace.GotConnInfo) {
 // refuse keeps the request from being written to conn.
 func (h *hop) refuse(conn net.Conn) {
 	h.refusal = NewError(h.req)
-	h.refusal.IsRedirect = h.refusal.IsRedirect || h.isDirect
+	h.refusal.isRedirect = h.refusal.isRedirect || h.isDirect
 	h.Cancel(h.refusal)
 	if !isHTTP2(conn) { // HTTP/1 writes a request even if its context has ended
 		_ = conn.Close() // it is closed even if this fails

@@ -32,7 +32,7 @@ var tunnels sync.Map // of netip.AddrPort
 
 // isThroughProxy reports whether conn, which was asked for as dialed and has the given address, leads to a proxy.
 func (h *hop) isThroughProxy(dialed string, conn net.Conn, address netip.AddrPort) bool {
-	mayMislead := IsInternal(address.Addr()) && isHTTP2(conn)
+	mayMislead := isHTTP2(conn) && IsInternal(address.Addr())
 	if dialed != "" && IsForProxy(dialed, h.req.URL) {
 		if mayMislead {
 			tunnels.Store(address, true)

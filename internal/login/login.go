@@ -17,19 +17,18 @@ type Set struct {
 	users sync.Map // of *url.Userinfo, by origin
 }
 
-// Remember keeps any login in rawURL. It reports whether that is its origin's first.
-func (s *Set) Remember(rawURL string) (isNew bool) {
+// Remember keeps any login in rawURL, unless its origin has one already.
+func (s *Set) Remember(rawURL string) {
 	site, _, _ := normal.SplitURL(rawURL)
 	if !strings.Contains(site, "@") {
-		return false
+		return
 	}
 	origin, err := normal.Origin(site)
 	if err != nil {
-		return false
+		return
 	}
 	u, _ := url.Parse(site) // Origin has done so too
-	_, isKnown := s.users.LoadOrStore(origin, u.User)
-	return !isKnown
+	s.users.LoadOrStore(origin, u.User)
 }
 
 // For returns the login for an origin, or nil.

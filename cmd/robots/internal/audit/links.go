@@ -30,11 +30,11 @@ func (r *Report) addCanonical(base string, link markup.Tag) {
 	if len(r.canonicals) == maxCanonicals || !slices.Contains(rels, "canonical") {
 		return
 	}
-	c := canonical{url: r.resolve(base, href)}
 	if href == "" { // as a link it would be the page itself, but it is a template's slip
 		r.canonicals = append(r.canonicals, canonical{ignored: "it is empty"})
 		return
 	}
+	c := canonical{url: r.resolve(base, href)}
 	// In a file, a relative URL stays relative and may be sound.
 	if _, err := normal.Origin(c.url); err != nil && hasScheme.MatchString(c.url) {
 		r.canonicals = append(r.canonicals, canonical{c.url, "it is no http(s) URL"})

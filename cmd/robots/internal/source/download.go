@@ -5,7 +5,6 @@ package source
 import (
 	"bytes"
 	"context"
-	"errors"
 	"fmt"
 	"net/http"
 	"strings"
@@ -69,10 +68,7 @@ func (l *Loader) download(ctx context.Context, rawURL string, ways Ways) (d down
 		return nil
 	}
 	d.Response, d.err = request.Get(ctx, client, l.UserAgent(), d.location, nil)
-	if refusal := new(guard.Error); errors.As(d.err, &refusal) && !refusal.IsRedirect {
-		return d, refusal // that says nothing of the site, which the user may yet name
-	}
-	return d, nil
+	return d, guard.RefusedStart(d.err)
 }
 
 func (d download) file(asGoogle bool) File {
