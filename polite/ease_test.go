@@ -376,7 +376,12 @@ func TestEvenlySpacedFaultsGetOneTrial(t *testing.T) {
 	for _, pages := range []int{30, 50, 100} {
 		inBubble(t, fmt.Sprint(pages), func(t *testing.T) {
 			s := newScript(t, "", new(polite.Transport))
-			s.play("x"+strings.Repeat(".", pages), 60)
+			s.play("x"+strings.Repeat(".", pages), 20)
+			inTrial := len(s.eased)
+			s.play("x"+strings.Repeat(".", pages), 40)
+			if inTrial == 0 || len(s.eased) != inTrial {
+				t.Errorf("the delay rose %d times in the first 20 runs, and %d times in all", inTrial, len(s.eased))
+			}
 			if lost := time.Since(s.start) - 60*2*time.Second; lost > 12*time.Second || s.gap() > 0 {
 				t.Errorf("the delays were %v, and cost %v", s.eased, lost)
 			}
