@@ -10,9 +10,15 @@ import (
 	"io"
 	"net/http"
 
+	"github.com/robots/robots/internal/guard"
 	"github.com/robots/robots/internal/normal"
 	"github.com/robots/robots/internal/request"
 )
+
+// ErrInternalAddress is why a request was not sent to an internal address, such as a private or
+// link-local one: a public site led there, or polite's PublicOnly is set. Test for it with [errors.Is],
+// on a [Policy.Err] or on an error from package polite or sitemap.
+var ErrInternalAddress = guard.ErrInternal
 
 // Location returns the URL of the robots.txt that governs rawURL, an http or
 // https URL. All spellings of an origin give the same result: the host is in
@@ -34,7 +40,7 @@ func Location(rawURL string) (string, error) {
 //
 // A nil client means [http.DefaultClient]. If the client has no Timeout, the fetch ends
 // after 30 seconds. If it follows no redirects, a file that redirects is unreachable.
-// So is one that a public site redirects to an internal address, where nothing is sent.
+// So is one that a public site redirects to an internal address; see [ErrInternalAddress].
 func Fetch(ctx context.Context, client *http.Client, userAgent, rawURL string) (*Policy, error) {
 	location, err := Location(rawURL)
 	if err != nil {

@@ -59,8 +59,9 @@ type Cache struct {
 
 	owner *Transport // the one that NewClient made it for, or nil
 
-	once  sync.Once
-	hosts hostTable
+	once    sync.Once
+	hosts   hostTable
+	guarded guardedURLs
 
 	mu      sync.Mutex
 	entries *simplelru.LRU[key, *entry]
@@ -121,10 +122,9 @@ func (c *Cache) Get(ctx context.Context, rawURL string) (*robots.Policy, error) 
 
 // A caller is what the Transport that asks for a file lends to the Cache.
 type caller struct {
-	base     http.RoundTripper        // for a Cache without a Client
-	observe  func(Event)              // for a Cache without an Observe
-	isPublic bool                     // the file must not be fetched from an internal address
-	exempt   func(*http.Request) bool // picks requests that may go inside anyway; it may be nil
+	base    http.RoundTripper // for a Cache without a Client
+	observe func(Event)       // for a Cache without an Observe
+	chain   guard.Chain       // says where the file may be fetched from
 
 	// mayFetch, if not nil, is asked before a renewal begins, under the Cache's lock.
 	// It returns the function to call when the renewal ends, or nil for "not now".
@@ -171,8 +171,8 @@ func (c *Cache) entry(ctx context.Context, k key, from caller) (*entry, error) {
 			return nil, nil
 		}
 		e, err := c.await(ctx, k, f)
-		if f.isPublic && !from.isPublic && errors.As(err, new(*guard.Error)) {
-			continue // another caller's fetch was refused, and this one's would not be
+		if f.reach > from.chain.Reach && errors.Is(err, guard.ErrInternal) {
+			continue // another caller's fetch was refused, and this one's may not be
 		}
 		if err != nil || e.lastForget >= forgotten { // or else the fetch began before Forget was called
 			return e, err
@@ -220,7 +220,7 @@ func (c *Cache) add(k key, e *entry) {
 
 // trim evicts entries until all fits in MaxBytes. The caller holds c.mu.
 func (c *Cache) trim() {
-	for c.entries.Len() > 1 && c.bytes+c.hosts.bytes()+c.forgotten.bytes.Load()+c.retries.bytes.Load() > c.maxBytes() {
+	for c.entries.Len() > 1 && c.bytes+c.hosts.bytes()+c.guarded.bytes()+c.forgotten.bytes.Load()+c.retries.bytes.Load() > c.maxBytes() {
 		k, e, _ := c.entries.RemoveOldest()
 		if left := time.Until(e.until); e.hasRetryAfter && left > 0 {
 			c.retries.set(hashOf(k.String()), c.hosts.now().add(left), c.markBytes())
@@ -230,5 +230,5 @@ func (c *Cache) trim() {
 
 func (c *Cache) maxBytes() int64 { return cmp.Or(max(c.MaxBytes, 0), defaultMaxBytes) }
 
-// markBytes is the room for each of forgotten and retries.
+// markBytes is the room for each of forgotten, retries and guarded.
 func (c *Cache) markBytes() int64 { return max(c.maxBytes()/32, 16<<10) }

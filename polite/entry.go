@@ -21,7 +21,6 @@ type entry struct {
 	until         time.Time // when to ask the site again
 	hasRetryAfter bool      // the site chose that time
 	lastForget    instant   // the Cache's last call of Forget before this entry was fetched
-	isInternal    bool      // the site was at an internal address when it was last asked
 	bytes         int64
 
 	good     goodCopy
@@ -116,7 +115,6 @@ func (r *renewal) renew(ctx context.Context, old *entry) (*entry, error) {
 	if refusal := guard.RefusedStart(err); refusal != nil {
 		return nil, refusal
 	}
-	e.isInternal = resp.IsInternal
 	if err == nil && request.IsDenial(resp.Status) && e.good.hasFile() {
 		err = request.StatusError(resp.Status)
 	}

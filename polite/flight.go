@@ -23,9 +23,9 @@ const maxAbandoned = 32
 
 // A flight is a renewal under way.
 type flight struct {
-	callers  int // guarded by Cache.mu
-	cancel   context.CancelFunc
-	isPublic bool // it may reach no internal address
+	callers int // guarded by Cache.mu
+	cancel  context.CancelFunc
+	reach   guard.Reach
 
 	done     chan struct{} // closed once the rest is set
 	entry    *entry
@@ -50,15 +50,8 @@ func (c *Cache) join(ctx context.Context, k key, old *entry, forgotten instant, 
 	if end == nil {
 		return nil
 	}
-	chain := new(guard.Chain)
-	if from.isPublic {
-		chain.MakePublic()
-	}
-	if from.exempt != nil {
-		chain.Exempt(from.exempt)
-	}
-	ctx, cancel := context.WithCancel(guard.With(untraced{context.WithoutCancel(ctx)}, chain))
-	f := &flight{callers: 1, cancel: cancel, isPublic: from.isPublic, done: make(chan struct{})}
+	ctx, cancel := context.WithCancel(guard.With(untraced{context.WithoutCancel(ctx)}, from.chain))
+	f := &flight{callers: 1, cancel: cancel, reach: from.chain.Reach, done: make(chan struct{})}
 	k.site, k.address = k.clone(), strings.Clone(k.address)
 	c.flights[k] = f
 	r := &renewal{cache: c, key: k, client: c.Client, observe: c.Observe, lastForget: c.lastForget}

@@ -7,56 +7,115 @@ import (
 	"cmp"
 	"context"
 	"net/http"
+	"net/url"
+	"sync"
+	"time"
 
 	"github.com/robots/robots/internal/guard"
+	"github.com/robots/robots/internal/normal"
 	"github.com/robots/robots/internal/request"
 )
 
-// redirectedKey is for whether a request that was answered with a redirect left its chain public.
-// An http.Client gives each redirect the first request's context, so this has to travel with the response.
-type redirectedKey struct{}
-
-// startsPublic reports whether a request with the given context belongs to a public chain from its start.
-func (t *Transport) startsPublic(ctx context.Context) bool {
-	outer := guard.From(ctx)
-	if outer != nil && t.Exempt != nil {
-		outer.Exempt(t.Exempt) // Fetch and a sitemap's walk have a guard of their own, above this Transport
+// reachOf returns where req may go.
+func (t *Transport) reachOf(req *http.Request) guard.Reach {
+	if req.URL == nil { // it will fail for that
+		return guard.Anywhere
 	}
-	return t.PublicOnly || outer.IsPublic()
+	// Fetch and a sitemap's walk have a guard of their own, above this Transport.
+	ctx := req.Context()
+	if t.Exempt != nil {
+		guard.Exempt(ctx, t.Exempt)
+	}
+	reach := guard.From(ctx).ReachFor(req.URL)
+	switch {
+	case t.PublicOnly:
+		return guard.PublicOnly
+	case reach == guard.Anywhere && (followsPublicSite(req) || t.cache().guarded.has(req.URL, t.cache())):
+		return guard.Outside
+	}
+	return reach
 }
+
+// redirectedKey is for the chain of a request that was answered with a redirect. An http.Client
+// gives each redirect the first request's context, so this has to travel with the response.
+type redirectedKey struct{}
 
 // followsPublicSite reports whether a public site gave one of the redirects that led to req.
 func followsPublicSite(req *http.Request) bool {
 	for req.Response != nil {
 		from := req.Response.Request
-		if from == nil || from.URL == nil || req.URL == nil {
+		if from == nil || from.URL == nil {
 			return true // nothing is known of it
 		}
-		if isPublic, ok := from.Context().Value(redirectedKey{}).(bool); ok {
-			return isPublic
+		chain, isKnown := from.Context().Value(redirectedKey{}).(guard.Chain)
+		if !isKnown { // something above the Transport made this response, as a cache does
+			chain = chain.AfterUnseen(from.URL)
 		}
-		// Something above the Transport made this response, as a cache does, so its address
-		// is unknown. A host that leads to itself gains nothing by that.
-		if from.URL.Host != req.URL.Host && !guard.IsInternalHost(from.URL) {
-			return true
+		if isPublic := chain.ReachFor(req.URL) != guard.Anywhere; isPublic || isKnown {
+			return isPublic
 		}
 		req = from
 	}
 	return false
 }
 
-// passChainOn lets the request that follows a redirect know whether its chain is public.
-func passChainOn(chain *guard.Chain, req *http.Request, resp *http.Response) {
+// passChainOn lets the request that follows a redirect know its chain.
+func passChainOn(chain guard.Chain, req *http.Request, resp *http.Response) {
 	if request.IsRedirect(resp.StatusCode) {
-		resp.Request = cmp.Or(resp.Request, req).WithContext(context.WithValue(req.Context(), redirectedKey{}, chain.IsPublic()))
+		resp.Request = cmp.Or(resp.Request, req).WithContext(context.WithValue(req.Context(), redirectedKey{}, chain))
 	}
 }
 
-// checkAddress refuses a request whose host is known to be internal, by its name or from its
-// robots.txt. That must come before any deferral, since a deferred URL comes back as the caller's own.
-func (v *visit) checkAddress() error {
-	if v.isPublic && (v.isInternal || guard.IsInternalHost(v.req.URL)) {
-		return guard.NewError(v.req)
+// keepGuarded is for a request that is deferred. If a public site chose its URL, that
+// must not pass for the caller's own when it comes back.
+func (v *visit) keepGuarded(retryAt time.Time) {
+	if v.reach == guard.Outside || v.reach == guard.PublicOnly && v.req.Response != nil {
+		v.cache.guarded.add(v.req.URL, v.cache, retryAt)
 	}
-	return nil
+}
+
+// guardedURLs are those that a public site chose, and that were deferred. It is safe for concurrent use.
+//
+// When there are too many to keep, the tables guess (see times.go). They never miss a URL until an
+// hour after its RetryAt, so a site gains nothing by a flood of redirects. A guess must
+// hold for the host too, so that such a flood closes no other host to a caller who names it.
+type guardedURLs struct {
+	mu          sync.Mutex
+	urls, hosts timeTable
+}
+
+func (g *guardedURLs) add(u *url.URL, c *Cache, retryAt time.Time) {
+	until := c.hosts.now().add(max(time.Until(retryAt), 0) + time.Hour)
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	g.hosts.extend(hostHash(u), until, c.markBytes()/2)
+	g.urls.extend(hostHash(u)^targetHash(u), until, c.markBytes()/2)
+}
+
+func (g *guardedURLs) has(u *url.URL, c *Cache) bool {
+	if g.bytes() == 0 {
+		return false
+	}
+	now, host := c.hosts.now(), hostHash(u)
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	hostUntil, hostIsGuess := g.hosts.get(host)
+	if hostUntil == 0 {
+		return false
+	}
+	until, isGuess := g.urls.get(host ^ targetHash(u))
+	return until != 0 && !isGuess || until > now && (!hostIsGuess || hostUntil > now)
+}
+
+func (g *guardedURLs) bytes() int64 { return g.urls.bytes.Load() + g.hosts.bytes.Load() }
+
+// hostHash and targetHash are the same for every spelling of a URL, since a caller may respell it.
+func hostHash(u *url.URL) uint64 {
+	s, _ := siteAt(u.Scheme, u.Host)
+	return hashOf(normal.Server(s.authority))
+}
+
+func targetHash(u *url.URL) uint64 {
+	target, _, _ := normal.ParseTarget(nil, u.RequestURI())
+	return hashOf(target.Path)
 }

@@ -3,13 +3,17 @@ package polite_test
 import (
 	"errors"
 	"fmt"
+	"net"
 	"net/http"
+	"net/http/httptrace"
 	"slices"
 	"strings"
 	"sync"
 	"testing"
+	"testing/synctest"
 	"time"
 
+	"github.com/robots/robots"
 	"github.com/robots/robots/internal/fixture"
 	"github.com/robots/robots/polite"
 )
@@ -17,14 +21,9 @@ import (
 // wantRefused checks that err names an internal address, and asks for no other try.
 func wantRefused(t *testing.T, err error) {
 	t.Helper()
-	if !strings.Contains(fmt.Sprint(err), "internal address") || errors.As(err, new(*polite.Error)) {
+	if !errors.Is(err, robots.ErrInternalAddress) || errors.As(err, new(*polite.Error)) {
 		t.Errorf("got %v", err)
 	}
-}
-
-// sentInside returns the requests that reached an internal address.
-func sentInside(n *fixture.Network) []string {
-	return slices.DeleteFunc(n.Requests(), func(url string) bool { return !strings.HasPrefix(url, "inside") && url[0] != '1' })
 }
 
 func TestPublicPageLeadsToNoInternalAddress(t *testing.T) {
@@ -34,12 +33,12 @@ func TestPublicPageLeadsToNoInternalAddress(t *testing.T) {
 		for _, to := range []string{"//inside.test/", "//inside.test/robots.txt", "//100.64.0.7/", "//[64:ff9b::a00:7]/", "//b.test/?to=//inside.test/"} {
 			wantRefused(t, get(client, n.URL("//a.test/?to="+to)))
 		}
-		equal(t, sentInside(n), []string{})
+		equal(t, n.SentInside(), []string{})
 
 		// The host is not closed to a caller who names it, and that opens it to no one else.
 		wantSent(t, get(client, n.URL("//inside.test/?to=//inside-b.test/")))
 		wantRefused(t, get(client, n.URL("//inside.test/?to=//a.test/?to=//inside-b.test/secret")))
-		equal(t, sentInside(n), []string{"inside.test/robots.txt", "inside.test/", "inside-b.test/robots.txt", "inside-b.test/", "inside.test/"})
+		equal(t, n.SentInside(), []string{"inside.test/robots.txt", "inside.test/", "inside-b.test/robots.txt", "inside-b.test/", "inside.test/"})
 	})
 }
 
@@ -52,58 +51,133 @@ func TestConnectionIsJudgedAndNotTheName(t *testing.T) {
 			wantRefused(t, get(client, n.URL("//a.test/?to=//inside.test/secret")))
 			wantSent(t, get(client, n.URL("//inside.test/")))
 		}
-		equal(t, sentInside(n), []string{"inside.test/", "inside.test/"})
+		equal(t, n.SentInside(), []string{"inside.test/", "inside.test/"})
 	})
 }
 
-// A deferred URL would come back as the caller's own.
-func TestInternalAddressIsRefusedBeforeItCanBeDeferred(t *testing.T) {
-	n := fixture.NewNetwork(t, false, answer(200, rules))
-	transport := &polite.Transport{Base: n, Cache: new(polite.Cache)}
-	client := &http.Client{Transport: transport}
-	wantSent(t, get(client, "http://inside.test/"))
-	for _, url := range []string{"http://10.0.0.7/", "http://inside.test/"} {
-		wantSent(t, transport.Hold(t.Context(), url, time.Hour))
-		wantRefused(t, get(client, home+"?to="+url))
-		transport.Cache.Forget(url) // a hold also defers a request whose file must be fetched again
-		wantRefused(t, get(client, home+"?to="+url))
+func TestHostThatIsAnAddressIsRefusedBeforeItCanBeDeferred(t *testing.T) {
+	transport := &polite.Transport{Base: fixture.NewNetwork(t, false, answer(200, rules))}
+	wantSent(t, transport.Hold(t.Context(), "http://10.0.0.7/", time.Hour))
+	wantRefused(t, get(&http.Client{Transport: transport}, home+"?to=http://10.0.0.7/"))
+}
+
+// claiming returns a Base with no network, so that it works under synctest. It reports the connections that n would.
+func claiming(n *fixture.Network, h http.HandlerFunc) http.RoundTripper {
+	return roundTripper(func(req *http.Request) (*http.Response, error) {
+		conn, _ := net.Pipe()
+		remote := net.TCPAddrFromAddrPort(n.AddressOf(req.URL.Hostname() + ":80"))
+		httptrace.ContextClientTrace(req.Context()).GotConn(httptrace.GotConnInfo{Conn: claimed{conn, remote}})
+		if err := req.Context().Err(); err != nil {
+			return nil, err
+		}
+		return fixture.Fake(n.Handler(h))(req)
+	})
+}
+
+type claimed struct {
+	net.Conn
+	remote net.Addr
+}
+
+func (c claimed) RemoteAddr() net.Addr { return c.remote }
+
+func TestDeferredRedirectStaysGuarded(t *testing.T) {
+	for _, why := range []string{"a failed lookup", "a hold", "a delay"} {
+		n := fixture.NewNetwork(t, false, nil)
+		inBubble(t, why, func(t *testing.T) {
+			start, base := time.Now(), claiming(n, answer(200, rules+"Crawl-delay: 100"))
+			transport := &polite.Transport{Base: roundTripper(func(req *http.Request) (*http.Response, error) {
+				if why == "a failed lookup" && req.URL.Host == "inside.test" && time.Since(start) == 0 {
+					return nil, &net.DNSError{IsTemporary: true}
+				}
+				return base.RoundTrip(req)
+			})}
+			client := &http.Client{Transport: transport}
+			switch why {
+			case "a hold":
+				wantSent(t, transport.Hold(t.Context(), "http://inside.test/", time.Hour))
+			case "a delay":
+				wantSent(t, get(client, "http://inside.test/"))
+			}
+			e := rejection(t, get(client, home+"?to=http://INSIDE.test:80/secret?a=1"), polite.ErrDeferred)
+			for _, wait := range []time.Duration{time.Until(e.RetryAt), 3 * day} {
+				time.Sleep(wait)
+				wantRefused(t, get(client, e.URL))
+				time.Sleep(time.Hour)
+				wantSent(t, get(client, "http://inside.test/other"))
+			}
+			equal(t, strings.Contains(fmt.Sprint(n.Requests()), "secret"), false)
+		})
 	}
+}
+
+func TestFloodOfDeferredRedirectsIsBoundedAndOpensNothing(t *testing.T) {
+	n := fixture.NewNetwork(t, false, nil)
+	synctest.Test(t, func(t *testing.T) {
+		transport := &polite.Transport{Base: claiming(n, answer(200, rules)), Cache: &polite.Cache{MaxBytes: 1 << 20}}
+		client := &http.Client{Transport: transport}
+		wantSent(t, errors.Join(transport.Hold(t.Context(), "http://inside.test/", time.Hour), transport.Hold(t.Context(), "http://b.test/", day)))
+		first := rejection(t, get(client, home+"?to=http://inside.test/secret"), polite.ErrDeferred)
+		before := fixture.Heap()
+		for i := range 30_000 {
+			redirect := newRequest(t, http.MethodGet, fmt.Sprint("http://b.test/", i), nil)
+			redirect.Response = new(http.Response)
+			rejection(t, finish(transport.RoundTrip(redirect)), polite.ErrDeferred)
+		}
+		if grown := fixture.Heap() - before; grown > 256<<10 {
+			t.Errorf("the heap grew by %d bytes", grown)
+		}
+		time.Sleep(time.Until(first.RetryAt))
+		wantRefused(t, get(client, first.URL))
+		wantSent(t, get(client, "http://inside-b.test/"))
+	})
+}
+
+func TestHostThatWasInternalMayBecomePublic(t *testing.T) {
+	fixture.OnEachNetwork(t, answer(200, rules), func(t *testing.T, n *fixture.Network, base http.RoundTripper) {
+		client := &http.Client{Transport: &polite.Transport{Base: base}}
+		wantSent(t, get(client, n.URL("//inside.test/")))
+		n.Move("inside.test", "203.0.113.8")
+		wantSent(t, get(client, n.URL("//a.test/?to=//inside.test/")))
+	})
+}
+
+func TestRedirectOfUnknownOriginCountsAsPublic(t *testing.T) {
+	n := fixture.NewNetwork(t, false, answer(200, rules))
+	transport := &polite.Transport{Base: n}
+	client := &http.Client{Transport: roundTripper(func(req *http.Request) (*http.Response, error) {
+		resp, err := transport.RoundTrip(req)
+		if err == nil {
+			resp.Request = nil
+		}
+		return resp, err
+	})}
+	wantRefused(t, get(client, home+"?to=http://inside.test/"))
+	equal(t, n.SentInside(), []string{})
+}
+
+func TestCachedRedirectLeadsInsideOnlyOnItsOwnHost(t *testing.T) {
+	n := fixture.NewNetwork(t, false, answer(200, rules))
+	for _, transport := range []http.RoundTripper{&polite.Transport{Base: fixture.Caching(n)}, fixture.Caching(&polite.Transport{Base: n})} {
+		for i := range 2 {
+			wantRefused(t, get(&http.Client{Transport: transport}, home+"?to=http://inside.test/secret"))
+			if i == 1 { // the page is new, and only the redirect is in the cache
+				wantSent(t, get(&http.Client{Transport: transport}, "http://inside.test/?to=/next"))
+			} else {
+				wantSent(t, finish(transport.RoundTrip(newRequest(t, http.MethodGet, "http://inside.test/?to=/next", nil))))
+			}
+		}
+	}
+	equal(t, slices.Contains(n.Requests(), "inside.test/secret"), false)
 }
 
 func TestFileThatLeadsInsideIsUnreachable(t *testing.T) {
 	fixture.OnEachNetwork(t, answer(302, "", "Location", "//inside.test/file"), func(t *testing.T, n *fixture.Network, base http.RoundTripper) {
 		client := &http.Client{Transport: &polite.Transport{Base: base}}
 		e := rejection(t, get(client, n.URL("//a.test/")), polite.ErrDeferred)
-		equal(t, strings.Contains(e.Error(), "internal address"), true)
+		equal(t, errors.Is(e, robots.ErrInternalAddress), true)
 		wantRefused(t, get(client, n.URL("//a.test/robots.txt")))
-		equal(t, sentInside(n), []string{})
-	})
-}
-
-func TestPublicOnly(t *testing.T) {
-	fixture.OnEachNetwork(t, answer(200, rules), func(t *testing.T, n *fixture.Network, base http.RoundTripper) {
-		transport := &polite.Transport{Base: base, PublicOnly: true}
-		client := &http.Client{Transport: transport}
-		for _, url := range []string{n.URL("//inside.test/"), n.URL("//10.0.0.7/")} {
-			wantRefused(t, get(client, url))
-			wantRefused(t, get(client, url+"robots.txt"))
-			_, err := transport.Admit(t.Context(), url)
-			wantRefused(t, err)
-			_, err = transport.Policy(t.Context(), url)
-			wantRefused(t, err)
-		}
-		wantSent(t, get(client, n.URL("//a.test/?to=//b.test/")))
-		equal(t, sentInside(n), []string{})
-	})
-}
-
-func TestPublicOnlyWorksThroughAnInternalProxy(t *testing.T) {
-	fixture.OnEachNetwork(t, answer(200, rules), func(t *testing.T, n *fixture.Network, base http.RoundTripper) {
-		n.UseProxy(t)
-		client := &http.Client{Transport: &polite.Transport{Base: base, PublicOnly: true}}
-		wantSent(t, get(client, n.URL("//a.test/?to=//b.test/")))
-		wantRefused(t, get(client, n.URL("//a.test/?to=//10.0.0.7/")))
-		equal(t, sentInside(n), []string{})
+		equal(t, n.SentInside(), []string{})
 	})
 }
 

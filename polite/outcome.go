@@ -26,7 +26,7 @@ const (
 // outcomeOf sorts a response, or else an error. Either may be nil.
 func (t *Transport) outcomeOf(resp *http.Response, err error) outcome {
 	switch {
-	case resp == nil && (err == nil || errors.As(err, new(*guard.Error))): // the host was never asked
+	case resp == nil && (err == nil || errors.Is(err, guard.ErrInternal)): // the host was never asked
 		return saysNothing
 	case t.BackOff != nil:
 		if t.BackOff(resp, err) {

@@ -13,9 +13,7 @@ import (
 func (v *visit) send(isExempt bool) (*http.Response, *watch, error) {
 	req := v.withAgent()
 	w, sent := newWatch(req.Context()), req
-	if v.isPublic {
-		w.chain.MakePublic()
-	}
+	w.chain.Reach = v.reach
 	if req.Body != nil && req.Body != http.NoBody {
 		sent = req.WithContext(req.Context()) // a shallow copy
 		sent.Body = upload{req.Body, w}
@@ -30,7 +28,7 @@ func (v *visit) send(isExempt bool) (*http.Response, *watch, error) {
 		// The watch's context ends with the body, and a caller may use this one for another request.
 		resp.Request = resp.Request.WithContext(req.Context())
 	}
-	passChainOn(&w.chain, req, resp)
+	passChainOn(w.chain, req, resp)
 	return resp, w, nil
 }
 

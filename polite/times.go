@@ -72,5 +72,11 @@ func (t *timeTable) set(hash uint64, at instant, maxBytes int64) {
 	b.hashes[i], b.times[i] = hash, at
 }
 
+// extend is set, unless the time for hash is later already.
+func (t *timeTable) extend(hash uint64, at instant, maxBytes int64) {
+	was, _ := t.get(hash)
+	t.set(hash, max(at, was), maxBytes)
+}
+
 // maxBuckets keeps a MaxBytes that is meant as "no limit" from being taken at its word.
 const maxBuckets = 1 << 18

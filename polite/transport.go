@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/robots/robots"
+	"github.com/robots/robots/internal/guard"
 	"github.com/robots/robots/internal/request"
 )
 
@@ -32,7 +33,8 @@ const defaultAgent = "Go-http-client" // what net/http sends unasked
 //
 // A URL that you name is fetched wherever it points. But a public site cannot redirect a
 // request, or its robots.txt, to an internal address such as a private or link-local one.
-// Through a proxy, only a host that is itself such an address, or "localhost", is refused.
+// The error is then a [robots.ErrInternalAddress]. Through a proxy, only a host that is
+// itself such an address, or "localhost", is refused.
 //
 // A crawler that resolves names itself may put an address in a request's URL and the
 // name in its Host. The rules and the pace are then those of that name.
@@ -44,7 +46,9 @@ type Transport struct {
 	// request has its own, and robots.txt names that one, its rules apply instead.
 	UserAgent string
 
-	// Base sends the requests; nil means [http.DefaultTransport].
+	// Base sends the requests; nil means the Transport's own copy of [http.DefaultTransport],
+	// with any dialer and proxy that were set there before its first request. A
+	// DefaultTransport of another type is used as it is.
 	Base http.RoundTripper
 
 	// Cache holds the files; nil means one of the Transport's own. If it has no
@@ -80,6 +84,7 @@ type Transport struct {
 
 	// PublicOnly keeps every request from internal addresses, even one for a URL that
 	// the caller names. Set it if your URLs come from other people's pages.
+	// With no Base, the Transport does not even connect to such an address.
 	PublicOnly bool
 
 	// Exempt, if not nil, picks requests to send unchecked and unpaced, such as
@@ -103,6 +108,7 @@ type Transport struct {
 	HostKey func(*http.Request) string
 
 	own             Cache
+	ownBase         atomic.Pointer[ownBase]
 	pacerHangsUntil atomic.Int64 // an instant
 }
 
@@ -110,21 +116,21 @@ func (t *Transport) cache() *Cache { return cmp.Or(t.Cache, &t.own) }
 
 func (t *Transport) agent() string { return cmp.Or(t.UserAgent, t.cache().UserAgent) }
 
-func (t *Transport) base() http.RoundTripper {
-	if t.Base == nil {
-		return http.DefaultTransport
-	}
-	return t.Base
-}
-
 func (t *Transport) isExempt(req *http.Request) bool { return t.Exempt != nil && t.Exempt(req) }
 
 // Policy returns the policy that a request for rawURL would be checked against. It
 // fetches the file as that request would, and its results are like those of [Cache.Get].
-// Under PublicOnly, it also fails for a site at an internal address.
+// Under PublicOnly, it also fails if the file would have to come from an internal address.
 func (t *Transport) Policy(ctx context.Context, rawURL string) (*robots.Policy, error) {
-	from := caller{base: t.base(), observe: t.Observe, isPublic: t.startsPublic(ctx), exempt: t.Exempt}
-	return t.cache().policy(ctx, rawURL, cmp.Or(t.cache().UserAgent, t.UserAgent), from)
+	var reach guard.Reach
+	if req, _, err := requestFor(ctx, rawURL); err == nil { // or else the Cache says what is wrong
+		reach = t.reachOf(req)
+	}
+	return t.cache().policy(ctx, rawURL, cmp.Or(t.cache().UserAgent, t.UserAgent), t.asCaller(reach))
+}
+
+func (t *Transport) asCaller(reach guard.Reach) caller {
+	return caller{base: t.base(), observe: t.Observe, chain: guard.Chain{Reach: reach, Exempt: t.Exempt}}
 }
 
 // CloseIdleConnections passes the call on to Base, if that has such a method.
@@ -135,7 +141,7 @@ func (t *Transport) CloseIdleConnections() {
 // RoundTrip implements [http.RoundTripper].
 func (t *Transport) RoundTrip(req *http.Request) (*http.Response, error) {
 	req = mendRedirect(req)
-	v := visit{t: t, req: req, ownAgent: req.UserAgent(), isPublic: t.startsPublic(req.Context()) || followsPublicSite(req)}
+	v := visit{t: t, req: req, ownAgent: req.UserAgent(), reach: t.reachOf(req)}
 	if isExempt := t.isExempt(req); isExempt || fetchesRobotsTxt(req) {
 		resp, w, err := v.send(isExempt)
 		if err == nil && resp != nil {
@@ -183,7 +189,8 @@ func (t *Transport) RoundTrip(req *http.Request) (*http.Response, error) {
 // response's status and header are read, and either argument may be nil.
 //
 // Admit keeps no bound on requests in flight unless MaxPerHost is set. It cannot see your
-// connections, so PublicOnly goes by the URL and by the address that robots.txt came from.
+// connections, so PublicOnly guards only against a host that is itself an internal address,
+// and guards the fetch of robots.txt.
 func (t *Transport) Admit(ctx context.Context, rawURL string) (done func(*http.Response, error), err error) {
 	req, rest, err := requestFor(ctx, rawURL)
 	if err != nil {
@@ -192,7 +199,7 @@ func (t *Transport) Admit(ctx context.Context, rawURL string) (done func(*http.R
 	if t.isExempt(req) || fetchesRobotsTxt(req) {
 		return func(*http.Response, error) {}, nil
 	}
-	v := visit{t: t, req: req, rest: rest, isPublic: t.startsPublic(ctx), need: need{maxInFlight: max(t.MaxPerHost, 0)}}
+	v := visit{t: t, req: req, rest: rest, reach: t.reachOf(req), need: need{maxInFlight: max(t.MaxPerHost, 0)}}
 	if err := v.admit(); err != nil {
 		return nil, err
 	}

@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/robots/robots"
+	"github.com/robots/robots/internal/guard"
 	"github.com/robots/robots/internal/request"
 )
 
@@ -33,13 +34,12 @@ type visit struct {
 	name  string // the host that it is paced as
 	hash  uint64 // stands for name in the table of hosts
 
-	isPublic bool   // it may reach no internal address
+	reach    guard.Reach
 	ownAgent string // the request's User-Agent, or ""
 
-	checked    *robots.Policy // the policy that decision and need came from
-	decision   robots.Decision
-	need       need
-	isInternal bool // its robots.txt last came from an internal address
+	checked  *robots.Policy // the policy that decision and need came from
+	decision robots.Decision
+	need     need
 
 	waiter        *waiter // nil unless it is in its host's queue
 	began, maxEnd instant // when it began to wait, and when it must stop
@@ -57,8 +57,8 @@ func (v *visit) admit() error {
 	if err := v.locate(); err != nil {
 		return err
 	}
-	if err := v.checkAddress(); err != nil {
-		return err
+	if v.reach != guard.Anywhere && guard.IsInternalHost(v.req.URL) { // no wait would help
+		return guard.NewError(v.req)
 	}
 	defer v.leaveQueue()
 	v.setBegan(v.now())
@@ -106,13 +106,12 @@ func (v *visit) setBegan(began instant) {
 // of any hold, and for room under MaxPerHost.
 func (v *visit) entry() (*entry, error) {
 	e, isCurrent := v.cache.last(v.file)
-	v.isInternal = e.isInternal
 	if isCurrent {
 		return e, nil
 	}
 	ctx, hosts, hash := v.req.Context(), &v.cache.hosts, v.hash
 	fetch := need{maxInFlight: v.need.maxInFlight, isBrief: v.need.isBrief, isFetch: true}
-	from := caller{base: v.t.base(), observe: v.t.Observe, isPublic: v.isPublic, exempt: v.t.Exempt}
+	from := v.t.asCaller(v.reach)
 	from.mayFetch = func() func() { return hosts.startFetch(hash, fetch) }
 	isNew := v.checked == nil
 	for {
@@ -139,10 +138,6 @@ func (v *visit) entry() (*entry, error) {
 
 // checkRules rejects a request that e does not allow, and otherwise sets its delay.
 func (v *visit) checkRules(e *entry) error {
-	v.isInternal = e.isInternal
-	if err := v.checkAddress(); err != nil {
-		return err
-	}
 	policy := e.serve()
 	if policy == v.checked {
 		return nil
@@ -175,9 +170,6 @@ func (v *visit) advance() (step, error) {
 }
 
 func (v *visit) deferBy(w wait) error {
-	if err := v.checkAddress(); err != nil {
-		return err
-	}
 	return v.reject(time.Now().Add(min(w.length, maxRetry)), w.reason)
 }
 
@@ -188,6 +180,7 @@ func (v *visit) reject(retryAt time.Time, why Reason) error {
 		v.observe(Event{Kind: KindDisallowed, Err: err})
 		return err
 	}
+	v.keepGuarded(retryAt)
 	v.observe(Event{Kind: KindDeferred, Duration: time.Until(retryAt), Err: err})
 	return err
 }

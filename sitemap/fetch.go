@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/robots/robots/internal/date"
+	"github.com/robots/robots/internal/guard"
 	"github.com/robots/robots/internal/login"
 	"github.com/robots/robots/internal/normal"
 	"github.com/robots/robots/internal/request"
@@ -40,9 +41,9 @@ type slowDown struct {
 	retryAfter time.Duration
 }
 
-// open returns the body at u, and its URL after redirects. It tries again when
-// it is told to, for as long as MaxWait allows.
-func (w *walker) open(ctx context.Context, u string) (io.ReadCloser, *url.URL, error) {
+// open returns the body at u, and its URL after redirects. It adds the answers that led there
+// to chain. It tries again when it is told to, for as long as MaxWait allows.
+func (w *walker) open(ctx context.Context, u string, chain *guard.Chain) (io.ReadCloser, *url.URL, error) {
 	if !normal.IsHTTP(u) { // a client may know other schemes, such as file
 		return nil, nil, errors.New("sitemap: not an http(s) URL")
 	}
@@ -59,7 +60,7 @@ func (w *walker) open(ctx context.Context, u string) (io.ReadCloser, *url.URL, e
 
 	maxWait := cmp.Or(w.MaxWait, defaultMaxWait)
 	end, pause, redirects := time.Now().Add(maxWait), firstPause, 0
-	for {
+	for ledToU := *chain; ; *chain = ledToU {
 		// With a place in the host's queue, the request cannot lose its turn to the pages of the caller's loop.
 		queued := cmp.Or(min(time.Until(end), maxQueued), -1)
 		// A polite client's default also keeps that place while the loop's pages are in flight, however many they are.
@@ -67,7 +68,7 @@ func (w *walker) open(ctx context.Context, u string) (io.ReadCloser, *url.URL, e
 		if isPatient {
 			queued = 0
 		}
-		body, final, err := get(polite.WithMaxWait(ctx, queued), &client, u, isPatient)
+		body, final, err := get(polite.WithMaxWait(ctx, queued), &client, u, chain, isPatient)
 		var due, sleep time.Duration
 		var refused *slowDown
 		var deferred *polite.Error
@@ -81,7 +82,7 @@ func (w *walker) open(ctx context.Context, u string) (io.ReadCloser, *url.URL, e
 			sleep = max(due-min(due, maxQueued)/2, min(due, time.Second), time.Millisecond)
 			// A redirect may be what was deferred, which is progress.
 			if asked, err := request.New(ctx, u); err == nil && request.Redacted(asked.URL) != deferred.URL && redirects < request.MaxRedirects {
-				u, end = deferred.URL, time.Now().Add(maxWait)
+				u, ledToU, end = deferred.URL, *chain, time.Now().Add(maxWait)
 				redirects++
 			}
 		default:
@@ -99,7 +100,7 @@ func (w *walker) open(ctx context.Context, u string) (io.ReadCloser, *url.URL, e
 }
 
 // get asks for u once. For a patient request, it is the polite client that limits the wait for the header.
-func get(ctx context.Context, client *http.Client, u string, isPatient bool) (io.ReadCloser, *url.URL, error) {
+func get(ctx context.Context, client *http.Client, u string, chain *guard.Chain, isPatient bool) (io.ReadCloser, *url.URL, error) {
 	ctx, cancel := context.WithCancelCause(ctx)
 	body := &watched{body: http.NoBody, cancel: cancel, limit: maxStall}
 	if client.Timeout > 0 {
@@ -112,7 +113,7 @@ func get(ctx context.Context, client *http.Client, u string, isPatient bool) (io
 	req, err := request.New(ctx, u)
 	var resp *http.Response
 	if err == nil {
-		resp, err = request.Do(client, req, cancel) //nolint:bodyclose // body.Close does
+		resp, err = request.Do(client, req, chain, cancel) //nolint:bodyclose // body.Close does
 	}
 	if err != nil {
 		return nil, nil, errors.Join(cmp.Or(errors.Unwrap(err), err), body.Close()) // the caller adds the URL

@@ -38,6 +38,7 @@ var (
 // A URL whose path is "/robots.txt" stands for the sitemaps that this file names. Start
 // there if you can. The URLs that you give are fetched wherever they point, but a public
 // site cannot lead the walk to an internal address by a Sitemap line, an index or a redirect.
+// Such a sitemap fails with [robots.ErrInternalAddress].
 //
 // A user name and password in one of urls go to all the sitemaps of that origin, and
 // to no other. They are left out of errors, and of each Source and resolved Loc.
@@ -119,8 +120,8 @@ func isRobotsTxt(u string) bool {
 }
 
 // walk reads the file at u, and then those that it lists. The chain is that of the file which listed it.
-func (w *walker) walk(ctx context.Context, u string, level int, from *guard.Chain) {
-	id, chain := identity(u), from.Next()
+func (w *walker) walk(ctx context.Context, u string, level int, chain guard.Chain) {
+	id := identity(u)
 	if w.stopped || w.known[id] {
 		return
 	}
@@ -128,9 +129,9 @@ func (w *walker) walk(ctx context.Context, u string, level int, from *guard.Chai
 	err := errLevels
 	if level <= maxLevels {
 		w.known[id] = true
-		children, err = w.visit(guard.With(ctx, chain), u, level == 0)
+		children, err = w.visit(ctx, u, &chain, level == 0)
 	}
-	if err == errLevels || errors.As(err, new(*guard.Error)) {
+	if err == errLevels || errors.Is(err, guard.ErrInternal) {
 		delete(w.known, id) // a shallower index may list it too, or the caller may name it
 	}
 	if w.stopped {
@@ -159,8 +160,8 @@ func identity(u string) string {
 
 // visit yields a sitemap's pages and returns the new sitemaps that it lists.
 // They wait so that one file is kept at a time.
-func (w *walker) visit(ctx context.Context, u string, isRobotsTxt bool) (children []string, err error) {
-	body, final, err := w.open(ctx, u)
+func (w *walker) visit(ctx context.Context, u string, chain *guard.Chain, isRobotsTxt bool) (children []string, err error) {
+	body, final, err := w.open(ctx, u, chain)
 	if err != nil {
 		return nil, err
 	}

@@ -24,8 +24,7 @@ func TestPublicSiteLeadsNoCommandToAnInternalAddress(t *testing.T) {
 			"page //moved.test/", "page //a.test/?to=//inside.test/", "page //a.test/?to=//10.0.0.7/", "sitemap //a.test", "sitemap //moved.test",
 		} {
 			stdout, stderr, status := runOn(base, n.URL(line), "")
-			isInside := func(url string) bool { return strings.HasPrefix(url, "inside") || url[0] == '1' }
-			if status == exitOK || !strings.Contains(stdout+stderr, "internal address") || slices.ContainsFunc(n.Requests(), isInside) {
+			if status == exitOK || !strings.Contains(stdout+stderr, "internal address") || len(n.SentInside()) > 0 {
 				t.Fatalf("robots %s: status %d after %q\n%s%s", line, status, n.Requests(), stdout, stderr)
 			}
 		}

@@ -3,7 +3,6 @@ package guard
 // This file says which addresses are internal.
 
 import (
-	"net"
 	"net/netip"
 	"net/url"
 	"slices"
@@ -46,13 +45,16 @@ func IsInternalHost(u *url.URL) bool {
 		a, err := netip.ParseAddr(host)
 		return err == nil && IsInternal(a)
 	}
-	host = strings.TrimSuffix(normal.ASCIIHost(host), ".")
+	host = nameOf(u)
 	if host == "localhost" || strings.HasSuffix(host, ".localhost") {
 		return true
 	}
 	a, ok := parseIPv4(host)
 	return ok && IsInternal(a)
 }
+
+// nameOf returns the host of u in one spelling, and without its port.
+func nameOf(u *url.URL) string { return strings.TrimSuffix(normal.ASCIIHost(u.Hostname()), ".") }
 
 // parseIPv4 reads an address in any of the forms that a proxy's resolver may take. Besides
 // "127.0.0.1" they include "127.1", "0x7f.1" and "2130706433": the last number fills the bytes that are left.
@@ -74,21 +76,4 @@ func parseIPv4(host string) (_ netip.Addr, ok bool) {
 		sum = sum<<bits | n
 	}
 	return netip.AddrFrom4([4]byte{byte(sum >> 24), byte(sum >> 16), byte(sum >> 8), byte(sum)}), true
-}
-
-// addressOf returns the address at the other end of conn. A pipe or a Unix socket has none.
-func addressOf(conn net.Conn) (_ netip.AddrPort, ok bool) {
-	if conn == nil {
-		return netip.AddrPort{}, false
-	}
-	switch remote := conn.RemoteAddr().(type) {
-	case nil:
-		return netip.AddrPort{}, false
-	case *net.TCPAddr:
-		address := remote.AddrPort()
-		return address, address.IsValid()
-	default:
-		address, err := netip.ParseAddrPort(remote.String())
-		return address, err == nil
-	}
 }

@@ -1,6 +1,6 @@
 package guard
 
-// This file watches the connection of one request. Package httptrace shows each one, new
+// This file watches the connections of one request. Package httptrace shows each one, new
 // or pooled, before the request is written to it, and does so under any wrapper.
 
 import (
@@ -9,92 +9,156 @@ import (
 	"net"
 	"net/http"
 	"net/http/httptrace"
+	"net/netip"
+	"net/url"
+	"strings"
 	"sync"
 )
 
-// A hop is one request of a chain.
+// A hop is one request of a chain. It is also that request's context, so that Dialer and Exempt find it.
 type hop struct {
-	Transport
-	req      *http.Request
-	isExempt bool
-	trace    httptrace.ClientTrace
+	context.Context
+	req       *http.Request
+	cancel    context.CancelCauseFunc
+	isExempt  bool
+	isGuarded bool // from its start
+	trace     httptrace.ClientTrace
 
 	mu       sync.Mutex
-	dialed   string // the host and port that the next connection is for, if net/http has said
-	isDirect bool   // some connection led to the request's own host
-	refusal  *Error
+	chain    Chain    // as it will be if the request is answered
+	asked    string   // the host and port that the next connection is for, if Base has said
+	last     kind     // of the last connection
+	isDirect bool     // some connection led straight to the request's own host
+	refusal  *Error   // nil unless the request was refused
+	refused  net.Conn // an HTTP/2 connection to which it must not be written
+
+	// These are about dialing; see dial.go.
+	hasOutsideAddress, dialedInside bool
 }
 
-// Send is RoundTrip with ctx in place of the request's context. An exempt request may
-// go anywhere, but like any other it may make the chain public.
+type hopKey struct{}
+
+func (h *hop) Value(key any) any {
+	if key == (hopKey{}) {
+		return h
+	}
+	return h.Context.Value(key)
+}
+
+// Exempt is for the Base of a Transport. It sets the Exempt of the chain of the request that has ctx, if there is one.
+func Exempt(ctx context.Context, isExempt func(*http.Request) bool) {
+	if h, ok := ctx.Value(hopKey{}).(*hop); ok {
+		h.mu.Lock()
+		defer h.mu.Unlock()
+		h.chain.Exempt = isExempt
+	}
+}
+
+// Send is RoundTrip with ctx in place of the request's context. An exempt request may go
+// anywhere, but like any other it may make the chain public. One that fails changes no chain.
 func (t Transport) Send(ctx context.Context, req *http.Request, isExempt bool) (*http.Response, error) {
-	if t.Chain.IsPublic() && !isExempt && IsInternalHost(req.URL) { // this needs no connection, and so holds through a proxy too
+	reach := t.Chain.ReachFor(req.URL)
+	isGuarded := reach != Anywhere && !isExempt
+	if isGuarded && IsInternalHost(req.URL) { // this needs no connection, and so holds for a hidden one too
 		if req.Body != nil {
 			req.Body.Close()
 		}
 		return nil, NewError(req)
 	}
-	h := &hop{Transport: t, isExempt: isExempt}
+	h := &hop{Context: ctx, cancel: t.Cancel, isExempt: isExempt, isGuarded: isGuarded, chain: Chain{Reach: reach, Exempt: t.Chain.Exempt}}
 	h.trace.GetConn, h.trace.GotConn = h.getConn, h.gotConn
-	h.req = req.WithContext(httptrace.WithClientTrace(ctx, &h.trace))
+	if isGuarded {
+		h.trace.DNSDone, h.trace.ConnectStart, h.trace.WroteHeaderField = h.dnsDone, h.connectStart, h.wroteHeaderField
+	}
+	h.req = req.WithContext(httptrace.WithClientTrace(h, &h.trace))
 	resp, err := t.Base.RoundTrip(h.req)
 
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	if h.refusal != nil {
+	if err != nil && h.dialedInside && h.refusal == nil { // Base's error would tell what is there
+		h.refusal = NewError(req)
+	}
+	switch {
+	case h.refusal != nil:
 		if err == nil && resp != nil && resp.Body != nil {
 			resp.Body.Close()
 		}
-		return nil, h.refusal // in place of whatever net/http made of it
+		return nil, h.refusal // in place of whatever Base made of it
+	case err != nil || resp == nil:
+		return resp, err
+	case h.last == 0:
+		h.chain = h.chain.AfterUnseen(req.URL)
+	case h.last == hidden && !IsInternalHost(req.URL):
+		h.chain.Reach = max(h.chain.Reach, Outside)
 	}
-	if !h.isDirect && !IsInternalHost(req.URL) { // with its address hidden, a host is judged by its name
-		t.Chain.MakePublic()
-	}
-	if resp != nil && resp.Request == h.req {
+	*t.Chain = h.chain
+	if resp.Request == h.req {
 		resp.Request = req
 	}
-	return resp, err
+	return resp, nil
 }
 
 func (h *hop) getConn(hostPort string) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	h.dialed = hostPort
+	h.asked = hostPort
 }
 
 func (h *hop) gotConn(info httptrace.GotConnInfo) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	dialed := h.dialed
-	h.dialed = ""
-	address, hasAddress := addressOf(info.Conn)
-	// After a direct connection, one to another host is no proxy: Base is following a redirect by itself.
-	if !hasAddress || !h.isDirect && h.isThroughProxy(dialed, info.Conn, address) {
-		return
-	}
+	k, isDirect := h.judge(peerOf(info.Conn))
 	switch {
-	case !IsInternal(address.Addr()):
-		h.Chain.MakePublic()
-	case !h.Chain.IsPublic():
-		h.Chain.startsInside.Store(true)
-	case !h.isExempt:
+	case !isDirect: // it may be for something else that Base needs, such as a token
+	case k != internal:
+		h.chain.Reach = max(h.chain.Reach, Outside)
+	case h.chain.Reach != Anywhere && !h.isExempt:
 		h.refuse(info.Conn)
 	}
-	h.isDirect = true
+	h.asked, h.last, h.isDirect, h.dialedInside = "", k, h.isDirect || isDirect, false
 }
 
-// refuse keeps the request from being written to conn.
+// judge returns the kind of a connection to address, and whether it leads straight to a site. The caller holds h.mu.
+func (h *hop) judge(address netip.AddrPort) (k kind, isDirect bool) {
+	site := h.req.URL
+	if h.asked != "" && IsForProxy(h.asked, site) {
+		if !h.isDirect {
+			return hidden, false
+		}
+		// After a direct connection, one to another host is no proxy: Base is following a redirect by itself.
+		site = &url.URL{Host: h.asked}
+	}
+	if !isOnPortOf(site, address) {
+		return hidden, false
+	}
+	return kindOf(address.Addr(), site, h.chain.Reach), true
+}
+
+// refuse ends the request, and keeps it from being written to conn, which may be nil. The caller holds h.mu.
 func (h *hop) refuse(conn net.Conn) {
 	h.refusal = NewError(h.req)
 	h.refusal.isRedirect = h.refusal.isRedirect || h.isDirect
-	h.Cancel(h.refusal)
-	if !isHTTP2(conn) { // HTTP/1 writes a request even if its context has ended
-		_ = conn.Close() // it is closed even if this fails
-		return
+	h.cancel(h.refusal)
+	switch {
+	case conn == nil:
+	case strings.HasPrefix(conn.RemoteAddr().Network(), "udp"):
+		// HTTP/3 writes no request whose context has ended, and quic-go panics if its connection is closed.
+	case isHTTP2(conn):
+		// Nor does HTTP/2, and its connection may be carrying others' requests.
+		h.refused, h.trace.WroteHeaderField = conn, h.wroteHeaderField
+	default:
+		_ = conn.Close() // HTTP/1 writes a request even if its context has ended
 	}
-	// HTTP/2 does not, and its connection may be carrying others' requests. So that is closed only if
-	// the header is being put together after all, as when a wrapper has given the request another context.
-	h.trace.WroteHeaderField = func(string, []string) { _ = conn.Close() }
+}
+
+// wroteHeaderField closes a refused HTTP/2 connection if the header is being put
+// together after all, as when a wrapper has given the request another context.
+func (h *hop) wroteHeaderField(string, []string) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if h.refused != nil {
+		_ = h.refused.Close() // it is closed even if this fails
+	}
 }
 
 func isHTTP2(conn net.Conn) bool {

@@ -27,8 +27,6 @@ type Response struct {
 	URL    string // after redirects
 	Header http.Header
 	Body   []byte // of a 2xx, up to one byte past scan.MaxSize
-
-	IsInternal bool // the URL that was asked for, before any redirect, is at an internal address
 }
 
 type marker struct{}
@@ -46,8 +44,8 @@ func Get(ctx context.Context, client *http.Client, userAgent, robotsURL string, 
 		ctx, cancel = context.WithTimeout(ctx, Timeout)
 		defer cancel()
 	}
-	chain := guard.From(ctx).Next()
-	ctx, cancel := context.WithCancelCause(guard.With(ctx, chain))
+	chain := guard.From(ctx)
+	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	req, err := New(context.WithValue(ctx, marker{}, true), robotsURL)
 	if err != nil {
@@ -60,12 +58,12 @@ func Get(ctx context.Context, client *http.Client, userAgent, robotsURL string, 
 	if userAgent != "" {
 		req.Header.Set("User-Agent", userAgent)
 	}
-	resp, err := Do(client, req, cancel)
+	resp, err := Do(client, req, &chain, cancel)
 	if err != nil {
-		return Response{IsInternal: chain.StartsInside()}, err
+		return Response{}, err
 	}
 	defer resp.Body.Close()
-	r := Response{Status: resp.StatusCode, URL: cmp.Or(resp.Request, req).URL.String(), Header: resp.Header, IsInternal: chain.StartsInside()}
+	r := Response{Status: resp.StatusCode, URL: cmp.Or(resp.Request, req).URL.String(), Header: resp.Header}
 	if IsSuccess(r.Status) {
 		r.Body, err = readBody(resp)
 	}
@@ -78,11 +76,11 @@ const MaxRedirects = 10
 // ErrLoop is the error for more redirects than that.
 var ErrLoop = errors.New("stopped after 10 redirects")
 
-// Do is client.Do for a request from New, whose context has a chain and is ended by cancel.
-// It keeps a public chain from internal addresses, and sends each redirect as a browser would.
-func Do(client *http.Client, req *http.Request, cancel context.CancelCauseFunc) (*http.Response, error) {
+// Do is client.Do for a request from New, whose context is ended by cancel. It adds each answer to
+// chain, keeps a public chain from internal addresses, and sends each redirect as a browser would.
+func Do(client *http.Client, req *http.Request, chain *guard.Chain, cancel context.CancelCauseFunc) (*http.Response, error) {
 	guarded := *client
-	guarded.Transport = guard.Transport{Base: TransportOf(client), Chain: guard.From(req.Context()), Cancel: cancel}
+	guarded.Transport = guard.Transport{Base: TransportOf(client), Chain: chain, Cancel: cancel}
 	guarded.CheckRedirect = func(next *http.Request, via []*http.Request) error {
 		next.URL = Mended(next.URL)
 		if client.CheckRedirect != nil {

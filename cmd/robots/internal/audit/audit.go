@@ -59,8 +59,7 @@ func (a *Auditor) Inspect(ctx context.Context, name string) Report {
 	r := Report{Page: name, Asked: login.Redact(name)}
 	var err error
 	if urllist.IsURL(name) {
-		// The user named this URL, but not those that it redirects to.
-		err = a.follow(guard.With(ctx, new(guard.Chain)), &r, name)
+		err = a.follow(ctx, &r, name)
 	} else {
 		err = a.readFile(&r, name)
 	}
@@ -86,11 +85,12 @@ var (
 // follow goes from url through its redirects, and reads the page at their end.
 func (a *Auditor) follow(ctx context.Context, r *Report, url string) error {
 	var visited []string
+	var chain guard.Chain // the user named this URL, but not those that it redirects to
 	for url = spelt(url); !slices.Contains(visited, url); {
 		if len(visited) == request.MaxRedirects {
 			return errEndless
 		}
-		next, err := a.visit(ctx, r, url)
+		next, err := a.visit(ctx, r, url, &chain)
 		if next == "" {
 			return err
 		}
@@ -99,8 +99,10 @@ func (a *Auditor) follow(ctx context.Context, r *Report, url string) error {
 	return errLoop // no cookie is kept, so that URL would only answer as it did
 }
 
-// visit asks for one URL, if robots.txt allows that. It returns the URL that this redirects to, if any.
-func (a *Auditor) visit(ctx context.Context, r *Report, url string) (next string, err error) {
+// visit asks for one URL, if robots.txt allows that. It returns the URL that this redirects to, if any,
+// and adds that answer to chain.
+func (a *Auditor) visit(ctx context.Context, r *Report, url string, chain *guard.Chain) (next string, err error) {
+	ctx = guard.With(ctx, *chain)
 	r.Page, r.Robots = login.Redact(url), nil
 	origin, err := source.Origin(url)
 	if err != nil {
@@ -122,12 +124,12 @@ func (a *Auditor) visit(ctx context.Context, r *Report, url string) (next string
 		return "", nil
 	}
 
-	resp, err := a.fetch(ctx, a.hostAt(origin, reading), url) //nolint:bodyclose // it is in memory
+	resp, err := a.fetch(ctx, a.hostAt(origin, reading), url)
 	if err != nil {
 		return "", err
 	}
 	if location := resp.Header.Get("Location"); location != "" && request.IsRedirect(resp.StatusCode) {
-		next = resolve(url, location)
+		next, *chain = resolve(url, location), resp.chain
 		r.Redirects = append(r.Redirects, Redirect{login.Redact(next), resp.StatusCode})
 		return next, nil
 	}

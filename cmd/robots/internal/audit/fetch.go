@@ -28,6 +28,12 @@ const (
 	pageTimeout = 2 * time.Minute
 )
 
+// An answer is a response with its body in memory, and the chain that a redirect from it goes on with.
+type answer struct {
+	*http.Response
+	chain guard.Chain
+}
+
 func isRefusal(resp *http.Response) bool {
 	return request.IsRefusal(resp.StatusCode, date.RetryAfter(resp.Header))
 }
@@ -60,13 +66,13 @@ func (delayOnly) RoundTrip(req *http.Request) (*http.Response, error) {
 }
 
 // fetch returns the answer for a page.
-func (a *Auditor) fetch(ctx context.Context, h *host, page string) (*http.Response, error) {
+func (a *Auditor) fetch(ctx context.Context, h *host, page string) (*answer, error) {
 	// A first try lets the next page wait for its turn as soon as it has started, so the two may overlap.
 	h.takeGateInLine()
 	openGate := sync.OnceFunc(h.openGate)
 	resp, err := a.try(ctx, h, page, openGate)
 	openGate()
-	if err != nil || !isRefusal(resp) {
+	if err != nil || !isRefusal(resp.Response) {
 		return resp, err
 	}
 
@@ -76,7 +82,7 @@ func (a *Auditor) fetch(ctx context.Context, h *host, page string) (*http.Respon
 	tries := map[int]int{resp.StatusCode: 1}
 	for tries[resp.StatusCode] < maxTries {
 		resp, err = a.try(ctx, h, page, func() {})
-		if err != nil || !isRefusal(resp) {
+		if err != nil || !isRefusal(resp.Response) {
 			h.noteRetried(false)
 			return resp, err
 		}
@@ -93,7 +99,7 @@ func (a *Auditor) fetch(ctx context.Context, h *host, page string) (*http.Respon
 }
 
 // try sends one request for page, after any that test the host. It calls onStart once its wait is over.
-func (a *Auditor) try(ctx context.Context, h *host, page string, onStart func()) (*http.Response, error) {
+func (a *Auditor) try(ctx context.Context, h *host, page string, onStart func()) (*answer, error) {
 	if err := a.probe(ctx, h); err != nil {
 		return nil, err
 	}
@@ -108,17 +114,17 @@ func (a *Auditor) probe(ctx context.Context, h *host) error {
 		if err != nil || sound == "" || served == 2 {
 			return err
 		}
-		resp, err := a.send(ctx, h, sound, true, func() {}) //nolint:bodyclose // it is in memory
+		resp, err := a.send(ctx, h, sound, true, func() {})
 		if err != nil || date.RetryAfter(resp.Header) > 0 {
 			served = 2 // it tells nothing, and asking again might never end
-		} else if !isRefusal(resp) {
+		} else if !isRefusal(resp.Response) {
 			served++
 		}
 	}
 }
 
 // send waits for the host's pace, and tells the host and the pacer how the request ended.
-func (a *Auditor) send(ctx context.Context, h *host, page string, isProbe bool, onStart func()) (*http.Response, error) {
+func (a *Auditor) send(ctx context.Context, h *host, page string, isProbe bool, onStart func()) (*answer, error) {
 	done, err := a.pacer.Admit(context.WithValue(ctx, delayKey{}, h.statedDelay()), page)
 	if err != nil {
 		return nil, err
@@ -129,16 +135,16 @@ func (a *Auditor) send(ctx context.Context, h *host, page string, isProbe bool, 
 		done(nil, err)
 		return nil, &url.Error{Op: "Get", URL: login.Redact(page), Err: err}
 	}
-	if h.noteAnswer(page, resp, isProbe) {
-		done(resp, nil)
+	if h.noteAnswer(page, resp.Response, isProbe) {
+		done(resp.Response, nil)
 	} else {
 		done(nil, nil) // a broken page is no reason for a hold
 	}
 	return resp, nil
 }
 
-// get returns a response with its body in memory. It follows no redirect, since each must be judged first.
-func (a *Auditor) get(ctx context.Context, page string) (*http.Response, error) {
+// get sends one request. It follows no redirect, since each must be judged first.
+func (a *Auditor) get(ctx context.Context, page string) (*answer, error) {
 	ctx, stop := context.WithTimeout(ctx, cmp.Or(a.loader.Timeout, pageTimeout))
 	defer stop()
 	ctx, cancel := context.WithCancelCause(ctx)
@@ -148,7 +154,8 @@ func (a *Auditor) get(ctx context.Context, page string) (*http.Response, error) 
 		return nil, err
 	}
 	req.Header.Set("User-Agent", a.loader.UserAgent())
-	resp, err := guard.Transport{Base: a.loader.Transport(), Chain: guard.From(ctx), Cancel: cancel}.RoundTrip(req)
+	chain := guard.From(ctx)
+	resp, err := guard.Transport{Base: a.loader.Transport(), Chain: &chain, Cancel: cancel}.RoundTrip(req)
 	if err != nil {
 		return nil, err
 	}
@@ -158,5 +165,5 @@ func (a *Auditor) get(ctx context.Context, page string) (*http.Response, error) 
 		return nil, err
 	}
 	resp.Body = io.NopCloser(bytes.NewReader(body))
-	return resp, nil
+	return &answer{resp, chain}, nil
 }
