@@ -12,6 +12,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"os/exec"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -262,5 +263,47 @@ func TestFleetSurvivesAnOutage(t *testing.T) {
 	newcomer := &http.Client{Transport: &polite.Transport{Base: fixture.Fake(f.site), Pacer: redisstore.New(f.redisClient())}}
 	if err := f.get(newcomer, "http://free.test/busy"); !errors.Is(err, polite.ErrDeferred) {
 		t.Errorf("the hold was not kept: %v", err)
+	}
+}
+
+// This is the recipe of docs/fleet.md. Each call stands for another machine, or for the next run.
+func fleetClient(addr string) *http.Client {
+	shared := redisstore.New(redis.NewClient(&redis.Options{Addr: addr, ContextTimeoutEnabled: true}))
+	client := polite.NewClient("FooBot/1.0")
+	transport := client.Transport.(*polite.Transport)
+	transport.Cache.Store, transport.Pacer = shared, shared
+	return client
+}
+
+func TestFleetRecipe(t *testing.T) {
+	recipe := regexp.MustCompile("(?s)```go\n(.*?)```").FindStringSubmatch(fixture.Read(t, "../docs/fleet.md"))[1]
+	if !strings.Contains(strings.ReplaceAll(fixture.Read(t, "fleet_test.go"), "\t", ""), recipe) {
+		t.Errorf("no test has this recipe:\n%s", recipe)
+	}
+	var asked []string
+	fixture.SetDefaultTransport(t, fixture.Fake(func(w http.ResponseWriter, r *http.Request) {
+		asked = append(asked, r.URL.String()+r.Header.Get("Authorization"))
+		if r.URL.Path == "/" && r.URL.Scheme == "https" {
+			http.Redirect(w, r, "http://a.test/", http.StatusFound)
+		} else if r.URL.Path == "/" {
+			w.Header().Set("Retry-After", "5400")
+			w.WriteHeader(http.StatusTooManyRequests)
+		}
+	}))
+	f := newFleet(t)
+	f.startRedis()
+	req, _ := http.NewRequestWithContext(t.Context(), http.MethodGet, "https://a.test/", nil)
+	req.Header.Set("Authorization", "secret")
+	for _, hasPacer := range []bool{true, true, false} {
+		client := fleetClient(f.addr)
+		if !hasPacer { // so the hold must come from the Store
+			client.Transport.(*polite.Transport).Pacer = nil
+		}
+		if _, err := polite.Do(client, req); !errors.Is(err, polite.ErrDeferred) { //nolint:bodyclose // there is none
+			t.Errorf("got %v", err)
+		}
+	}
+	if want := []string{"https://a.test/robots.txt", "https://a.test/secret", "http://a.test/robots.txt", "http://a.test/"}; !slices.Equal(asked, want) {
+		t.Errorf("the site was asked for %q", asked)
 	}
 }

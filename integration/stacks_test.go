@@ -119,7 +119,6 @@ func (d disguisedSocket) ReadFrom(p []byte) (int, net.Addr, error) {
 }
 
 func overQUIC(t *testing.T, n *fixture.Network, h http.HandlerFunc) http.RoundTripper {
-	t.Setenv("QUIC_GO_DISABLE_RECEIVE_BUFFER_WARNING", "true")
 	withCertificate := httptest.NewTLSServer(nil)
 	withCertificate.Close()
 	socket, err := net.ListenPacket("udp", "127.0.0.1:0")

@@ -3,12 +3,21 @@ package polite
 // This file is what a Transport with no Base sends its requests through.
 
 import (
+	"cmp"
 	"net"
 	"net/http"
 	"slices"
+	"time"
 
 	"github.com/robots/robots/internal/guard"
 )
+
+// An HTTP/2 connection that has been quiet for so long is pinged, and dropped if it stays quiet for as long again.
+// Otherwise one that a NAT has forgotten would be given every later request.
+const pingAfter = 15 * time.Second
+
+// maxIdle stands for the bound on a host, where there is none or it is huge.
+const maxIdle = 256
 
 // An ownBase is a Transport's copy of http.DefaultTransport.
 type ownBase struct{ original, copy *http.Transport }
@@ -44,6 +53,19 @@ func (t *Transport) newBase(original *http.Transport) *http.Transport {
 	}
 	if base.DialTLSContext != nil {
 		base.DialTLSContext = guard.Dialer(base.DialTLSContext)
+	}
+	base.HTTP2 = cmp.Or(base.HTTP2, new(http.HTTP2Config))
+	base.HTTP2.SendPingTimeout = cmp.Or(base.HTTP2.SendPingTimeout, pingAfter)
+	base.HTTP2.PingTimeout = cmp.Or(base.HTTP2.PingTimeout, pingAfter)
+
+	// With net/http's two, most pages would need a handshake. This is twice the
+	// bound, since a request that has left the room may still be reading its body.
+	idle := 2 * min(cmp.Or(t.bound(), maxIdle), maxIdle)
+	if base.MaxIdleConnsPerHost >= 0 { // or else the program wants none
+		base.MaxIdleConnsPerHost = max(base.MaxIdleConnsPerHost, idle)
+	}
+	if base.MaxIdleConns > 0 { // or else there is no limit
+		base.MaxIdleConns = max(base.MaxIdleConns, idle)
 	}
 	return base
 }

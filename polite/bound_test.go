@@ -116,7 +116,7 @@ func TestOnlyAWaitForRoomIsPatient(t *testing.T) {
 		client := s.client(&polite.Transport{MaxPerHost: 1})
 		resp, err := client.Get(home)
 		wantReason(t, get(client, home), polite.ReasonInFlight)
-		equal(t, time.Since(s.start), time.Minute)
+		equal(t, time.Since(s.start), 130*time.Second)
 		wantSent(t, finish(resp, err))
 	})
 }
@@ -142,35 +142,116 @@ func TestNestedRequestsAreNotStalled(t *testing.T) {
 		client := s.newClient()
 		s.page = func(_ http.ResponseWriter, r *http.Request) { // as a Base that gets a token first
 			if time.Sleep(time.Second); r.URL.Path != "/token" {
-				wantSent(t, get(client, home+"token"))
+				wantSent(t, do(client, newRequest(t, "", home+"token", nil).WithContext(r.Context())))
 			}
 		}
 		served, _ := atOnce(client, 20)
 		equal(t, served, 20)
+		equal(t, time.Since(s.start), 6*time.Second)
 	})
 }
 
-func TestSilentPagesCostNoOthers(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		var asked atomic.Int32
-		s := newSite(answer(200, rules))
-		s.page = func(_ http.ResponseWriter, r *http.Request) {
-			if time.Sleep(50 * time.Millisecond); asked.Add(1) <= 100 {
-				<-r.Context().Done()
-			}
+// silentFirst never answers so many requests, and serves the rest.
+func silentFirst(silent int32) http.HandlerFunc {
+	var asked atomic.Int32
+	return func(_ http.ResponseWriter, r *http.Request) {
+		if asked.Add(1) <= silent {
+			<-r.Context().Done()
 		}
+	}
+}
+
+func TestSilentPagesCostNoOthers(t *testing.T) {
+	inBubble(t, "the first hundred", func(t *testing.T) {
+		s := newSite(answer(200, rules))
+		silent := silentFirst(100)
+		s.page = func(w http.ResponseWriter, r *http.Request) { time.Sleep(50 * time.Millisecond); silent(w, r) }
 		served, _ := atOnce(s.newClient(), 1100)
 		equal(t, served, 1000)
+	})
+	for _, workers := range []int{1, 9, 150, 2000} {
+		for _, takes := range []time.Duration{50 * time.Millisecond, 3 * time.Second, 40 * time.Second} {
+			inBubble(t, fmt.Sprint("one in ten ", workers, takes), func(t *testing.T) {
+				s := newSite(answer(200, rules))
+				s.page = func(_ http.ResponseWriter, r *http.Request) {
+					if time.Sleep(takes); strings.HasSuffix(r.URL.Path, "0") {
+						<-r.Context().Done()
+					}
+				}
+				served, _ := withWorkers(s.newClient(), home, workers, 2000)
+				equal(t, served, 1800)
+				t.Log(time.Since(s.start))
+			})
+		}
+	}
+}
+
+// A slowServer works on only so many requests at a time, and keeps the others waiting.
+type slowServer struct {
+	gauge
+	workers chan struct{}
+}
+
+func newSlowServer(workers int, takes time.Duration) *slowServer {
+	return &slowServer{gauge{takes: takes}, make(chan struct{}, workers)}
+}
+
+func (s *slowServer) ServeHTTP(http.ResponseWriter, *http.Request) {
+	s.add(1)
+	defer s.add(-1)
+	s.workers <- struct{}{}
+	time.Sleep(s.takes)
+	<-s.workers
+}
+
+func TestSlowServerNeverHasOverEightToAnswer(t *testing.T) {
+	for workers, takes := range map[int]time.Duration{1: 2 * time.Second, 3: 7 * time.Second, 8: 100 * time.Second} {
+		inBubble(t, fmt.Sprint(workers), func(t *testing.T) {
+			s, server := newSite(answer(200, rules)), newSlowServer(workers, takes)
+			s.page = server.ServeHTTP
+			served, _ := withWorkers(s.newClient(), home, 150, 600)
+			equal(t, []int{served, server.peak}, []int{600, 8})
+		})
+	}
+}
+
+func TestSlowServerThatFailsNowAndThenDefersNoOne(t *testing.T) {
+	for _, status := range []int{429, 504} {
+		for _, takes := range []time.Duration{20 * time.Second, 59 * time.Second, 100 * time.Second} {
+			inBubble(t, fmt.Sprint(status, takes), func(t *testing.T) {
+				var asked atomic.Int32
+				s := newSite(answer(200, rules))
+				s.page = func(w http.ResponseWriter, _ *http.Request) {
+					if n := asked.Add(1); n%200 == 1 {
+						time.Sleep(takes - time.Millisecond) // so that its hold begins before the others end
+						w.WriteHeader(status)
+					} else {
+						time.Sleep(takes)
+					}
+				}
+				served, deferred := withWorkers(s.newClient(), home, 150, 600)
+				equal(t, []int{served, deferred}, []int{597, 0})
+			})
+		}
+	}
+}
+
+func TestBaseWithOneConnectionLosesNoPage(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		m := fixture.NewMemory(t, false, (&gauge{takes: 10 * time.Second}).serve)
+		m.MaxConnsPerHost = 1
+		served, _ := withWorkers(&http.Client{Transport: &polite.Transport{Base: m.Transport}}, secureHome, 60, 60)
+		equal(t, served, 60)
 	})
 }
 
 func TestDefaultBoundCoversFetches(t *testing.T) {
-	for takes, want := range map[time.Duration]int{time.Second: 8, 25 * time.Second: 24} {
+	for _, takes := range []time.Duration{time.Second, 25 * time.Second} {
 		inBubble(t, fmt.Sprint(takes), func(t *testing.T) {
 			g := &gauge{takes: takes}
 			client := newSite(g.serve).client(&polite.Transport{HostKey: oneKey})
 			together(100, func(i int) { wantSent(t, get(client, origin(i))) })()
-			equal(t, g.peak, want)
+			equal(t, g.peak, 8)
 		})
 	}
 }

@@ -165,6 +165,7 @@ func TestOutage(t *testing.T) {
 		"429": answer(429, ""),
 		"407": answer(407, ""), "408": answer(408, ""), "421": answer(421, ""), "425": answer(425, ""),
 		"empty 202": answer(202, ""),
+		"challenge": answer(202, challenge),
 		"time-out":  func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() },
 		"still zip": answer(200, "x", "Content-Encoding", "br"),
 		"gzip data": answer(200, "\x1F\x8B\x08"),
@@ -339,4 +340,10 @@ func TestPanicReachesACaller(t *testing.T) {
 			equal(t, state(t, c), "open")
 		})
 	}
+}
+
+const challenge = "<!DOCTYPE html>\n<html><script>\nsend(navigator.userAgent)\n</script>Checking your user-agent: please wait</html>"
+
+func TestFileThatComesWith202IsAFile(t *testing.T) {
+	equal(t, state(t, newSite(answer(202, "\uFEFF# ours\r\n"+rules)).cache()), "rules")
 }

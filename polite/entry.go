@@ -8,6 +8,7 @@ import (
 	"errors"
 	"maps"
 	"net/http"
+	"sync/atomic"
 	"time"
 
 	"github.com/robots/robots"
@@ -16,12 +17,13 @@ import (
 	"github.com/robots/robots/internal/request"
 )
 
-// An entry is what is known of one origin. It never changes once cached.
+// An entry is what is known of one origin. Only recalledFor changes once it is cached.
 type entry struct {
 	until         time.Time // when to ask the site again
 	hasRetryAfter bool      // the site chose that time
 	lastForget    instant   // the Cache's last call of Forget before this entry was fetched
 	bytes         int64
+	recalledFor   atomic.Uint64 // the hash of a host whose hold was read from the Store; see restart.go
 
 	good     goodCopy
 	outage   *robots.Policy // why the last fetch failed, if it did
@@ -69,7 +71,7 @@ type renewal struct {
 
 	lastForget instant   // the Cache's last call of Forget, for any site
 	forgotten  time.Time // when Forget was called, if the old entry is from before that
-	notBefore  time.Time // the end of a Retry-After whose entry was evicted
+	notBefore  time.Time // the end of a Retry-After whose entry was evicted, or is another process's
 
 	observe func(Event)
 	events  []Event // for observe, once the renewal is over
@@ -100,6 +102,9 @@ func (r *renewal) renew(ctx context.Context, old *entry) (*entry, error) {
 		e.good = stored
 	}
 
+	if storeWorks && (old == noEntry || r.forgotten.IsZero()) { // Forget overrides a Retry-After that this process knows of
+		r.recallRetryAfter(ctx, e.good.Fetched)
+	}
 	if time.Now().Before(r.notBefore) {
 		e.outage, e.until, e.hasRetryAfter = robots.Unreachable(r.key.location(), 0, errRetryAfter), r.notBefore, true
 		return e, nil
@@ -131,6 +136,9 @@ func (r *renewal) renew(ctx context.Context, old *entry) (*entry, error) {
 	}
 	if err != nil {
 		r.fail(e, old.failures+1, resp, err)
+		if e.hasRetryAfter && r.cache.Store != nil {
+			r.storeRetryAfter(ctx, time.Until(e.until))
+		}
 		return e, nil
 	}
 	e.until = e.good.expiry(r.cache.MaxAge)

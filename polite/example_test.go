@@ -8,6 +8,7 @@ import (
 	"log/slog"
 	"net/http"
 	"net/http/httptest"
+	"sync/atomic"
 	"time"
 
 	"github.com/robots/robots/polite"
@@ -41,6 +42,28 @@ func Example() {
 	// /b again in 1h0m0s
 }
 
+func ExampleDo() {
+	var hasRefused atomic.Bool
+	site := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.URL.Path == "/shop" && !hasRefused.Swap(true) {
+			w.Header().Set("Retry-After", "1")
+			w.WriteHeader(http.StatusTooManyRequests)
+		}
+	}))
+	defer site.Close()
+
+	client := polite.NewClient("FooBot/1.0")
+	req, _ := http.NewRequest(http.MethodGet, site.URL+"/shop", nil)
+	resp, err := polite.Do(client, req)
+	if err != nil {
+		fmt.Println(err)
+		return
+	}
+	defer resp.Body.Close()
+	fmt.Println(resp.Status)
+	// Output: 200 OK
+}
+
 func ExampleEvent() {
 	site := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 		fmt.Fprint(w, "User-agent: *\nDisallow: /private\n")
@@ -48,15 +71,13 @@ func ExampleEvent() {
 	defer site.Close()
 
 	var counts expvar.Map
-	client := &http.Client{Transport: &polite.Transport{
-		UserAgent: "FooBot/1.0",
-		Observe: func(e polite.Event) {
-			counts.Add(e.Kind, 1)
-			if e.Kind == polite.KindStale || e.Kind == polite.KindStoreFailed {
-				slog.Warn("robots.txt", "event", e)
-			}
-		},
-	}}
+	client := polite.NewClient("FooBot/1.0")
+	client.Transport.(*polite.Transport).Observe = func(e polite.Event) {
+		counts.Add(e.Kind, 1)
+		if e.Kind == polite.KindStale || e.Kind == polite.KindStoreFailed {
+			slog.Warn("robots.txt", "event", e)
+		}
+	}
 	for _, path := range []string{"/", "/private/a", "/private/b"} {
 		if resp, err := client.Get(site.URL + path); err == nil {
 			resp.Body.Close()

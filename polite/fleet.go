@@ -139,15 +139,12 @@ func (v *visit) callHolder(ctx context.Context, d time.Duration) (left time.Dura
 
 // callPacer gives call a time limit, and reports its failure.
 func (v *visit) callPacer(ctx context.Context, call func(context.Context) error) error {
-	timeout := backendTimeout
-	if deadline, ok := ctx.Deadline(); ok {
-		timeout = min(timeout, time.Until(deadline)/2)
-	}
-	brief, cancel := context.WithTimeout(ctx, timeout)
+	asked := v.now()
+	brief, cancel := withBackendTimeout(ctx)
 	defer cancel()
 	err := call(brief)
 	if err != nil && ctx.Err() == nil { // or else the Pacer is not to blame
-		if timeout == backendTimeout && brief.Err() != nil {
+		if v.now().since(asked) >= backendTimeout {
 			v.t.pacerHangsUntil.Store(int64(v.now().add(pacerRetry)))
 		}
 		v.observe(Event{Kind: KindStoreFailed, Err: err})

@@ -14,14 +14,14 @@ import (
 )
 
 const (
-	minFresh     = time.Minute
-	noCacheFresh = time.Hour           // for a site that asks for no caching, which no crawler can grant
-	denialFresh  = time.Hour           // for a 4xx other than 404 and 410
-	maxFresh     = 24 * time.Hour      // RFC 9309 section 2.4
-	maxStale     = 30 * 24 * time.Hour // RFC 9309 section 2.3.1.4
-	minBackoff   = time.Minute
-	maxBackoff   = time.Hour
-	maxRetry     = 24 * time.Hour // the furthest that anything is put off
+	minFresh      = time.Minute
+	noCacheFresh  = time.Hour           // for a site that asks for no caching, which no crawler can grant
+	doubtfulFresh = time.Hour           // for an answer such as 403, which may come from a firewall
+	maxFresh      = 24 * time.Hour      // RFC 9309 section 2.4
+	maxStale      = 30 * 24 * time.Hour // RFC 9309 section 2.3.1.4
+	minBackoff    = time.Minute
+	maxBackoff    = time.Hour
+	maxRetry      = 24 * time.Hour // the furthest that anything is put off
 
 	maxValidators = 4096 // bytes; with more, the file is fetched anew each time
 )
@@ -77,15 +77,15 @@ func (m *metadata) conditions() http.Header {
 }
 
 // expiry returns when the response stops being fresh under a Cache's MaxAge.
-func (m *metadata) expiry(maxAge time.Duration) time.Time {
-	d := min(m.Expires.Sub(m.Fetched), maxFresh)
-	if request.IsDenial(m.Status) {
-		d = min(d, denialFresh)
+func (g *goodCopy) expiry(maxAge time.Duration) time.Time {
+	d := min(g.Expires.Sub(g.Fetched), maxFresh)
+	if g.doubtful {
+		d = min(d, doubtfulFresh)
 	}
 	if maxAge > 0 {
 		d = min(d, maxAge)
 	}
-	return m.Fetched.Add(d)
+	return g.Fetched.Add(d)
 }
 
 // lifetime returns how long a response is fresh (RFC 9111 section 4.2.1).

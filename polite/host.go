@@ -76,7 +76,6 @@ type host struct {
 type need struct {
 	delay       time.Duration // the stated delay: the site's, or MinDelay
 	maxInFlight int           // 0 for any number
-	isBrief     bool          // it is in flight only until its header comes; see room.go
 	isFetch     bool          // it is for robots.txt, which keeps no delay
 	isPatient   bool          // it has no MaxWait, and so waits for as long as the queue moves
 
@@ -121,7 +120,7 @@ func (h *host) waitFor(now instant, n need, ahead int) wait {
 
 // waitWith is waitFor with a given learnt delay.
 func (h *host) waitWith(now instant, n need, ahead int, learnt time.Duration) wait {
-	w := wait{reason: ReasonDelay, isFull: n.maxInFlight > 0 && h.inFlight()+ahead >= n.maxInFlight}
+	w := wait{reason: ReasonDelay, isFull: n.maxInFlight > 0 && h.inFlight+ahead >= n.maxInFlight}
 	delay := max(n.delay, learnt)
 	if learnt > n.delay {
 		w.reason = ReasonLearntDelay
@@ -187,21 +186,16 @@ func (h *host) start(now instant, n need) {
 		h.started, h.delay = now, n.delay
 		h.keptFor = slices.Delete(h.keptFor, 0, min(len(h.keptFor), 1)) // it is used, or has lapsed
 	}
-	h.enter(now, n)
+	if n.maxInFlight > 0 {
+		h.inFlight++
+	}
 }
 
 // end notes that a request which started at the given time is no longer in flight.
 func (h *host) end(now, started instant, n need) {
-	h.exit(now, started, n)
+	h.inFlight, h.took = h.inFlight-1, now.since(started)
 	if h.waitFor(now, n, 0).length == 0 {
 		h.moved = now
-	}
-}
-
-// lapse ends the brief requests whose time is up.
-func (h *host) lapse(now instant) {
-	for h.nextLapse() <= now {
-		h.end(h.nextLapse(), h.brief[0], need{isBrief: true})
 	}
 }
 
@@ -273,6 +267,10 @@ func (h *host) isNews(now, started instant) bool { return started > h.heldAt && 
 func (h *host) holdAndEase(now, started instant, url uint32, length time.Duration) (rose bool) {
 	isNew, wasUntil := h.isNews(now, started), max(now, h.heldUntil)
 	h.hold(now, now.add(length))
+	// Behind so slow a request, the queue's time went on waiting for room. A brief hold must not end its wait.
+	if now.since(started) >= defaultMaxWait/2 {
+		h.moved = now
+	}
 	if h.ease == nil {
 		h.ease = new(ease)
 	}

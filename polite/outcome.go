@@ -3,6 +3,7 @@ package polite
 // This file tells a host how a request ended.
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"net/http"
@@ -68,6 +69,7 @@ func (v *visit) learnFailure(o outcome, resp *http.Response) {
 	if resp != nil {
 		status, retryAfter = resp.StatusCode, min(date.RetryAfter(resp.Header), maxRetry)
 	}
+	reportOf(v.req).heldAfter.Store(int32(cmp.Or(status, noStatus)))
 	url := v.urlHash()
 	// Observe hears of a Holder that fails.
 	_ = v.hold(context.WithoutCancel(v.req.Context()), status, func(h *host, now instant) (length time.Duration) {
@@ -90,7 +92,7 @@ func (v *visit) learnFailure(o outcome, resp *http.Response) {
 // urlHash stands for the request's URL. It is never 0.
 func (v *visit) urlHash() uint32 { return uint32(hashOf(v.file.location()+v.target())) | 1 }
 
-// hold applies a change that holds the host for the length that it returns, and tells the fleet and Observe.
+// hold applies a change that holds the host for the length that it returns, and tells the fleet, the Store and Observe.
 func (v *visit) hold(ctx context.Context, status int, change func(h *host, now instant) time.Duration) error {
 	var left time.Duration
 	v.update(func(h *hostQueue, now instant) {
@@ -101,6 +103,7 @@ func (v *visit) hold(ctx context.Context, status int, change func(h *host, now i
 		}
 	})
 	_, err := v.callHolder(ctx, left)
+	v.storeHold(ctx, left)
 	v.observe(Event{Kind: KindHeld, Status: status, Duration: left})
 	return err
 }

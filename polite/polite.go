@@ -1,16 +1,32 @@
 // Package polite makes an [http.Client] obey robots.txt.
 //
 //	client := polite.NewClient("FooBot/1.0")
-//	resp, err := client.Get(url)
-//	switch {
-//	case errors.Is(err, polite.ErrDisallowed): // drop the URL
-//	case errors.Is(err, polite.ErrDeferred):   // try the Error's URL at its RetryAt
-//	}
+//	resp, err := polite.Do(client, req)
+//	if errors.Is(err, polite.ErrDisallowed) { ... } // drop the URL
+//
+// [Do] waits and tries again. The client by itself never does: a request that would
+// wait too long fails with [ErrDeferred], so that a crawler can turn to another host.
 //
 // A [Transport] checks and paces requests, and a [Cache] holds the files. Both
 // work within one process. To span machines, give them a [Store] and a [Pacer],
 // such as package redisstore's. There is nothing to close: the only goroutines
 // are fetches of robots.txt, which may outlive their callers and end by themselves.
+//
+// # Words
+//
+// A turn is the time at which the next request to a host may start. Turns are as far
+// apart as the host's delay, such as its Crawl-delay.
+//
+// A refusal is a response that asks the crawler to come back later. It has the status 429
+// or 503, or the 420, 430, 509 or 529 that some servers send for the same. Any other status
+// from 400 up, except 404 and 410, is a refusal too if its Retry-After asks for a wait.
+//
+// A hold is a time in which nothing is sent to a host, as after a refusal.
+//
+// A host has room while it has fewer requests in flight than its bound, which is 8 by default.
+//
+// A request is patient if it has no MaxWait. It then waits for room for as long as
+// the requests before it keep ending, however many those are.
 package polite
 
 import (
@@ -35,7 +51,8 @@ var (
 	// ErrDisallowed means that the site's rules forbid the URL: drop it.
 	ErrDisallowed = errors.New("polite: disallowed by robots.txt")
 
-	// ErrDeferred means "not now": try the [Error]'s URL again at its RetryAt.
+	// ErrDeferred means "not now": try the [Error]'s URL again at its RetryAt. It never follows a
+	// request that may have changed something. If the redirect after a POST cannot wait, the error is another.
 	ErrDeferred = errors.New("polite: request deferred")
 )
 
@@ -76,7 +93,7 @@ func (e *Error) Is(target error) bool {
 // As lets [errors.As] reach the cause in the Decision's Err, such as a [net.DNSError].
 func (e *Error) As(target any) bool { return errors.As(e.Decision.Err, target) }
 
-// A Store keeps fetched files for other processes, or for the next run.
+// A Store keeps fetched files and long holds for other processes, or for the next run.
 // It must be safe for concurrent use. An error counts as a miss.
 type Store interface {
 	// Get returns the value for key, or nil, nil if there is none.
@@ -106,3 +123,12 @@ type Holder interface {
 
 // backendTimeout keeps a Store or Pacer that hangs from hanging the crawl.
 const backendTimeout = 2 * time.Second
+
+// withBackendTimeout returns the context for one call of those. It leaves half of the time to any deadline.
+func withBackendTimeout(ctx context.Context) (context.Context, context.CancelFunc) {
+	timeout := backendTimeout
+	if deadline, ok := ctx.Deadline(); ok {
+		timeout = min(timeout, time.Until(deadline)/2)
+	}
+	return context.WithTimeout(ctx, timeout)
+}

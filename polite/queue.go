@@ -11,6 +11,9 @@ type hostQueue struct {
 	host
 	waiters *list.List // of *waiter; nil if there are none
 	holds   int        // counts the holds that the waiters must hear of
+
+	isRecalled bool          // its hold was read from the Store; see restart.go
+	recalling  chan struct{} // nil unless that is under way, and closed when it ends
 }
 
 // A waiter is a request's place in a queue.

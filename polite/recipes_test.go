@@ -1,21 +1,14 @@
 package polite_test
 
-// This file runs the recipes of docs/crawling.md. Each stands here as it does there.
+// This file runs the recipes of docs/crawling.md, the first of which is in the README too. Each stands here as it does there.
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"io"
-	"net"
 	"net/http"
 	"regexp"
-	"slices"
 	"strings"
-	"sync"
-	"sync/atomic"
-	"syscall"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -36,143 +29,45 @@ func TestEveryRecipeIsRun(t *testing.T) {
 	equal(t, len(recipes), 3)
 }
 
-func fetch(ctx context.Context, client *http.Client, url string) (*http.Response, error) {
-	for failures := 0; ; {
-		req, err := http.NewRequestWithContext(ctx, http.MethodGet, url, nil)
-		if err != nil {
-			return nil, err
-		}
-		resp, err := client.Do(req)
-		var wait time.Duration // after a failure there is none: the client waits out the hold
-		var unsent *polite.Error
-		var dns *net.DNSError
-		switch {
-		case errors.As(err, &dns) && dns.IsNotFound:
-			return nil, err // the domain is gone, so its robots.txt will stay unreachable
-		case errors.Is(err, polite.ErrDeferred) && errors.As(err, &unsent):
-			wait = time.Until(unsent.RetryAt)
-			if unsent.URL != req.URL.Redacted() { // a redirect had to wait, and may be part of a loop
-				url = unsent.URL
-				failures++
-			} else if unsent.Reason == polite.ReasonUnreachable {
-				failures++
-			}
-		case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF), errors.Is(err, syscall.ECONNRESET):
-			failures++
-		case err == nil && slices.Contains([]int{429, 502, 503, 504}, resp.StatusCode):
-			resp.Body.Close()
-			err = fmt.Errorf("%s: %s", req.URL.Redacted(), resp.Status)
-			failures++
-		default:
-			return resp, err // an answer, a disallowed URL, or an error that would come again
-		}
-		if failures == 5 || wait > 5*time.Minute {
-			return nil, err
-		}
-		select {
-		case <-time.After(wait):
-		case <-ctx.Done():
-			return nil, ctx.Err()
-		}
-	}
-}
-
-// failsFirst answers its first request with status, and the rest with an empty page.
-func failsFirst(status int) http.HandlerFunc {
-	var hasFailed atomic.Bool
-	return func(w http.ResponseWriter, _ *http.Request) {
-		if !hasFailed.Swap(true) {
-			w.WriteHeader(status)
-		}
-	}
-}
-
-// bounce redirects each page to another.
-func bounce(w http.ResponseWriter, r *http.Request) {
-	http.Redirect(w, r, r.URL.Path+"x", http.StatusFound)
-}
-
-func TestFirstRecipeGetsAllOfACrowd(t *testing.T) {
-	limit := func() http.HandlerFunc {
-		return (&fixture.RateLimit{Rate: 5, Burst: 10, Latency: time.Millisecond}).Around(answer(200, ""))
-	}
-	for name, base := range map[string]http.RoundTripper{
-		"a Crawl-delay":                  fixture.Fake(answer(200, rules+"Crawl-delay: 1")),
-		"one 502 on robots.txt":          fixture.Fake(failsFirst(502)),
-		"a limit that answers 502":       refusingWith(502, limit()),
-		"a limit that drops connections": refusingWith(0, limit()),
-	} {
-		inBubble(t, name, func(t *testing.T) {
-			client := &http.Client{Transport: &polite.Transport{Base: base}}
-			var served atomic.Int32
-			var wg sync.WaitGroup
-			for page := range 2000 {
-				wg.Go(func() {
-					if resp, err := fetch(t.Context(), client, fmt.Sprint(home, page)); finish(resp, err) == nil && resp.StatusCode == 200 {
-						served.Add(1)
-					}
-				})
-			}
-			wg.Wait()
-			equal(t, served.Load(), 2000)
-		})
-	}
-}
-
 func TestFirstRecipe(t *testing.T) {
-	for name, c := range map[string]struct {
-		file, page http.HandlerFunc
-		path       string
-		timeout    time.Duration
-		wantErr    string
-		within     time.Duration
-	}{
-		"a redirect that must wait": {file: answer(200, rules+"Crawl-delay: 100"), path: "?to=/b", within: 100 * time.Second},
-		"a disallowed page":         {file: answer(200, rules), path: "private", wantErr: "disallowed"},
-		"a site that is down":       {file: answer(500, ""), wantErr: "unreachable", within: 7 * time.Minute},
-		"a loop that must wait":     {file: answer(200, rules+"Crawl-delay: 100"), page: bounce, wantErr: "deferred", within: 10 * time.Minute},
-		"one 502 on robots.txt":     {file: failsFirst(502), within: time.Minute},
-		"a 502":                     {file: answer(200, rules), page: failsFirst(502), within: 2 * time.Second},
-		"a 504":                     {file: answer(200, rules), page: failsFirst(504), within: 2 * time.Second},
-		"a site that refuses":       {file: answer(200, rules), page: answer(429, ""), wantErr: "429", within: 30 * time.Second},
-		"a ban of an hour":          {file: answer(200, rules), page: answer(429, "", "Retry-After", "3600"), wantErr: "hold"},
-		"a context that ends":       {file: answer(200, rules), page: answer(503, "", "Retry-After", "200"), timeout: time.Second, wantErr: "deadline", within: time.Second},
-	} {
-		inBubble(t, name, func(t *testing.T) {
-			ctx, cancel := context.WithTimeout(t.Context(), cmp.Or(c.timeout, day))
-			defer cancel()
-			s := newSite(c.file)
-			s.page = c.page
-			resp, err := fetch(ctx, s.client(new(polite.Transport)), home+c.path)
-			if finish(resp, err) == nil {
-				equal(t, resp.StatusCode, http.StatusOK)
-			}
-			if (err == nil) != (c.wantErr == "") || !strings.Contains(fmt.Sprint(err), c.wantErr) || time.Since(s.start) > c.within {
-				t.Errorf("after %v: %v", time.Since(s.start), err)
-			}
-		})
-	}
+	synctest.Test(t, func(t *testing.T) {
+		s, req := newSite(answer(200, rules+"Crawl-delay: 100")), newRequest(t, http.MethodGet, home, nil)
+		s.page = failsFirst(429)
+		fixture.SetDefaultTransport(t, fixture.Fake(s.serve))
+
+		client := polite.NewClient("FooBot/1.0") // an *http.Client
+		resp, err := polite.Do(client, req)      // client.Do, which also waits and tries again
+
+		wantSent(t, finish(resp, err))
+		equal(t, resp.StatusCode, http.StatusOK)
+	})
 }
 
 func TestRecipeForOneHostsDelay(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		s := newSite(answer(200, rules))
-		var base http.RoundTripper = fixture.Fake(s.serve)
+		fixture.SetDefaultTransport(t, fixture.Fake(s.serve))
 
-		cache := new(polite.Cache)
-		usual := &polite.Transport{UserAgent: "FooBot/1.0", Base: base, Cache: cache, MinDelay: time.Second}
-		gentle := &polite.Transport{UserAgent: "FooBot/1.0", Base: base, Cache: cache, MinDelay: 10 * time.Second}
-		client := &http.Client{Transport: roundTripper(func(req *http.Request) (*http.Response, error) {
+		client := polite.NewClient("FooBot/1.0")
+		usual := client.Transport.(*polite.Transport)
+		usual.MinDelay = time.Second
+		gentle := &polite.Transport{UserAgent: usual.UserAgent, Cache: usual.Cache, MinDelay: 10 * time.Second}
+		client.Transport = roundTripper(func(req *http.Request) (*http.Response, error) {
 			if req.URL.Hostname() == "small.example" {
 				return gentle.RoundTrip(req)
 			}
 			return usual.RoundTrip(req)
-		})}
+		})
 
 		for _, url := range []string{home, home + "?to=http://small.example/", "http://small.example/"} {
 			wantSent(t, get(client, url))
 		}
 		s.wantStarts(t, 0, 1, 1, 11)
+
+		req := newRequest(t, http.MethodGet, "https://a.test/?to=http://a.test/", nil)
+		req.Header.Set("Authorization", "secret")
+		wantSent(t, do(client, req))
+		equal(t, s.pages[len(s.pages)-1].Header.Get("Authorization"), "")
 	})
 }
 
@@ -226,7 +121,7 @@ func TestNetHTTPResendsUnseen(t *testing.T) {
 func backOffAfter403(transport *polite.Transport) {
 	transport.BackOff = func(resp *http.Response, err error) bool {
 		if err != nil {
-			return !errors.Is(err, context.Canceled) && !errors.Is(err, context.DeadlineExceeded)
+			return !errors.Is(err, context.Canceled)
 		}
 		switch resp.StatusCode {
 		case 403, 420, 429, 430, 502, 503, 504, 509, 529:
@@ -255,6 +150,18 @@ func TestRecipeForALimitThatAnswers403(t *testing.T) {
 	}
 }
 
+func TestDoTriesAgainWhatTheRecipeHolds(t *testing.T) {
+	for second, page := range map[float64]http.HandlerFunc{2: failsFirst(403), 122: silentFirst(1)} {
+		synctest.Test(t, func(t *testing.T) {
+			s, transport := newSite(answer(200, rules)), new(polite.Transport)
+			s.page = page
+			backOffAfter403(transport)
+			wantSent(t, finish(polite.Do(s.client(transport), newRequest(t, http.MethodGet, home, nil))))
+			s.wantStarts(t, 0, second)
+		})
+	}
+}
+
 func TestRecipeFor403KeepsEveryOtherHold(t *testing.T) {
 	holdOf := func(transport *polite.Transport, status int, after string) (hold time.Duration) {
 		transport.Base, transport.Observe = fixture.Fake(answer(200, rules)), func(e polite.Event) {
@@ -275,13 +182,4 @@ func TestRecipeFor403KeepsEveryOtherHold(t *testing.T) {
 			}
 		}
 	}
-}
-
-func TestFirstRecipeGivesUpAtOnceOnADomainThatIsGone(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		start, gone := time.Now(), web(func() (string, error) { return "", &net.DNSError{IsNotFound: true} })
-		if err := finish(fetch(t.Context(), &http.Client{Transport: &polite.Transport{Base: gone}}, home)); err == nil || time.Since(start) > 0 {
-			t.Errorf("after %v: %v", time.Since(start), err)
-		}
-	})
 }

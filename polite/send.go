@@ -12,13 +12,13 @@ import (
 // send sends the request under the guard and the limit on silence. The caller passes any response to watchBody.
 func (v *visit) send(isExempt bool) (*http.Response, *watch, error) {
 	req := v.withAgent()
-	w, sent := newWatch(req.Context()), req
+	w, sent := newWatch(req.Context(), v.hash), req
 	w.chain.Reach = v.reach
 	if req.Body != nil && req.Body != http.NoBody {
 		sent = req.WithContext(req.Context()) // a shallow copy
 		sent.Body = upload{req.Body, w}
 	}
-	resp, err := guard.Transport{Base: v.t.base(), Chain: &w.chain, Cancel: w.cancel}.Send(w.ctx, sent, isExempt)
+	resp, err := guard.Transport{Base: v.t.base(), Chain: &w.chain, Cancel: w.cancel}.Send(w, sent, isExempt)
 	w.answered()
 	if err != nil || resp == nil {
 		w.cancel(nil)

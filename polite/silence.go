@@ -10,21 +10,25 @@ import (
 	"time"
 
 	"github.com/robots/robots/internal/guard"
+	"github.com/robots/robots/internal/request"
 )
 
 const maxSilence = 2 * time.Minute
 
-// A silenceError is a timeout, as the error of a deadline is.
+// A silenceError is a timeout, as the error of a deadline is. It also counts as a dropped connection.
 type silenceError struct{}
 
-func (silenceError) Error() string        { return "polite: the server sent nothing for 2 minutes" }
-func (silenceError) Timeout() bool        { return true }
-func (silenceError) Is(target error) bool { return target == context.DeadlineExceeded }
+func (silenceError) Error() string { return "polite: the server sent nothing for 2 minutes" }
+func (silenceError) Timeout() bool { return true }
+func (silenceError) Is(target error) bool {
+	return target == context.DeadlineExceeded || target == request.ErrDropped
+}
 
 // A watch is the context of one request, with the guard's chain and the timer that may end it.
 type watch struct {
+	context.Context
+	host   uint64 // the hash of the host whose room the request has
 	chain  guard.Chain
-	ctx    context.Context
 	cancel context.CancelCauseFunc
 	timer  *time.Timer // nil for a request with a deadline, which is the caller's own limit
 
@@ -33,13 +37,22 @@ type watch struct {
 }
 
 // newWatch starts the wait for a response.
-func newWatch(ctx context.Context) *watch {
-	w := new(watch)
-	w.ctx, w.cancel = context.WithCancelCause(ctx)
+func newWatch(ctx context.Context, host uint64) *watch {
+	w := &watch{host: host}
+	w.Context, w.cancel = context.WithCancelCause(ctx)
 	if _, hasDeadline := ctx.Deadline(); !hasDeadline {
 		w.timer = time.AfterFunc(maxSilence, func() { w.cancel(silenceError{}) })
 	}
 	return w
+}
+
+type watchKey struct{}
+
+func (w *watch) Value(key any) any {
+	if key == (watchKey{}) {
+		return w
+	}
+	return w.Context.Value(key)
 }
 
 // setWaiting starts the count afresh, or stops it.
@@ -63,7 +76,7 @@ func (w *watch) answered() {
 
 // explain returns err or, if silence was its cause, an error that says so. HTTP/2 would only say "canceled".
 func (w *watch) explain(err error) error {
-	if err != nil && err != io.EOF && context.Cause(w.ctx) == (silenceError{}) {
+	if err != nil && err != io.EOF && context.Cause(w.Context) == (silenceError{}) {
 		return silenceError{}
 	}
 	return err

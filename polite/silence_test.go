@@ -36,7 +36,7 @@ func TestPageThatNeverAnswersFailsAfterTwoMinutes(t *testing.T) {
 		wantSilence(t, get(client, home))
 		s.page = nil
 		wantSent(t, get(client, home))
-		s.wantStarts(t, 0, 30, 150) // the wait for its turn did not count, and the host was not held
+		s.wantStarts(t, 0, 30, 152) // the wait for its turn did not count, and the host was held as for a dropped connection
 	})
 }
 

@@ -10,6 +10,7 @@ import (
 	"errors"
 	"fmt"
 	"hash/crc32"
+	"slices"
 	"time"
 
 	"github.com/robots/robots/internal/request"
@@ -19,24 +20,38 @@ import (
 // later than that would stay fresh too long.
 const maxSkew = time.Minute
 
-func firstLine(rest []byte) []byte {
-	return fmt.Appendf(nil, "robots/1 %08x", crc32.ChecksumIEEE(rest))
+const fileFormat = "robots/1"
+
+// seal returns a value that has its format and a checksum, then a line of JSON, and then body.
+func seal(format string, header, body []byte) []byte {
+	rest := slices.Concat(header, []byte("\n"), body)
+	return slices.Concat(firstLine(format, rest), []byte("\n"), rest)
+}
+
+func firstLine(format string, rest []byte) []byte {
+	return fmt.Appendf(nil, "%s %08x", format, crc32.ChecksumIEEE(rest))
+}
+
+// unseal checks the sum, since a value cut short would read as a file with fewer rules.
+func unseal[T metadata | storedHold](format string, value []byte, header *T) (body []byte, err error) {
+	first, rest, _ := bytes.Cut(value, []byte("\n"))
+	line, body, ok := bytes.Cut(rest, []byte("\n"))
+	if !ok || !bytes.Equal(first, firstLine(format, rest)) || json.Unmarshal(line, header) != nil {
+		return nil, errors.New("the stored value is damaged, or of an unknown version")
+	}
+	return body, nil
 }
 
 func encode(m metadata, body []byte) ([]byte, error) {
 	m.Fetched, m.Expires = m.Fetched.UTC(), m.Expires.UTC()
-	rest, err := json.Marshal(m)
-	rest = append(append(rest, '\n'), body...)
-	return append(append(firstLine(rest), '\n'), rest...), err
+	header, err := json.Marshal(m)
+	return seal(fileFormat, header, body), err
 }
 
-// decode checks the sum, since a value cut short would read as a file with fewer rules.
 func decode(value []byte) (m metadata, body []byte, err error) {
-	first, rest, _ := bytes.Cut(value, []byte("\n"))
-	header, body, ok := bytes.Cut(rest, []byte("\n"))
+	body, err = unseal(fileFormat, value, &m)
 	switch {
-	case !ok || !bytes.Equal(first, firstLine(rest)) || json.Unmarshal(header, &m) != nil:
-		err = errors.New("the stored value is damaged, or of an unknown version")
+	case err != nil:
 	case !request.IsSuccess(m.Status) && !request.NoFileForGoogle(m.Status):
 		err = fmt.Errorf("the stored value has the status %d, which is never stored", m.Status)
 	case time.Until(m.Fetched) > maxSkew:
@@ -50,7 +65,7 @@ func (r *renewal) load(ctx context.Context) (stored goodCopy, body []byte, store
 	if r.cache.Store == nil {
 		return goodCopy{}, nil, false
 	}
-	ctx, cancel := context.WithTimeout(ctx, backendTimeout)
+	ctx, cancel := withBackendTimeout(ctx)
 	defer cancel()
 	value, err := r.cache.Store.Get(ctx, r.key.String())
 	storeWorks = err == nil
@@ -73,7 +88,7 @@ func (r *renewal) save(ctx context.Context, m metadata, body []byte) {
 	if r.cache.Store == nil {
 		return
 	}
-	ctx, cancel := context.WithTimeout(ctx, backendTimeout)
+	ctx, cancel := withBackendTimeout(ctx)
 	defer cancel()
 	value, err := encode(m, body)
 	if err == nil {

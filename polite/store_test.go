@@ -8,6 +8,7 @@ import (
 	"hash/crc32"
 	"net/http"
 	"strings"
+	"sync"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -20,6 +21,7 @@ import (
 const homeKey = "http://a.test/robots.txt#FooBot%2F1.0"
 
 type store struct {
+	mu     sync.Mutex
 	values map[string][]byte
 	ttl    time.Duration
 	fail   func(context.Context) error
@@ -30,11 +32,16 @@ func newStore() *store {
 }
 
 func (s *store) Get(ctx context.Context, key string) ([]byte, error) {
-	return s.values[key], s.fail(ctx)
+	err := s.fail(ctx)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.values[key], err
 }
 
 func (s *store) Set(ctx context.Context, key string, value []byte, ttl time.Duration) error {
+	s.mu.Lock()
 	s.values[key], s.ttl = value, ttl
+	s.mu.Unlock()
 	return s.fail(ctx)
 }
 
@@ -190,4 +197,15 @@ func TestStoredStatusThatSaysNothing(t *testing.T) {
 			equal(t, state(t, newcomer), "closed")
 		})
 	}
+}
+
+// Release d3104a7 stored a firewall's challenge as a file.
+func TestStoredChallengeServesForAnHourAtMost(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s, st := newSite(answer(200, rules)), newStore()
+		rest := `{"status":202,"fetched":"2000-01-01T00:00:00Z","expires":"2000-01-02T00:00:00Z"}` + "\n" + challenge
+		st.values[homeKey] = fmt.Appendf(nil, "robots/1 %08x\n%s", crc32.ChecksumIEEE([]byte(rest)), rest)
+		time.Sleep(time.Hour)
+		equal(t, state(t, s.cacheOn(st)), "rules")
+	})
 }

@@ -61,7 +61,6 @@ func (t *hostTable) update(hash uint64, change func(h *hostQueue, now instant)) 
 	defer t.mu.Unlock()
 	now := t.now()
 	h, from := t.find(hash)
-	h.lapse(now)
 	change(h, now)
 
 	to := t.calm
@@ -101,7 +100,7 @@ func (t *hostTable) shrink(list *simplelru.LRU[uint64, *hostQueue], now instant)
 		return
 	}
 	hash, h, _ := list.RemoveOldest()
-	if h.waiters != nil || h.inFlight() > 0 {
+	if h.waiters != nil || h.inFlight > 0 {
 		t.busy[hash] = h // the end of each request brings it back to a list
 		return
 	}

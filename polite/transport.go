@@ -21,15 +21,16 @@ const defaultAgent = "Go-http-client" // what net/http sends unasked
 // at the pace it asks for. It checks every method and, under an [http.Client],
 // every redirect. A request that it rejects fails with an [*Error].
 //
-// A response of 429 or 503 goes to the caller, and nothing is retried. Its host is then
-// held, which means left alone. A hold lasts for the Retry-After, up to 24 hours. Without
-// one it lasts 2 seconds, and each refusal in a row doubles that, up to 10 minutes.
-// A 502, a 504 or a dropped connection holds the host for 2 seconds, which never double.
+// A refusal goes to the caller, and nothing is retried: see [Do]. Its host is then held
+// for the Retry-After, up to 24 hours. Without one the hold lasts 2 seconds, and each
+// refusal in a row doubles that, up to 10 minutes. A 502, a 504 or a dropped connection
+// holds the host for 2 seconds, which never double.
 //
 // A host that keeps refusing requests also gets a delay of its own. That delay shrinks
 // while pages are served, and is dropped if it does not make refusals rarer.
 //
 // A request that has no deadline fails once it has waited 2 minutes for the server to send anything.
+// That counts as a dropped connection.
 //
 // A URL that you name is fetched wherever it points. But a public site cannot redirect a
 // request, or its robots.txt, to an internal address such as a private or link-local one.
@@ -47,8 +48,9 @@ type Transport struct {
 	UserAgent string
 
 	// Base sends the requests; nil means the Transport's own copy of [http.DefaultTransport],
-	// with any dialer and proxy that were set there before its first request. A
-	// DefaultTransport of another type is used as it is.
+	// with any dialer and proxy that were set there before its first request. The copy
+	// keeps more idle connections, and drops an HTTP/2 connection that has gone dead.
+	// A DefaultTransport of another type is used as it is.
 	Base http.RoundTripper
 
 	// Cache holds the files; nil means one of the Transport's own. If it has no
@@ -64,13 +66,12 @@ type Transport struct {
 	MinDelay time.Duration
 
 	// MaxWait is how long a request may wait before it is sent. A negative value means no
-	// wait. Zero means 1 minute, but a request that waits only for room under MaxPerHost
-	// goes on waiting for as long as others keep ending. A redirect may wait a minute even
-	// if MaxWait is less. The time to fetch robots.txt does not count.
+	// wait. Zero means 1 minute, and makes the request patient. A redirect may wait a
+	// minute even if MaxWait is less. The time to fetch robots.txt does not count.
 	//
-	// Whatever MaxWait is, a request with a deadline waits for at most half the time that it
-	// has left. A request that would wait longer than it may is deferred. That is usually
-	// at once, but under MaxPerHost, with a Pacer or when a hold begins, it may wait first.
+	// Whatever MaxWait is, a request with a deadline waits for at most half the time that it has
+	// left, and a redirect for nine tenths. A request that would wait longer than it may is deferred.
+	// That is usually at once, but without room, with a Pacer or when a hold begins, it may wait first.
 	MaxWait time.Duration
 
 	// MaxDelay, if positive, shortens a site's Crawl-delay or Request-rate to this.
@@ -78,8 +79,8 @@ type Transport struct {
 
 	// MaxPerHost bounds the requests in flight to one host, including fetches of robots.txt.
 	// If it is positive, a request counts until its body is closed or read to the end.
-	// Zero means 8, and a request then counts only until its header comes, for 10 seconds
-	// at most. A negative value means no bound. Transports that share a Cache count together.
+	// Zero means 8, and a request then counts only until its header comes.
+	// A negative value means no bound. Transports that share a Cache count together.
 	MaxPerHost int
 
 	// PublicOnly keeps every request from internal addresses, even one for a URL that
@@ -96,10 +97,8 @@ type Transport struct {
 	// goroutines, under no lock, and the request waits for it.
 	Observe func(Event)
 
-	// BackOff, if not nil, says which outcomes hold the host as a 429 does, and no others
-	// hold it at all. It is given the response or else the error, and must not read the body.
-	// By default they are 429, 503, the 420, 430, 509 and 529 that some servers send for the
-	// same, and any status from 400 up, except 404 and 410, whose Retry-After asks for a wait.
+	// BackOff, if not nil, says which outcomes count as refusals, and no others hold the
+	// host at all. It is given the response or else the error, and must not read the body.
 	BackOff func(*http.Response, error) bool
 
 	// HostKey, if not nil, returns the name under which a request is paced, such as its
@@ -115,6 +114,9 @@ type Transport struct {
 func (t *Transport) cache() *Cache { return cmp.Or(t.Cache, &t.own) }
 
 func (t *Transport) agent() string { return cmp.Or(t.UserAgent, t.cache().UserAgent) }
+
+// bound returns how many requests may be in flight to a host, or 0 for any number.
+func (t *Transport) bound() int { return max(cmp.Or(t.MaxPerHost, defaultMaxPerHost), 0) }
 
 func (t *Transport) isExempt(req *http.Request) bool { return t.Exempt != nil && t.Exempt(req) }
 
@@ -150,10 +152,7 @@ func (t *Transport) RoundTrip(req *http.Request) (*http.Response, error) {
 		return resp, err
 	}
 
-	v.need.maxInFlight = max(t.MaxPerHost, 0)
-	if t.MaxPerHost == 0 {
-		v.need.maxInFlight, v.need.isBrief = defaultMaxPerHost, true
-	}
+	v.need.maxInFlight = t.bound()
 	if err := v.admit(); err != nil {
 		if req.Body != nil {
 			req.Body.Close()
@@ -216,6 +215,8 @@ func (t *Transport) Admit(ctx context.Context, rawURL string) (done func(*http.R
 // Hold leaves the host of rawURL alone for d, up to 24 hours, as a Retry-After
 // would. It never shortens a hold, and does nothing unless d is positive.
 //
+// A hold of a minute or more also goes to the Cache's Store, if it has one.
+//
 // It fails for an unusable URL, or if the [Holder] does. The hold then still binds
 // this process, which tells the Holder when it next asks about that host.
 func (t *Transport) Hold(ctx context.Context, rawURL string, d time.Duration) error {
@@ -243,6 +244,5 @@ func fetchesRobotsTxt(req *http.Request) bool {
 	for req.Response != nil && req.Response.Request != nil {
 		req = req.Response.Request
 	}
-	return req.URL != nil && req.URL.Path == "/robots.txt" && req.URL.RawQuery == "" && req.URL.Opaque == "" &&
-		(req.Method == "" || req.Method == http.MethodGet || req.Method == http.MethodHead)
+	return req.URL != nil && req.URL.Path == "/robots.txt" && req.URL.RawQuery == "" && req.URL.Opaque == "" && isRead(req.Method)
 }

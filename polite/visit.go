@@ -3,13 +3,15 @@ package polite
 // This file takes one request from its arrival to its start. Every request goes
 // round the same loop, with a Pacer or without:
 //
-//  1. It is checked against the site's rules, which it may have to fetch.
+//  1. It is checked against the site's rules, which it may have to fetch. Before the
+//     first request to a host, any hold is read from the Store (restart.go).
 //  2. A Holder, if there is one, adds any hold that the fleet knows of (fleet.go).
 //  3. The host says how long it must wait (host.go). It is deferred, or waits in the
 //     host's queue and goes back to 1, or starts once any Pacer gives it a turn (wait.go).
 
 import (
 	"cmp"
+	"fmt"
 	"math"
 	"net/http"
 	"time"
@@ -21,7 +23,9 @@ import (
 
 const (
 	defaultMaxWait = time.Minute
-	redirectWait   = time.Minute // a hop that could not wait would never be sent
+
+	// maxStandstill is how long a patient request waits for room while no request starts or ends.
+	maxStandstill = maxSilence + 10*time.Second
 )
 
 // A visit is one request on its way to a host.
@@ -57,17 +61,30 @@ func (v *visit) admit() error {
 	if err := v.locate(); err != nil {
 		return err
 	}
+	// Base may need a request of its own, as for a token. That shares the room of the one that waits for it.
+	if outer, ok := v.req.Context().Value(watchKey{}).(*watch); ok && outer.host == v.hash {
+		v.need.maxInFlight = 0
+	}
 	if v.reach != guard.Anywhere && guard.IsInternalHost(v.req.URL) { // no wait would help
 		return guard.NewError(v.req)
+	}
+	hasStore := v.cache.Store != nil
+	if hasStore {
+		if err := v.recallHold(); err != nil {
+			return err
+		}
 	}
 	defer v.leaveQueue()
 	v.setBegan(v.now())
 	for {
 		e, err := v.entry()
-		if err == nil {
-			err = v.checkRules(e)
-		}
 		if err != nil {
+			return err
+		}
+		if hasStore {
+			e.recalledFor.Store(v.hash)
+		}
+		if err := v.checkRules(e); err != nil {
 			return err
 		}
 		if next, err := v.advance(); next == stepStart || err != nil {
@@ -89,15 +106,17 @@ func (v *visit) setBegan(began instant) {
 	}
 	v.need.isPatient = most == 0
 	most = max(cmp.Or(most, defaultMaxWait), 0)
+	tenths := time.Duration(5) // of the time to a deadline; the rest is for the response
+	// A redirect comes just after a request, so one that could not wait a whole delay would never be sent.
 	if v.req.Response != nil {
-		most = max(most, redirectWait)
+		most, tenths = max(most, defaultMaxWait), 9
 	}
 	utmost := most
 	if v.need.isPatient {
 		utmost = math.MaxInt64
 	}
 	if deadline, ok := ctx.Deadline(); ok {
-		utmost = min(utmost, max(time.Until(deadline)/2, 0)) // the rest is for the response
+		utmost = min(utmost, max(time.Until(deadline)/10*tenths, 0))
 	}
 	v.began, v.maxEnd, v.patientEnd = began, began.add(min(most, utmost)), began.add(utmost)
 }
@@ -110,7 +129,7 @@ func (v *visit) entry() (*entry, error) {
 		return e, nil
 	}
 	ctx, hosts, hash := v.req.Context(), &v.cache.hosts, v.hash
-	fetch := need{maxInFlight: v.need.maxInFlight, isBrief: v.need.isBrief, isFetch: true}
+	fetch := need{maxInFlight: v.need.maxInFlight, isFetch: true}
 	from := v.t.asCaller(v.reach)
 	from.mayFetch = func() func() { return hosts.startFetch(hash, fetch) }
 	isNew := v.checked == nil
@@ -182,7 +201,29 @@ func (v *visit) reject(retryAt time.Time, why Reason) error {
 	}
 	v.keepGuarded(retryAt)
 	v.observe(Event{Kind: KindDeferred, Duration: time.Until(retryAt), Err: err})
+	if method := changingMethodBefore(v.req); method != "" {
+		// This wraps nothing, since a caller who finds a deferral sends the request again.
+		return fmt.Errorf("polite: the %s was sent, but its redirect was not followed: %s", method, err.Error())
+	}
+	if v.req.Response != nil {
+		reportOf(v.req).deferredRedirect.Store(true)
+	}
 	return err
+}
+
+// changingMethodBefore returns the method of a request that led to req and may have changed something, or "".
+func changingMethodBefore(req *http.Request) string {
+	for req.Response != nil && req.Response.Request != nil {
+		req = req.Response.Request
+		if !isRead(req.Method) && req.Method != http.MethodOptions && req.Method != http.MethodTrace { // RFC 9110 section 9.2.1
+			return req.Method
+		}
+	}
+	return ""
+}
+
+func isRead(method string) bool {
+	return method == "" || method == http.MethodGet || method == http.MethodHead
 }
 
 func (v *visit) observe(e Event) {

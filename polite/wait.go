@@ -38,7 +38,7 @@ func (v *visit) chooseStep(h *hostQueue, now instant, n need) (step, wait) {
 	// For a patient request, the minute starts afresh each time that the queue moves.
 	v.maxEnd = max(v.maxEnd, min(h.moved.add(defaultMaxWait), v.patientEnd))
 	w, ahead := h.waitAt(now, n, v.waiter)
-	if !w.isOver() && !v.canWait(w, now, ahead) {
+	if !w.isOver() && !v.canWait(h, w, now, ahead) {
 		h.keepTurn(n) // which may be the very next
 		w, ahead = h.waitAt(now, n, v.waiter)
 	}
@@ -48,7 +48,7 @@ func (v *visit) chooseStep(h *hostQueue, now instant, n need) (step, wait) {
 		v.started, v.wasTroubled = now, h.isTroubled(now)
 		v.leave(h)
 		return stepStart, w
-	case !v.canWait(w, now, ahead):
+	case !v.canWait(h, w, now, ahead):
 		v.leave(h)
 		return stepDefer, h.turnAway(now, n, ahead)
 	}
@@ -57,17 +57,24 @@ func (v *visit) chooseStep(h *hostQueue, now instant, n need) (step, wait) {
 		return stepReady, w
 	}
 	if ahead > 0 || w.length == 0 { // it depends on other requests, which will wake it
-		w.length = v.maxEnd.since(now)
-		if ahead == 0 { // but none wakes it when a brief one lapses
-			w.length = min(w.length, h.nextLapse().since(now))
-		}
+		w.length = v.endOfWait(h, w).since(now)
 	}
 	return stepWait, w
 }
 
+// endOfWait returns when the request must give up a wait such as w. If that is only for room,
+// a patient request outwaits the limit on silence, or a few silent pages would defer all the rest.
+func (v *visit) endOfWait(h *hostQueue, w wait) instant {
+	if w.length > 0 {
+		return v.maxEnd
+	}
+	return max(v.maxEnd, min(max(h.moved, h.started).add(maxStandstill), v.patientEnd))
+}
+
 // canWait reports whether w is within what the request has left of its MaxWait.
-func (v *visit) canWait(w wait, now instant, ahead int) bool {
-	end, hasTimeLeft := v.maxEnd, now < v.maxEnd
+func (v *visit) canWait(h *hostQueue, w wait, now instant, ahead int) bool {
+	end := v.endOfWait(h, w)
+	hasTimeLeft := now < end
 	// Each start is a little late, so a request whose turn was just within its limit
 	// would be turned away at the last moment. It gets a hundredth more, unless its
 	// time is up while others are still ahead of it.

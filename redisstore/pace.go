@@ -56,8 +56,8 @@ func (s *Store) run(ctx context.Context, key, action string, length, maxWait tim
 	m.mu.Lock()
 	heard, lastLoss, lossBefore := m.heard, m.lastLoss, m.lossBefore
 	m.mu.Unlock()
-	reply, err := script.Run(ctx, s.client, []string{hostPrefix + key, fleetKey},
-		key, action, micros, max(maxWait, 0).Microseconds(), heard, lastLoss, lossBefore).StringSlice()
+	reply, err := script.Run(ctx, s.client, []string{fleetKey},
+		key, action, micros, max(maxWait, 0).Microseconds(), heard, lastLoss, lossBefore, hostPrefix+key).StringSlice()
 	if err != nil {
 		return 0, false, err
 	}

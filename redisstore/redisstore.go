@@ -3,11 +3,9 @@
 // Pacer and the Holder of package polite:
 //
 //	shared := redisstore.New(redis.NewClient(&redis.Options{Addr: addr, ContextTimeoutEnabled: true}))
-//	client := &http.Client{Transport: &polite.Transport{
-//		UserAgent: "FooBot/1.0",
-//		Cache:     &polite.Cache{Store: shared},
-//		Pacer:     shared,
-//	}}
+//	client := polite.NewClient("FooBot/1.0")
+//	transport := client.Transport.(*polite.Transport)
+//	transport.Cache.Store, transport.Pacer = shared, shared
 //
 // It works with Redis 6.2 to 8.8. Its keys start with "robots:", and all expire.
 package redisstore

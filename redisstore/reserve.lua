@@ -6,7 +6,7 @@
 -- it last saw the hash written. If the hash was born after that, or is older, data
 -- was lost, and every host is taken to have had a turn at its birth. Holds come
 -- back from the machines that know of them.
-local ownKey, fleet = KEYS[1], KEYS[2]
+local fleet, ownKey = KEYS[1], ARGV[8]
 local field, action = 'host ' .. ARGV[1], ARGV[2]
 local length, maxWait = tonumber(ARGV[3]), tonumber(ARGV[4]) -- length is of the gap or the hold
 local callerHeard, lastLoss, lossBefore = tonumber(ARGV[5]), tonumber(ARGV[6]), tonumber(ARGV[7])
@@ -83,8 +83,10 @@ if action == 'hold' then
 else
   -- In version 1 of the stored format, a host's turn is in a key of its own.
   -- Such a key still counts until it expires, but none is ever written.
-  local ownStart, ownGap = readNumbers(ownKey, 'start', 'gap')
-  if ownStart > start then
+  -- It is not among KEYS, and a failure to read it counts as its absence: while
+  -- a cluster moves a slot, it refuses any command that names a missing key.
+  local isRead, ownStart, ownGap = pcall(readNumbers, ownKey, 'start', 'gap')
+  if isRead and ownStart > start then
     start, lastGap = ownStart, ownGap
   end
   -- If losses come so often that this host would spend most of its time waiting

@@ -50,13 +50,14 @@ func main() {
 }
 
 func newClient(observe func(polite.Event)) *http.Client {
-	return &http.Client{Timeout: time.Minute, Transport: &polite.Transport{
-		UserAgent:  userAgent,
-		MaxPerHost: perHost,
-		MaxWait:    time.Second, // a worker is kept no longer: the host's queue pauses instead
-		BackOff:    isOverloaded,
-		Observe:    observe,
-	}}
+	client := polite.NewClient(userAgent)
+	client.Timeout = time.Minute
+	transport := client.Transport.(*polite.Transport)
+	transport.MaxPerHost = perHost
+	transport.MaxWait = time.Second // a worker is kept no longer: the host's queue pauses instead
+	transport.BackOff = isOverloaded
+	transport.Observe = observe
+	return client
 }
 
 // isLocal reports whether a URL is on this machine or a private network, as the demo site is.

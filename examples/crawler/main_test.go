@@ -128,3 +128,20 @@ func TestOnlyALocalSiteIsCrawledWithoutPublicOnly(t *testing.T) {
 		}
 	}
 }
+
+func TestCredentialsAreNotRedirectedToHTTP(t *testing.T) {
+	client, last := newClient(nil), ""
+	client.Transport.(*polite.Transport).Base = fixture.Fake(func(w http.ResponseWriter, r *http.Request) {
+		if r.URL.Scheme == "https" && r.URL.Path == "/" {
+			http.Redirect(w, r, "http://a.test/", http.StatusFound)
+		}
+		last = r.URL.String() + r.Header.Get("Authorization")
+	})
+	req, _ := http.NewRequestWithContext(t.Context(), http.MethodGet, "https://a.test/", nil)
+	req.Header.Set("Authorization", "secret")
+	resp, err := client.Do(req)
+	if err != nil || last != "http://a.test/" {
+		t.Fatalf("the last request was %q: %v", last, err)
+	}
+	resp.Body.Close()
+}

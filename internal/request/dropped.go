@@ -6,24 +6,41 @@ import (
 	"errors"
 	"io"
 	"net"
+	"net/url"
+	"slices"
 	"strings"
 	"syscall"
 )
 
-// IsDropped reports whether err means that the server took a request and then hung up, as
-// some do when they are overloaded. A host that is not found, refuses to connect or is too slow has not done that.
+// ErrDropped is for our own errors that count as a dropped connection.
+var ErrDropped = errors.New("the connection was dropped")
+
+var droppedErrors = []error{
+	ErrDropped, io.EOF, io.ErrUnexpectedEOF, syscall.ECONNRESET, syscall.ECONNABORTED, syscall.EPIPE,
+	syscall.Errno(10053), syscall.Errno(10054), // what Windows has for an abort and a reset
+}
+
+// net/http exports none of its errors for this, and quic-go is no dependency. So these go by their text.
+var droppedTexts = []string{
+	"server closed idle connection",                      // HTTP/1
+	"received from peer", "GOAWAY", "http2: client conn", // HTTP/2: one request, all of them, and a lost connection
+	"H3_", "(remote)", "stateless reset", "no recent network activity", // HTTP/3, likewise
+}
+
+// IsDropped reports whether err means that the server took a request and then hung up or vanished,
+// as some do when they are overloaded. A host that is not found, refuses to connect or is too slow has not done that.
 func IsDropped(err error) bool {
-	if err == nil {
+	if err == nil || errors.As(err, new(*net.DNSError)) {
 		return false
 	}
-	var network *net.OpError
-	if errors.As(err, &network) && (network.Op == "read" || network.Op == "write") {
-		return !network.Timeout() && !errors.Is(err, net.ErrClosed) // the last means that we hung up
+	if network := new(net.OpError); errors.As(err, &network) && (network.Op == "read" || network.Op == "write") {
+		// The system times a connection out when its peer has vanished. ErrClosed means that we hung up.
+		return errors.Is(err, syscall.ETIMEDOUT) || !network.Timeout() && !errors.Is(err, net.ErrClosed)
 	}
-	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, syscall.ECONNRESET) {
-		return true
+	for withURL := new(url.Error); errors.As(err, &withURL) && withURL.Err != nil; {
+		err = withURL.Err // a URL may hold any text
 	}
-	// net/http exports none of these. The last two are how HTTP/2 drops one request, and all of them.
 	text := err.Error()
-	return strings.Contains(text, "server closed idle connection") || strings.Contains(text, "received from peer") || strings.Contains(text, "GOAWAY")
+	return slices.ContainsFunc(droppedErrors, func(dropped error) bool { return errors.Is(err, dropped) }) ||
+		slices.ContainsFunc(droppedTexts, func(dropped string) bool { return strings.Contains(text, dropped) })
 }

@@ -10,11 +10,13 @@ import (
 	"io"
 	"maps"
 	"net/http"
+	"net/url"
 	"regexp"
 	"strings"
 	"time"
 
 	"github.com/robots/robots/internal/guard"
+	"github.com/robots/robots/internal/login"
 	"github.com/robots/robots/internal/scan"
 )
 
@@ -82,16 +84,30 @@ func Do(client *http.Client, req *http.Request, chain *guard.Chain, cancel conte
 	guarded := *client
 	guarded.Transport = guard.Transport{Base: TransportOf(client), Chain: chain, Cancel: cancel}
 	guarded.CheckRedirect = func(next *http.Request, via []*http.Request) error {
-		next.URL = Mended(next.URL)
-		if client.CheckRedirect != nil {
-			return client.CheckRedirect(next, via)
-		}
-		if len(via) >= MaxRedirects {
-			return ErrLoop
-		}
-		return nil
+		return CheckRedirect(client, next, via)
 	}
 	return guarded.Do(req)
+}
+
+// CheckRedirect spells a redirect as a browser would, and then applies the redirect policy of client.
+func CheckRedirect(client *http.Client, next *http.Request, via []*http.Request) error {
+	next.URL = Mended(next.URL)
+	if client.CheckRedirect != nil {
+		return client.CheckRedirect(next, via)
+	}
+	if len(via) >= MaxRedirects {
+		return ErrLoop
+	}
+	return nil
+}
+
+// SetReferer gives a redirect the Referer for the URL that it came from. As in
+// net/http, that has no login, and none is sent from https to http.
+func SetReferer(next *http.Request, from *url.URL) {
+	next.Header.Del("Referer")
+	if from.Scheme != "https" || next.URL.Scheme != "http" {
+		next.Header.Set("Referer", login.Strip(from.String()))
+	}
 }
 
 // TransportOf returns the transport that client uses.

@@ -3,11 +3,14 @@ package request
 // This file sorts statuses into the classes that several packages share.
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"net/http"
 	"strings"
 	"time"
+
+	"github.com/robots/robots/internal/scan"
 )
 
 // IsSuccess reports whether the body is what was asked for: a robots.txt, a sitemap or a page.
@@ -32,10 +35,20 @@ func IsAnswer(code int, body []byte) bool {
 	case http.StatusProxyAuthRequired, http.StatusRequestTimeout, http.StatusMisdirectedRequest,
 		http.StatusTooEarly, http.StatusTooManyRequests:
 		return false
-	case http.StatusAccepted: // without a body, it is a firewall's challenge
-		return len(body) > 0
+	case http.StatusAccepted: // unless it is plainly a robots.txt, it is a firewall's challenge
+		return hasUserAgentLine(body)
 	}
 	return IsSuccess(code) || NoFile(code)
+}
+
+func hasUserAgentLine(body []byte) bool {
+	var lines scan.Scanner
+	for lines.Reset(bytes.NewReader(body)); lines.Next(); {
+		if lines.Kind == scan.UserAgent {
+			return true
+		}
+	}
+	return false
 }
 
 // SaysSlowDown reports whether code asks a crawler to come back later. Besides 429
