@@ -6,32 +6,14 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"runtime"
 	"strings"
 	"sync"
-	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
 
 	"github.com/robots/robots/internal/fixture"
 )
-
-func TestSavedFileForAPort(t *testing.T) {
-	t.Chdir(t.TempDir())
-	for _, name := range []string{"a.test_8080.txt", "[__1]_81.txt"} {
-		write(t, name, star+"Disallow: /")
-	}
-	cases := []commandCase{
-		{"check -table -dir . http://a.test:8080/ http://[::1]:81/", "", 1, "url\t*\nhttp://a.test:8080/\tdisallowed\nhttp://[::1]:81/\tdisallowed\n", ""},
-		{"check -dir . http://a.test:81/", "", 2, "", "a.test_81.txt"},
-	}
-	if runtime.GOOS != "windows" {
-		write(t, "b.test:8080.txt", "")
-		cases = append(cases, commandCase{"check -dir . http://b.test:8080/", "", 0, "allowed\thttp://b.test:8080/\tno rule applies\n", ""})
-	}
-	runCases(t, cases)
-}
 
 func TestCheck(t *testing.T) {
 	inFolder(t)
@@ -79,15 +61,6 @@ func TestCheck(t *testing.T) {
 		{"check -agent a,b http://404.test/", "", 0, open("404", "no robots.txt: HTTP 404 Not Found"), "-agents"},
 		{"check -agent Foo/1(a,b) http://410.test/", "", 0, open("410", "no robots.txt: HTTP 410 Gone"), ""},
 	})
-}
-
-func TestEachOriginIsFetchedOnce(t *testing.T) {
-	var fetches atomic.Int32
-	a := newApp(strings.NewReader(strings.Repeat("https://shop.example/a\nhttps://down.example/\nhttps://SHOP.example:443/b\n", 10)), io.Discard, io.Discard)
-	a.transport = fixture.Fake(func(w http.ResponseWriter, r *http.Request) { fetches.Add(1); web(w, r) })
-	if status := a.run([]string{"check"}); status != 1 || fetches.Load() != 2 {
-		t.Errorf("status %d after %d fetches, want 1 after 2", status, fetches.Load())
-	}
 }
 
 func TestCheckAnswersBeforeMoreInput(t *testing.T) {

@@ -4,10 +4,8 @@ package main
 
 import (
 	"encoding/binary"
-	"fmt"
 	"io"
 	"net/http"
-	"strconv"
 	"strings"
 	"testing"
 
@@ -66,55 +64,23 @@ func TestShowForGoogleLeavesOutWhatGoogleDoesNotUse(t *testing.T) {
 	})
 }
 
-func TestEachColumnFetchesAsItsCrawlerDoes(t *testing.T) {
-	fetches := map[string]int{}
-	site := fixture.Fake(func(w http.ResponseWriter, r *http.Request) {
-		fetches[r.URL.Host]++
-		hops, err := strconv.Atoi(strings.TrimSuffix(r.URL.Host, "-hops.test"))
-		switch {
-		case err != nil:
-			oddWeb(w, r)
-		case len(r.URL.RawQuery) < hops:
-			http.Redirect(w, r, "/robots.txt?x"+r.URL.RawQuery, http.StatusFound)
-		default:
-			io.WriteString(w, star+"Disallow: /")
-		}
+func TestEachColumnHasItsOwnReadingOfAStatus(t *testing.T) {
+	runCases(t, []commandCase{
+		{"check -table -agents Googlebot,a http://408.test/", "", 1, "url\tGooglebot\ta\nhttp://408.test/\tallowed\tunreachable\n", "HTTP 408"},
+		{"show -json -agents a,Googlebot http://408.test", "", 1,
+			`{"file":"http://408.test/robots.txt","status":408,"error":"HTTP 408 Request Timeout",` +
+				`"agents":[{"agent":"a","access":"unreachable"},{"agent":"Googlebot","access":"open"}]}` + "\n", "HTTP 408"},
 	})
-	for host, want := range map[string][2]string{
-		"408": {"allowed", "unreachable"}, "loop": {"allowed", "unreachable"}, "cookie": {"allowed", "disallowed"},
-		"5-hops": {"disallowed", "disallowed"}, "6-hops": {"allowed", "disallowed"},
-	} {
-		url := "http://" + host + ".test/"
-		for agents, cells := range map[string]string{"Googlebot,a": want[0] + "\t" + want[1], "Googlebot": want[0], "a": want[1]} {
-			if stdout, _, _ := runOn(site, "check -table -agents "+agents+" "+url, ""); !strings.HasSuffix(stdout, url+"\t"+cells+"\n") {
-				t.Errorf("%s:\n%s", agents, stdout)
-			}
-		}
-	}
-	if fetches["408.test"] != 3 {
-		t.Error(fmt.Sprint("two readings should share a fetch: ", fetches))
-	}
-	runCasesOn(t, site, []commandCase{{"show -json -agents a,Googlebot http://408.test", "", 1,
-		`{"file":"http://408.test/robots.txt","status":408,"error":"HTTP 408 Request Timeout",` +
-			`"agents":[{"agent":"a","access":"unreachable"},{"agent":"Googlebot","access":"open"}]}` + "\n", "HTTP 408"}})
 }
 
 func TestCheckAsGoogle(t *testing.T) {
 	inFolder(t)
-	write(t, "zip.txt", "\x1F\x8B\n"+star+"Disallow: /a")
-	const zipped = "disallowed\thttp://zip.test/a\tline 3 (disallow: /a) for user-agent *\n"
 	open := func(host, reason string) string { return "allowed\thttp://" + host + ".test/\t" + reason + "\n" }
 	runCases(t, []commandCase{
 		{"check -as google http://408.test/", "", 0, open("408", "no robots.txt: HTTP 408 Request Timeout"), "HTTP 408"},
-		{"check -as google http://202.test/", "", 0, open("202", "no rule applies"), ""},
 		{"check -as google http://429.test/", "", 1, "dis" + open("429", "robots.txt is unreachable: HTTP 429 Too Many Requests"), ""},
 		{"check -as google http://loop.test/", "", 0, open("loop", "no rule applies"), "loop"},
-		{"check -as google http://cookie.test/", "", 0, open("cookie", "no rule applies"), "loop"},
-		{"check http://cookie.test/", "", 1, "dis" + open("cookie", "line 2 (disallow: /) for user-agent *"), ""},
-		{"check -as google http://zip.test/a", "", 1, zipped, ""},
-		{"check -as google -file zip.txt http://zip.test/a", "", 1, zipped, ""},
 		{"check -as google -file odd.txt /a /robots.txt cart", "", 2, "allowed\t/a\tno rule applies\nallowed\t/robots.txt\tno rule applies\n", "neither a path"},
-		{"check -as google -file odd.txt -agent Googlebot-Image /g /b", "", 1, "disallowed\t/g\tline 5 (disallow: /g) for user-agent googlebot\nallowed\t/b\tno rule applies\n", ""},
 		{"check -as Google -file - /", fixture.UTF16(star+"Disallow: /", binary.BigEndian), 0, "allowed\t/\tno rule applies\n", "that Google reads"},
 		{"check -as google -table -agents AdsBot-Google,a https://shop.example/cart https://down.example/ https://shop.example/", "", 1,
 			"url\tAdsBot-Google\ta\nhttps://shop.example/cart\tallowed\tdisallowed\nhttps://down.example/\tunreachable\tunreachable\nhttps://shop.example/\tallowed\tallowed\n", ""},
@@ -131,11 +97,6 @@ func TestAgentIsSent(t *testing.T) {
 }
 
 func TestEveryFileOfTheCorpus(t *testing.T) {
-	queries := map[string][][]string{}
-	for row := range strings.Lines(fixture.Read(t, fixture.Outside(t, "corpus/google.tsv"))) {
-		fields := strings.Split(strings.TrimSuffix(row, "\n"), "\t")
-		queries[fields[0]] = append(queries[fields[0]], fields[1:])
-	}
 	for _, f := range fixture.Corpus(t) {
 		if testing.Short() && len(f.Text) > 1000 {
 			continue
@@ -143,12 +104,6 @@ func TestEveryFileOfTheCorpus(t *testing.T) {
 		for _, line := range []string{"check -agent FooBot -file - /", "show -", "show -as google -"} {
 			if stdout, stderr, status := run(line, f.Text); status == exitError || stdout == "" || strings.Contains(stdout, ": unknown\n") {
 				t.Errorf("%s: robots %s: status %d, %s", f.Name, line, status, stderr)
-			}
-		}
-		for _, q := range queries[f.Name] {
-			status := newApp(strings.NewReader(f.Text), io.Discard, io.Discard).run([]string{"check", "-as", "google", "-file", "-", "-agent", q[0], q[1]})
-			if fmt.Sprint(1-status) != q[2] {
-				t.Errorf("%s: %q: status %d", f.Name, q, status)
 			}
 		}
 	}

@@ -91,13 +91,8 @@ func oddWeb(w http.ResponseWriter, r *http.Request) {
 	switch {
 	case err == nil:
 		w.WriteHeader(status)
-	case name == "loop", name == "cookie" && r.Header.Get("Cookie") == "":
-		w.Header().Set("Set-Cookie", "seen=1")
+	case name == "loop":
 		http.Redirect(w, r, "/robots.txt", http.StatusFound)
-	case name == "cookie":
-		io.WriteString(w, star+"Disallow: /")
-	case name == "zip":
-		io.WriteString(w, "\x1F\x8B\n"+star+"Disallow: /a")
 	default:
 		web(w, r)
 	}
@@ -157,4 +152,13 @@ func runCasesOn(t *testing.T, transport http.RoundTripper, cases []commandCase) 
 			t.Errorf("robots %s < %.60q: status %d, want %d; stderr %q, want %q; stdout:\n%s", c.line, c.stdin, status, c.status, stderr, c.stderr, diff)
 		}
 	}
+}
+
+// verdicts returns a letter for each line: "i" for indexable, "x" for not, and "?" for no answer.
+func verdicts(stdout string) (letters string) {
+	for line := range strings.Lines(stdout) {
+		verdict, _, _ := strings.Cut(line, "\t")
+		letters += map[string]string{"indexable": "i", "not indexable": "x", "no answer": "?"}[verdict]
+	}
+	return letters
 }

@@ -9,6 +9,92 @@ import (
 	"testing"
 )
 
+const cart, shoes = "https://shop.example/cart", "https://shop.example/shoes"
+
+// read returns the targets of a list, with a "!" before each that can get no answer, and all that the user is told.
+func read(list, column string) (targets, told []string) {
+	err := Read(strings.NewReader(list), column, func(t Target) {
+		if t.Note != "" {
+			told = append(told, t.Note)
+		}
+		if err := t.Check(); err != nil {
+			t.Text, told = "!"+t.Text, append(told, err.Error())
+		}
+		targets = append(targets, t.Text)
+	})
+	if err != nil {
+		told = append(told, "failed: "+err.Error())
+	}
+	return targets, told
+}
+
+type listCase struct {
+	list, column string
+	want         string // the targets, with " | " between them
+	told         string // a part of what the user is told, or "" for nothing
+}
+
+func runCases(t *testing.T, cases []listCase) {
+	t.Helper()
+	for _, c := range cases {
+		targets, told := read(c.list, c.column)
+		got, all := strings.Join(targets, " | "), strings.Join(told, "\n")
+		if got != c.want || !strings.Contains(all, c.told) || c.told == "" && all != "" {
+			t.Errorf("%.200q: got %.200q, want %q; the user is told %.300q, want %q", c.list, got, c.want, all, c.told)
+		}
+	}
+}
+
+func TestPlainLists(t *testing.T) {
+	const pdf = "https://shop.example/f.pdf"
+	var cases []listCase
+	for _, row := range []string{pdf + ";12", pdf + ",1200", pdf + ";A title", pdf + ";"} {
+		cases = append(cases, listCase{row, "", row, "add a header"})
+	}
+	runCases(t, append(cases, []listCase{
+		{"www.shop.example/a,9\n/cart,1", "", "!www.shop.example/a,9 | /cart,1", "add a header"},
+		{"#1001," + cart, "", "!#1001," + cart, "add a header"},
+		{"# old, " + shoes + "\n#" + shoes + "\n" + cart, "", cart, ""},
+		{"about-page\n" + shoes, "", "!about-page | " + shoes, "about-page"},
+		{"shop.example\n" + shoes, "", "!shop.example | " + shoes, `add "https://"`},
+		{"cart\n" + shoes, "", "!cart | " + shoes, `"cart"`},
+	}...))
+}
+
+func TestEncodings(t *testing.T) {
+	runCases(t, []listCase{
+		{"URL,Title\n/caf\xE9,x", "", "!/caf\xE9", "save it as CSV UTF-8"},
+		{"/caf\xE9", "", "!/caf\xE9", "line 1"},
+		{"/cafe\u0301", "", "/cafe\u0301", "another URL"},
+		{"a,b\n/cafe\u0301,/b", "", "/cafe\u0301", "another URL"},
+		{"URL,Caf\xE9\n" + cart + ",caf\xE9", "", cart, ""},
+	})
+}
+
+func TestListWithNoTargetIsAnError(t *testing.T) {
+	for _, list := range []string{"", "\n# none\n", "URL\n", "URL,Status\n,\n"} {
+		runCases(t, []listCase{{list, "", "", "failed: it has no URLs"}})
+	}
+}
+
+func TestListsAsPeopleSaveThem(t *testing.T) {
+	const one, two = "https://shop.example/a", "https://shop.example/b,c;d"
+	for _, list := range []string{
+		`"` + one + `"` + "\n" + `"` + two + `"`,
+		"URL\n" + one + "\n" + two,
+		"Top pages,Clicks\n" + one + ",1\n\"" + two + "\",2\n",
+		"Seite;Klicks, gesamt\r\n" + one + ";1,5\r\n;\r\n\r\n\"" + two + "\";2\r\n",
+		"ページ\tクリック\r" + one + "\t1\r" + two + "\t2",
+		"\"Internal - All\"\n\n\"Address\",\"Title\"\n\"" + one + "\",\"two\nlines\"\n\"" + two + "\",\"a \"\"b\"\"\"",
+		"sep=;\nPage report;;\n;;\n#;Referrer;URL\n1;direct;" + one + "\n2;;\"" + two + "\"",
+		"\tid\tlink\n\t1\t" + one + "\n\t2\t " + two + " \n",
+		"Crawl of https://shop.example/\nurl, size\n" + one + ", 12\" tall\nurl, size\n\"" + two + "\", 1",
+		"# url, status\n" + one + "\n" + two,
+	} {
+		runCases(t, []listCase{{list, "", one + " | " + two, ""}})
+	}
+}
+
 func FuzzList(f *testing.F) {
 	f.Add("Title\n\na,\"b\nc\";URL\n#1,\"x\"\"\",https://a.test/\n")
 	f.Fuzz(func(t *testing.T, list string) {

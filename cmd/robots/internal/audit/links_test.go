@@ -1,10 +1,7 @@
-package main
-
-// These tests are of what a page says of itself, as Google reads it.
+package audit
 
 import (
 	"fmt"
-	"io"
 	"net/http"
 	"strings"
 	"testing"
@@ -12,26 +9,13 @@ import (
 	"github.com/robots/robots/internal/fixture"
 )
 
-// onePage is a site whose every page has this text, and headers given as name and value in turn.
-func onePage(text string, headers ...string) http.RoundTripper {
-	return fixture.Fake(func(w http.ResponseWriter, r *http.Request) {
-		if r.URL.Path != "/robots.txt" {
-			w.Header().Set("Content-Type", "text/html; charset=utf-8")
-			for i := 0; i < len(headers); i += 2 {
-				w.Header().Add(headers[i], headers[i+1])
-			}
-			io.WriteString(w, text)
-		}
-	})
-}
-
 func TestCanonicalsAndRefreshes(t *testing.T) {
 	const (
 		other, own = "<link rel=canonical href=/c>", "<link rel=canonical href=page>"
-		excluded   = "not indexable\tthe page names http://a.test/c as canonical"
-		ignored    = "indexable\tGoogle ignores the canonical http://a.test/c, because "
-		clean      = "indexable\tnothing excludes it"
-		moved      = "not indexable\tthe page redirects to http://a.test/"
+		excluded   = "x the page names http://a.test/c as canonical"
+		ignored    = "i Google ignores the canonical http://a.test/c, because "
+		clean      = "i nothing excludes it"
+		moved      = "x the page redirects to http://a.test/"
 	)
 	for _, c := range []struct{ text, link, want string }{
 		{"<html><head><title><p></title><script><p></script><style></style><base target=x>" + other, "", excluded},
@@ -49,12 +33,12 @@ func TestCanonicalsAndRefreshes(t *testing.T) {
 		{"Warning<html><head>" + other, "", ignored + "it is outside the head"},
 		{"<head><title>a</title>\u00A0" + other, "", ignored + "it is outside the head"},
 		{"\uFEFF<!DOCTYPE html>\r\n<head>\t<title>a</title><noscript>b</noscript><template>c</template><style>d</style>" + other, "", excluded},
-		{`<link rel=canonical href=" ">`, "", "indexable\tGoogle ignores a canonical, because it is empty"},
-		{own + `<link rel=canonical href="">`, "", "indexable\tGoogle ignores a canonical, because it is empty"},
-		{`<link rel=canonical href="https://{{ site.url }}/b">`, "", "indexable\tGoogle ignores the canonical https://{{ site.url }}/b, because it is no http(s) URL"},
-		{"", "<android-app://a.test/b>; rel=canonical", "indexable\tGoogle ignores the canonical android-app://a.test/b, because it is no http(s) URL"},
+		{`<link rel=canonical href=" ">`, "", "i Google ignores a canonical, because it is empty"},
+		{own + `<link rel=canonical href="">`, "", "i Google ignores a canonical, because it is empty"},
+		{`<link rel=canonical href="https://{{ site.url }}/b">`, "", "i Google ignores the canonical https://{{ site.url }}/b, because it is no http(s) URL"},
+		{"", "<android-app://a.test/b>; rel=canonical", "i Google ignores the canonical android-app://a.test/b, because it is no http(s) URL"},
 		{`<link rel=canonical href="https://">` + other, "", excluded},
-		{"<link rel=canonical href=10:30>", "", "not indexable\tthe page names http://a.test/dir/10:30 as"},
+		{"<link rel=canonical href=10:30>", "", "x the page names http://a.test/dir/10:30 as"},
 		{other + "<link rel=canonical href=/d>", "", ignored + "it disagrees with http://a.test/d"},
 		{other + own, "", ignored + "it disagrees with http://a.test/dir/page"},
 		{own, "</c>; rel=canonical", ignored + "it disagrees with"},
@@ -68,7 +52,7 @@ func TestCanonicalsAndRefreshes(t *testing.T) {
 		{"<link rel=canonical href=c><base target=x><base href=/><base href=/b/>", "", excluded},
 		{"<link rel=canonical href=c><template><base href=/b/></template><base href=/>", "", excluded},
 		{"<base href=/b/>", "<../c>; rel=canonical", excluded},
-		{"<link rel=canonical href=/50%-off>", "", "not indexable\tthe page names http://a.test/50%-off as"},
+		{"<link rel=canonical href=/50%-off>", "", "x the page names http://a.test/50%-off as"},
 		{"<link rel=canonical>" + other, "", excluded},
 
 		{"", `</c>; rel=canonical; anchor="/elsewhere"`, clean},
@@ -86,33 +70,19 @@ func TestCanonicalsAndRefreshes(t *testing.T) {
 		{`<meta http-equiv=refresh content="05;url=/a"><meta http-equiv=refresh content="0x;url=/a">`, "", clean},
 		{`<template><meta http-equiv=refresh content="0;url=/a"></template>`, "", clean},
 	} {
-		stdout, _, status := runOn(onePage(c.text, "Link", c.link), "page -list -", "http://a.test/dir/page")
-		if got := strings.Replace(stdout, "http://a.test/dir/page\t", "", 1); !strings.HasPrefix(got, c.want) || (status == exitOK) != strings.HasPrefix(c.want, "indexable") {
-			t.Errorf("%s %s: status %d\n%s", c.text, c.link, status, got)
-		}
-	}
-}
-
-func TestIgnoredCanonicalIsInEveryFormOfOutput(t *testing.T) {
-	site := onePage("<body><link rel=canonical href=/c>")
-	for line, want := range map[string]string{
-		"page -as google http://a.test/":       "index     yes: Google ignores the canonical http://a.test/c",
-		"page -as google -json http://a.test/": `"index":true,"follow":true,"reason":"Google ignores the canonical http://a.test/c`,
-		"page http://a.test/":                  "canonical http://a.test/c\nindex     yes: Google ignores",
-	} {
-		if stdout, _, status := runOn(site, line, ""); !strings.Contains(stdout, want) || status != exitOK {
-			t.Errorf("robots %s: status %d\n%s", line, status, stdout)
+		if got := summary(run{}.one(t, onePage(c.text, "Link", c.link), "http://a.test/dir/page")); !strings.HasPrefix(got, c.want) {
+			t.Errorf("%s %s: %s", c.text, c.link, got)
 		}
 	}
 }
 
 func TestCanonicalOfAnotherSpellingIsThePageItself(t *testing.T) {
 	for canonical, isOwn := range map[string]bool{"HTTP://A.test:80/caf%c3%a9": true, "café#x": true, "": true, "https://a.test/café": false, "/café/": false, "?a": false} {
-		stdout, _, _ := runOn(fixture.Fake(func(w http.ResponseWriter, _ *http.Request) {
+		r := run{}.one(t, fixture.Fake(func(w http.ResponseWriter, _ *http.Request) {
 			fmt.Fprintf(w, `<html><meta charset=utf-8><link rel=canonical href="%s">`, canonical)
-		}), "page -json http://a.test/café", "")
-		if strings.Contains(stdout, `"canonical"`) == isOwn || strings.Contains(stdout, `"index":true`) != isOwn {
-			t.Errorf("%q: %s", canonical, stdout)
+		}), "http://a.test/café")
+		if (r.Canonical == "") != isOwn || r.Index != isOwn {
+			t.Errorf("%q: %+v", canonical, r)
 		}
 	}
 }
