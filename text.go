@@ -7,9 +7,11 @@ package robots
 // left out, since they follow from the records.
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"hash/crc32"
+	"regexp"
 	"strconv"
 	"strings"
 
@@ -53,9 +55,10 @@ func (p *Policy) MarshalText() ([]byte, error) {
 // method as the original did, but its Err keeps only its text. No one else may be using p.
 //
 // Text that is damaged, cut or of an unknown version is an error, and leaves p disallowing everything.
+// So is text of over 4 MiB, which no file could give. The policy's URL and Err do not count towards that.
 func (p *Policy) UnmarshalText(text []byte) error {
 	*p = Policy{}
-	err := p.readText(string(text))
+	err := p.readText(text)
 	if err != nil {
 		err = fmt.Errorf("robots: the stored policy cannot be read: %w", err)
 		*p = Policy{state: closed, err: err}
@@ -63,18 +66,43 @@ func (p *Policy) UnmarshalText(text []byte) error {
 	return err
 }
 
-// asWritten takes out what an editor or git may have added to text. No value changes, since each is quoted.
-func asWritten(text string) string {
-	var lines []string
-	for line := range strings.FieldsFuncSeq(text, func(c rune) bool { return c == '\r' || c == '\n' }) {
-		if line = strings.TrimSpace(line); line != "" {
-			lines = append(lines, line)
-		}
+// maxText bounds the records. Those of a file take about four times its MaxSize at most,
+// and the rest leaves room for what an editor may add.
+const maxText = 4 << 20
+
+// beforeURL matches the start of a stored policy, up to the URL on its second line.
+var beforeURL = regexp.MustCompile(`^[^\r\n]*\s+-?\d+ (whole|truncated|closed) "`)
+
+// isTooLong reports whether text is over maxText without its URL and its error, which no file bounds.
+func isTooLong(text []byte) bool {
+	if len(text) <= maxText {
+		return false
 	}
-	return strings.TrimPrefix(strings.Join(lines, "\n"), input.UTF8Mark)
+	start := len(beforeURL.Find(text[:1024]))
+	if start == 0 {
+		return true
+	}
+	end := bytes.IndexAny(text[start:], "\r\n")
+	return end >= 0 && len(text)-end > maxText
 }
 
-func (p *Policy) readText(text string) error {
+// asWritten takes out what an editor or git may have added to text. No value changes, since each is quoted.
+func asWritten(text []byte) string {
+	var lines strings.Builder
+	lines.Grow(len(text) + 1)
+	for line := range bytes.FieldsFuncSeq(text, func(c rune) bool { return c == '\r' || c == '\n' }) {
+		if line = bytes.TrimSpace(line); len(line) > 0 {
+			lines.Write(line)
+			lines.WriteByte('\n')
+		}
+	}
+	return strings.TrimPrefix(strings.TrimSuffix(lines.String(), "\n"), input.UTF8Mark)
+}
+
+func (p *Policy) readText(text []byte) error {
+	if isTooLong(text) {
+		return errors.New("it is longer than the limit of 4 MiB, which is more than any robots.txt could give")
+	}
 	first, rest, _ := strings.Cut(asWritten(text), "\n")
 	if !strings.HasPrefix(first, "robots-policy/1 ") {
 		return fmt.Errorf("it starts with %.20q, which is no version that this release knows", first)

@@ -140,3 +140,29 @@ func FuzzUnmarshalText(f *testing.F) {
 		wantSameFromJSON(t, parse(lines), nil)
 	})
 }
+
+func TestTextOfTheLongestPoliciesOpens(t *testing.T) {
+	for _, line := range []string{"a:\n", "a:\x00\n", "a:" + strings.Repeat("\x00", 500) + "\n", "a:\xFF\n", "allow:\r"} {
+		text, _ := parse(strings.Repeat(line, robots.MaxSize/len(line))).MarshalText()
+		edited := strings.ReplaceAll(string(text), "\n", " \r\n\r\n")
+		if err := new(robots.Policy).UnmarshalText([]byte(edited)); err != nil {
+			t.Errorf("%q, in %d bytes: %v", line, len(edited), err)
+		}
+	}
+	// An error may quote what a site sent, and no file bounds that.
+	long := strings.Repeat("\x00", 2<<20)
+	wantSameFromJSON(t, robots.Unreachable("https://a.test/"+long, 302, errors.New(long)), nil)
+}
+
+func TestTextThatNoFileCouldGiveIsRefusedAtOnce(t *testing.T) {
+	const size, head = 50 << 20, "200 whole \"\" \"\"\n"
+	for _, text := range []string{
+		strings.Repeat("a\n", size/2), summed(strings.Repeat("a", size)), summed(head + strings.Repeat("1 a \"\"\n", size/7)), summed(head) + strings.Repeat("\n", size),
+	} {
+		p, data := robots.AllowAll(), []byte(text)
+		var err error
+		if used := fixture.Allocated(func() { err = p.UnmarshalText(data) }); used > 1<<20 || !strings.Contains(fmt.Sprint(err), "4 MiB") || p.Allowed("a", "/") {
+			t.Errorf("%.40q took %d bytes: %v", text, used, err)
+		}
+	}
+}

@@ -5,13 +5,13 @@ package polite
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"net/http"
 	"net/url"
 	"strings"
 
 	"github.com/robots/robots"
+	"github.com/robots/robots/internal/login"
 	"github.com/robots/robots/internal/normal"
 	"github.com/robots/robots/internal/request"
 )
@@ -69,39 +69,32 @@ func (s site) location() string { return s.scheme + "://" + s.authority + "/robo
 // clone returns a copy of s that does not keep a whole URL in memory.
 func (s site) clone() site { return site{strings.Clone(s.scheme), strings.Clone(s.authority)} }
 
-// requestFor returns a GET of rawURL, for a page that is not sent through the Transport.
-// Package url rejects some paths that a browser takes, such as "/100%". Then rest is
-// the path and query as they were given.
-func requestFor(ctx context.Context, rawURL string) (req *http.Request, rest string, err error) {
-	req, err = http.NewRequestWithContext(ctx, http.MethodGet, rawURL, nil)
-	if err == nil {
-		return req, "", nil
-	}
-	start, rest, ok := normal.SplitURL(rawURL)
-	if ok {
-		req, err = http.NewRequestWithContext(ctx, http.MethodGet, start, nil)
-	}
+// visitOf returns the visit for a GET of rawURL that is not sent through the Transport.
+func (t *Transport) visitOf(ctx context.Context, rawURL string) (*visit, error) {
+	req, err := request.New(ctx, rawURL)
 	if err != nil {
-		return nil, "", fmt.Errorf("polite: unusable URL: %w", cmp.Or(errors.Unwrap(err), err)) // the wrapper would repeat any password
+		return nil, fmt.Errorf("polite: unusable URL: %w", err)
 	}
-	path, _, _ := strings.Cut(rest, "#")
-	req.URL.Path, req.URL.RawQuery, _ = strings.Cut(path, "?")
-	return req, rest, nil
+	// HostKey and Exempt must see the host as they would in a request of the caller's own.
+	site, _, _ := normal.SplitURL(rawURL)
+	if given, err := url.Parse(site); err == nil {
+		req.Host, req.URL.Host = given.Host, given.Host
+	}
+	return &visit{t: t, req: req, rawURL: rawURL, reach: t.reachOf(req)}, nil
 }
 
 // target returns the path and query that the rules are asked about.
 func (v *visit) target() string {
-	if v.rest != "" {
-		return "/" + strings.TrimPrefix(v.rest, "/")
+	if v.rawURL != "" {
+		return request.Target(v.req.URL)
 	}
 	return v.req.URL.RequestURI()
 }
 
 // url returns the request's URL, less any password.
 func (v *visit) url() string {
-	if v.rest != "" {
-		start, _, _ := normal.SplitURL(v.req.URL.Redacted())
-		return start + v.rest
+	if v.rawURL != "" {
+		return login.Redact(v.rawURL)
 	}
 	return request.Redacted(v.req.URL)
 }

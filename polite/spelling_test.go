@@ -5,8 +5,10 @@ import (
 	"math/rand/v2"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/robots/robots/polite"
 )
@@ -50,4 +52,22 @@ func TestVerdictIgnoresHowURLSpellsAPath(t *testing.T) {
 			}
 		}
 	}
+}
+
+func TestAdmitAndHoldShowAURLAsARequestWould(t *testing.T) {
+	for _, rawURL := range []string{"http://Bücher.test:80/a|b?c", "http://a.test/a/b"} {
+		var seen []string
+		transport := &polite.Transport{HostKey: func(r *http.Request) string {
+			seen = append(seen, r.Host+" "+r.URL.String())
+			return r.URL.Host
+		}}
+		client := newSite(answer(200, rules)).client(transport)
+		wantSent(t, transport.Hold(t.Context(), rawURL, time.Hour))
+		rejection(t, get(client, rawURL), polite.ErrDeferred)
+		_, err := transport.Admit(t.Context(), rawURL+"#/route")
+		equal(t, rejection(t, err, polite.ErrDeferred).URL, rawURL+"#/route")
+		equal(t, seen, slices.Repeat(seen[1:2], 3))
+	}
+	_, err := (&polite.Transport{Exempt: func(r *http.Request) bool { return r.URL.Scheme == "about" }}).Admit(t.Context(), "about:blank")
+	wantSent(t, err)
 }

@@ -125,8 +125,8 @@ func (t *Transport) isExempt(req *http.Request) bool { return t.Exempt != nil &&
 // Under PublicOnly, it also fails if the file would have to come from an internal address.
 func (t *Transport) Policy(ctx context.Context, rawURL string) (*robots.Policy, error) {
 	var reach guard.Reach
-	if req, _, err := requestFor(ctx, rawURL); err == nil { // or else the Cache says what is wrong
-		reach = t.reachOf(req)
+	if v, err := t.visitOf(ctx, rawURL); err == nil { // or else the Cache says what is wrong
+		reach = v.reach
 	}
 	return t.cache().policy(ctx, rawURL, cmp.Or(t.cache().UserAgent, t.UserAgent), t.asCaller(reach))
 }
@@ -191,14 +191,19 @@ func (t *Transport) RoundTrip(req *http.Request) (*http.Response, error) {
 // connections, so PublicOnly guards only against a host that is itself an internal address,
 // and guards the fetch of robots.txt.
 func (t *Transport) Admit(ctx context.Context, rawURL string) (done func(*http.Response, error), err error) {
-	req, rest, err := requestFor(ctx, rawURL)
+	unchecked := func(*http.Response, error) {}
+	v, err := t.visitOf(ctx, rawURL)
 	if err != nil {
+		// Exempt may still pick what has no robots.txt, such as a browser's "about:blank".
+		if other, otherErr := http.NewRequestWithContext(ctx, http.MethodGet, rawURL, nil); otherErr == nil && t.isExempt(other) {
+			return unchecked, nil
+		}
 		return nil, err
 	}
-	if t.isExempt(req) || fetchesRobotsTxt(req) {
-		return func(*http.Response, error) {}, nil
+	if t.isExempt(v.req) || fetchesRobotsTxt(v.req) {
+		return unchecked, nil
 	}
-	v := visit{t: t, req: req, rest: rest, reach: t.reachOf(req), need: need{maxInFlight: max(t.MaxPerHost, 0)}}
+	v.need.maxInFlight = max(t.MaxPerHost, 0)
 	if err := v.admit(); err != nil {
 		return nil, err
 	}
@@ -220,11 +225,10 @@ func (t *Transport) Admit(ctx context.Context, rawURL string) (done func(*http.R
 // It fails for an unusable URL, or if the [Holder] does. The hold then still binds
 // this process, which tells the Holder when it next asks about that host.
 func (t *Transport) Hold(ctx context.Context, rawURL string, d time.Duration) error {
-	req, rest, err := requestFor(ctx, rawURL)
+	v, err := t.visitOf(ctx, rawURL)
 	if err != nil {
 		return err
 	}
-	v := visit{t: t, req: req, rest: rest}
 	if err := v.locate(); err != nil || d <= 0 {
 		return err
 	}

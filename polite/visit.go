@@ -30,13 +30,13 @@ const (
 
 // A visit is one request on its way to a host.
 type visit struct {
-	t     *Transport
-	cache *Cache
-	req   *http.Request
-	rest  string // the path and query, if the request's URL cannot hold them as they are
-	file  key    // which robots.txt governs it
-	name  string // the host that it is paced as
-	hash  uint64 // stands for name in the table of hosts
+	t      *Transport
+	cache  *Cache
+	req    *http.Request
+	rawURL string // as the caller gave it, if the Transport made the request
+	file   key    // which robots.txt governs it
+	name   string // the host that it is paced as
+	hash   uint64 // stands for name in the table of hosts
 
 	reach    guard.Reach
 	ownAgent string // the request's User-Agent, or ""

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/robots/robots/internal/directive"
+	"github.com/robots/robots/internal/display"
 )
 
 // Directives are what a page says to one agent. They never change. The zero
@@ -38,3 +39,7 @@ func (d Directives) Value(name string) string {
 // UnavailableAfter returns the earliest date after which the page is not to be
 // indexed, or the zero Time.
 func (d Directives) UnavailableAfter() time.Time { return d.set.Expires }
+
+// String returns d as an X-Robots-Tag would say it, such as "noindex, max-snippet: 50", or "" if
+// it says nothing. It is safe to print: control characters from the page are escaped.
+func (d Directives) String() string { return display.Safe(d.set.String()) }

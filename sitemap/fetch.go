@@ -56,6 +56,7 @@ func (w *walker) open(ctx context.Context, u string, chain *guard.Chain) (io.Rea
 	own := new(login.Set)
 	own.Remember(u)
 	client.Transport = login.Transport{Logins: own, Base: login.Transport{Logins: &w.logins, Base: request.TransportOf(&client)}}
+	client.Transport = request.Spelling(client.Transport) // for all the tries, so that only the first has to find a proxy
 	u = login.Strip(u)
 
 	maxWait := cmp.Or(w.MaxWait, defaultMaxWait)
@@ -81,7 +82,7 @@ func (w *walker) open(ctx context.Context, u string, chain *guard.Chain) (io.Rea
 			due = time.Until(deferred.RetryAt)
 			sleep = max(due-min(due, maxQueued)/2, min(due, time.Second), time.Millisecond)
 			// A redirect may be what was deferred, which is progress.
-			if asked, err := request.New(ctx, u); err == nil && request.Redacted(asked.URL) != deferred.URL && redirects < request.MaxRedirects {
+			if asked, err := request.New(ctx, u); err == nil && request.Spelt(asked.URL) != deferred.URL && redirects < request.MaxRedirects {
 				u, ledToU, end = deferred.URL, *chain, time.Now().Add(maxWait)
 				redirects++
 			}
@@ -121,7 +122,7 @@ func get(ctx context.Context, client *http.Client, u string, chain *guard.Chain,
 	body.body = resp.Body
 	if request.IsSuccess(resp.StatusCode) {
 		final := *cmp.Or(resp.Request, req).URL
-		final.User, final.Opaque = nil, "" // it is the base for relative URLs
+		final.User = nil // it is the base for relative URLs
 		return download(body), &final, nil
 	}
 	err = errors.Join(fmt.Errorf("sitemap: %w", request.StatusError(resp.StatusCode)), body.Close())

@@ -20,6 +20,8 @@ import (
 	"fmt"
 	"io"
 	"strings"
+
+	"github.com/robots/robots/internal/input"
 )
 
 type xmlReader struct {
@@ -219,7 +221,7 @@ func (x *xmlReader) beginInRoot(e element, tag []byte) error {
 func notASitemap(element string) error {
 	switch strings.ToLower(element) {
 	case "html", "head", "body", "meta", "title", "script", "div", "p", "br", "h1":
-		return errors.New("this is an HTML page, not a sitemap")
+		return input.ErrHTML
 	}
 	return fmt.Errorf("not a sitemap: the root element is %q, not urlset, sitemapindex or that of a feed", element)
 }

@@ -78,6 +78,7 @@ type answer struct {
 	Rule    string `json:"rule,omitempty"`
 	Status  int    `json:"status,omitempty"`
 	Error   string `json:"error,omitempty"`
+	Reason  string `json:"reason,omitempty"`  // why the file does not bind the crawler
 	Crawler string `json:"crawler,omitempty"` // which of -agents it is for
 }
 
@@ -174,13 +175,12 @@ func (k *checker) checkFetched(sites *source.Sites, args []string) error {
 		readErr = k.sendTargets(args, batches, stop)
 	}()
 
-	checked, outputWorks := 0, true
+	checked := 0
 	beforeWait := func(running int) bool {
 		if k.progressNow() && running > 0 {
 			k.progress(fmt.Sprintf("checked: %d, fetching: %d", checked, running))
 		}
-		outputWorks = k.flush()
-		return outputWorks
+		return k.flush()
 	}
 	var last *source.Site
 	for t, site := range sites.Prefetch(batches, k.jobs, beforeWait) {
@@ -194,8 +194,11 @@ func (k *checker) checkFetched(sites *source.Sites, args []string) error {
 		}
 		k.answer(t, site, err)
 		last, checked = site, checked+1
+		if k.hasFailed {
+			break
+		}
 	}
-	if !outputWorks {
+	if k.hasFailed {
 		return nil // the list may still be being read, so readErr is not ours yet
 	}
 	return readErr
@@ -249,6 +252,7 @@ func (k *checker) answer(t urllist.Target, site *source.Site, err error) {
 		d := r.Explain(crawler, t.Text)
 		by := source.NewRuling(d)
 		v := answer{Target: login.Redact(t.Text), Allowed: d.Allowed, Agent: d.Agent, Line: by.Line, Rule: by.Rule, Status: r.Policy.Status(), Error: by.Error}
+		v.Reason = crawler.Ignores
 		if k.who.agents != nil {
 			v.Crawler = crawler.Name
 		}
@@ -264,10 +268,10 @@ func (k *checker) printAnswer(v answer, d robots.Decision) {
 		printJSON(k.console, v)
 		return
 	}
-	reason := cmp.Or(v.Error, display.NoRule)
+	reason := cmp.Or(v.Error, v.Reason, display.NoRule)
 	if v.Line != 0 {
 		reason = display.Rule(v.Line, d.Rule.Key, d.Rule.Value, v.Agent)
-	} else if v.Error == "" && request.NoFile(v.Status) {
+	} else if v.Error == "" && v.Reason == "" && request.NoFile(v.Status) {
 		reason = "no robots.txt: " + request.StatusText(v.Status)
 	}
 	if v.Crawler == "" {

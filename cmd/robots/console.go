@@ -27,19 +27,21 @@ const (
 // A console is buffered standard output beside standard error, whose last line
 // may be a progress report. Write errors surface when out is flushed.
 type console struct {
-	stdin          io.Reader
-	out            *bufio.Writer
-	stdout, stderr io.Writer
-	terminal       bool // stderr is one
-	shown          int  // width of the progress report
-	reported       time.Time
+	stdin    io.Reader
+	out      *bufio.Writer
+	stdout   *lineWriter
+	stderr   io.Writer
+	terminal bool // stderr is one
+	shown    int  // width of the progress report
+	reported time.Time
 
-	status int
-	noted  map[string]bool // the notes that are not to be repeated
+	hasFailed bool // some write to stdout, so the command should stop
+	status    int
+	noted     map[string]bool // the notes that are not to be repeated
 }
 
 func newConsole(stdin io.Reader, stdout, stderr io.Writer, terminal bool) *console {
-	c := &console{stdin: stdin, stdout: stdout, stderr: stderr, terminal: terminal}
+	c := &console{stdin: stdin, stdout: newLineWriter(stdout), stderr: stderr, terminal: terminal}
 	c.out = bufio.NewWriterSize(c, 32<<10)
 	return c
 }
@@ -47,7 +49,9 @@ func newConsole(stdin io.Reader, stdout, stderr io.Writer, terminal bool) *conso
 // Write takes out's bytes. Both streams may be the same terminal.
 func (c *console) Write(p []byte) (int, error) {
 	c.erase()
-	return c.stdout.Write(p)
+	n, err := c.stdout.Write(p)
+	c.hasFailed = err != nil // out writes no more after an error
+	return n, err
 }
 
 func (c *console) erase() {

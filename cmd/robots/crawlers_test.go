@@ -108,3 +108,23 @@ func TestEveryFileOfTheCorpus(t *testing.T) {
 		}
 	}
 }
+
+func TestEveryCommandSaysWhyAFetcherIsAllowed(t *testing.T) {
+	const why = "Google's user-triggered fetchers generally ignore robots.txt"
+	for _, site := range []string{"https://shop.example/cart", "https://down.example/"} {
+		for line, want := range map[string]string{
+			"check": "allowed\t" + site + "\t" + why + "\n", "check -json": `"reason":"` + why, "check -table": site + "\tallowed\n",
+			"show": why, "show -json": `"reason":"` + why, "show -agents Google-Agent": "\topen\n",
+			"page": "robots    allowed: " + why, "page -json": `"robots":{"allowed":true,"reason":"` + why,
+		} {
+			stdout, _, status := runOn(fixture.Fake(func(w http.ResponseWriter, r *http.Request) {
+				if r.URL.Path == "/robots.txt" {
+					web(w, r)
+				}
+			}), line+" -agent Google-Agent "+site, "")
+			if !strings.Contains(stdout, want) || strings.Contains(stdout, "disallow") || status != exitOK && !strings.HasPrefix(line, "show") {
+				t.Errorf("robots %s %s: status %d\n%s", line, site, status, stdout)
+			}
+		}
+	}
+}

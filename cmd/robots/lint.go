@@ -82,7 +82,9 @@ func (l *linter) run(names []string) error {
 		if err := l.lintOne(loader, name); err != nil {
 			l.fail(exitError, err)
 		}
-		l.flush() // the next site may be slow
+		if !l.flush() { // the next site may be slow
+			break
+		}
 	}
 	return nil
 }

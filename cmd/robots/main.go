@@ -39,6 +39,7 @@ func (w wrongCall) Error() string { return string(w) }
 
 func main() {
 	c := newConsole(os.Stdin, os.Stdout, os.Stderr, term.IsTerminal(int(os.Stderr.Fd())))
+	c.stdout.finishLineOnSignal()
 	os.Exit(execute(c, http.DefaultTransport, os.Args[1:]))
 }
 

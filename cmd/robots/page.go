@@ -25,7 +25,8 @@ var pageCommand = command{
 	summary:  "Print whether a page may be fetched and indexed, and what says so.",
 	details: `It gives robots.txt's verdict, any redirects, the page's own directives and where each
 came from, and what the site says of AI. The page is fetched only if robots.txt allows it.
-For a FILE there are only its tags. Several pages get a line each, and then the totals.
+A FILE is one page of HTML, and has only its tags; give a list with -list.
+Several pages get a line each, and then the totals.
 Without -agent, the rules and tags are those for Googlebot.
 
 Examples:

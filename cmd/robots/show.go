@@ -90,7 +90,9 @@ func (v *viewer) run(names []string) (err error) {
 			}
 			v.printSummary(v.summarize(site), r)
 		}
-		v.flush() // the next site may be slow
+		if !v.flush() { // the next site may be slow
+			break
+		}
 	}
 	return nil
 }
@@ -108,6 +110,9 @@ func (v *viewer) takeNotes(site *source.Site) {
 
 func (v *viewer) printSummary(sum summary, r *source.Reading) {
 	switch {
+	case r.Policy.Err() != nil && sum.Reason != "":
+		v.section("status", "unreachable, but "+sum.Reason+": "+sum.Error)
+		return
 	case r.Policy.Err() != nil:
 		v.section("status", "unreachable, so everything is disallowed: "+sum.Error)
 		return
@@ -121,6 +126,9 @@ func (v *viewer) printSummary(sum summary, r *source.Reading) {
 		return
 	default:
 		v.section("status", "local file")
+	}
+	if sum.Reason != "" {
+		sum.Group = "none, since " + sum.Reason
 	}
 	v.section("group", sum.Group)
 	v.section("rules", texts(sum.Rules)...)

@@ -20,6 +20,7 @@ type summary struct {
 	Error       string   `json:"error,omitempty"`
 	Agents      []access `json:"agents,omitempty"`
 	Group       string   `json:"group,omitempty"`
+	Reason      string   `json:"reason,omitempty"` // why the file does not bind the crawler
 	Rules       []record `json:"rules,omitempty"`
 	Delay       float64  `json:"delay,omitempty"` // in seconds
 	RequestRate string   `json:"request_rate,omitempty"`
@@ -45,12 +46,16 @@ func (v *viewer) summarize(site *source.Site) summary {
 	crawler := v.crawlers[0]
 	r := site.For(crawler)
 	sum := summary{File: r.Name, Status: r.Policy.Status()}
+	if v.who.agents == nil {
+		sum.Reason = crawler.Ignores
+	}
 	if r.Policy.Err() != nil {
 		sum.Error = errors.Unwrap(r.Policy.Err()).Error()
 	}
 	// A site can be unreachable in one reading alone, and the crawlers of the other still have an answer.
 	isReachable := func(r *source.Reading) bool { return r.Policy.Err() == nil }
-	if v.who.agents != nil && slices.ContainsFunc(site.Readings(), isReachable) {
+	ignoresFile := func(c source.Crawler) bool { return c.Ignores != "" }
+	if v.who.agents != nil && (slices.ContainsFunc(site.Readings(), isReachable) || slices.ContainsFunc(v.crawlers, ignoresFile)) {
 		sum.Agents = accessOf(site, v.crawlers)
 	}
 	if v.who.agents != nil || sum.Error != "" {

@@ -9,11 +9,14 @@ import (
 	"fmt"
 	"iter"
 	"net/http"
+	"net/url"
+	"path"
 	"strings"
 
 	"github.com/robots/robots/cmd/robots/internal/source"
 	"github.com/robots/robots/cmd/robots/internal/urllist"
 	"github.com/robots/robots/internal/agent"
+	"github.com/robots/robots/internal/input"
 	"github.com/robots/robots/internal/login"
 	"github.com/robots/robots/internal/normal"
 	"github.com/robots/robots/polite"
@@ -56,6 +59,7 @@ type lister struct {
 
 	loader *source.Loader
 	polite *polite.Transport
+	named  string // the URL that the user gave as a sitemap's, or ""
 	pages  int
 }
 
@@ -98,14 +102,39 @@ func (l *lister) walk(urls []string) {
 	}
 	for p, err := range pages {
 		switch {
+		case l.hasFailed:
+			return
 		case err == nil:
 			l.print(p)
+		case errors.Is(err, input.ErrHTML) && isFor(err, l.named):
+			l.fail(exitFound, fmt.Errorf("%w; %s", err, adviceForPage(l.named)))
 		case errors.Is(err, polite.ErrDisallowed) && l.who.agent == "":
 			l.fail(exitFound, fmt.Errorf("%w; if the site admits only some crawlers, name one with -agent, as in -agent Googlebot", err))
 		default:
 			l.fail(exitFound, err)
 		}
 	}
+}
+
+// isFor reports whether err is a walk's error for the sitemap at rawURL.
+func isFor(err error, rawURL string) bool {
+	failed := new(url.Error)
+	return errors.As(err, &failed) && failed.URL == login.Strip(rawURL)
+}
+
+// adviceForPage says where the sitemap may be, given the URL of a page.
+func adviceForPage(rawURL string) string {
+	site, page, _ := normal.SplitURL(login.Strip(rawURL))
+	page, _, _ = strings.Cut(page, "#")
+	page, _, _ = strings.Cut(page, "?")
+	folder := page
+	if path.Ext(page) != "" {
+		folder, _ = path.Split(page)
+	}
+	if guess := strings.TrimSuffix(folder, "/") + "/sitemap.xml"; guess != page {
+		return fmt.Sprintf("try %s/, or %s", site, site+guess)
+	}
+	return fmt.Sprintf("try %s/", site)
 }
 
 // locate returns where the walk for a URL starts.
@@ -117,6 +146,7 @@ func (l *lister) locate(url string) ([]string, error) {
 	_, path, _ := normal.SplitURL(url)
 	path, _, _ = strings.Cut(path, "#")
 	if path != "" && path != "/" && path != "/robots.txt" {
+		l.named = url
 		return []string{url}, nil
 	}
 	policy, _ := l.polite.Policy(context.Background(), url) // the policy has any error
@@ -145,6 +175,8 @@ func (l *lister) readFile(name string) (urls []string, err error) {
 	}
 	for e, err := range pages {
 		switch {
+		case l.hasFailed:
+			return nil, nil
 		case err != nil:
 			return urls, fmt.Errorf("%s: %w", name, err)
 		case e.IsSitemap:
@@ -170,8 +202,10 @@ func (l *lister) print(p sitemap.Page) {
 
 func (l *lister) count() string { return fmt.Sprint("pages: ", l.pages) }
 
-// RoundTrip brings the output up to date before each wait for a site.
+// RoundTrip brings the output up to date before each wait for a site, and sends nothing if that fails.
 func (l *lister) RoundTrip(req *http.Request) (*http.Response, error) {
-	l.progress(l.count())
+	if l.progress(l.count()); l.hasFailed {
+		return nil, errStopped
+	}
 	return l.polite.RoundTrip(req)
 }

@@ -1,8 +1,12 @@
 package main
 
 import (
+	"io"
+	"net/http"
 	"strings"
 	"testing"
+
+	"github.com/robots/robots/internal/fixture"
 )
 
 func TestSitemap(t *testing.T) {
@@ -29,4 +33,23 @@ func TestSitemap(t *testing.T) {
 		{"sitemap", "", 2, "", "usage: robots sitemap"},
 		{"sitemap -", "<urlset><url><loc>=1+1</loc></url><url><loc>@a</loc></url></urlset>", 0, "'=1+1\n'@a\n", ""},
 	})
+}
+
+func TestHTMLPageGetsAdvice(t *testing.T) {
+	for path, want := range map[string]string{
+		"/docs/":           "try http://a.test/, or http://a.test/docs/sitemap.xml",
+		"/docs?page=2/3":   "try http://a.test/, or http://a.test/docs/sitemap.xml",
+		"/docs/index.html": "try http://a.test/, or http://a.test/docs/sitemap.xml",
+		"/sitemap.xml":     "try http://a.test/\n",
+	} {
+		requests := 0
+		_, stderr, status := runOn(fixture.Fake(func(w http.ResponseWriter, r *http.Request) {
+			if requests++; r.URL.Path != "/robots.txt" {
+				io.WriteString(w, "<!DOCTYPE html><html><title>Docs</title>")
+			}
+		}), "sitemap http://qa:secret@a.test"+path, "")
+		if !strings.Contains(stderr, want) || strings.Contains(stderr, "secret") || status != exitError || requests != 2 {
+			t.Errorf("%s: status %d after %d requests: %s", path, status, requests, stderr)
+		}
+	}
 }

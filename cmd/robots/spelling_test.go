@@ -3,13 +3,8 @@ package main
 // These tests are of how a URL is spelt, when it is judged and when it is sent.
 
 import (
-	"bufio"
-	"context"
-	"fmt"
 	"io"
-	"net"
 	"net/http"
-	"net/textproto"
 	"net/url"
 	"regexp"
 	"strings"
@@ -43,32 +38,17 @@ func TestPageAndCheckAgree(t *testing.T) {
 }
 
 // wire returns a transport to a server that sends each request's target and Host to seen, as they were written.
-// A server of net/http would reject a stray "%". It redirects "/moved" to a host beyond ASCII.
+// It redirects "/moved" to a host beyond ASCII.
 func wire(t *testing.T, seen chan<- string) *http.Transport {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(func() { listener.Close() })
-	go func() {
-		for conn, err := listener.Accept(); err == nil; conn, err = listener.Accept() {
-			r := textproto.NewReader(bufio.NewReader(conn))
-			line, _ := r.ReadLine()
-			header, _ := r.ReadMIMEHeader()
-			status := "200 OK"
-			switch target := strings.Fields(line)[1]; {
-			case strings.HasSuffix(target, "/moved"):
-				status = "302 Found\r\nLocation: http://Ärzte.test/x"
-			case !strings.HasSuffix(target, "/robots.txt"):
-				seen <- target + " " + header.Get("Host")
-			}
-			fmt.Fprintf(conn, "HTTP/1.1 %s\r\nConnection: close\r\n\r\n", status)
-			conn.Close()
+	return fixture.ServeRaw(t, func(target string, header http.Header) string {
+		switch {
+		case strings.HasSuffix(target, "/moved"):
+			return "302 Found\r\nLocation: http://Ärzte.test/x\r\n\r\n"
+		case !strings.HasSuffix(target, "/robots.txt"):
+			seen <- target + " " + header.Get("Host")
 		}
-	}()
-	return &http.Transport{DialContext: func(ctx context.Context, network, _ string) (net.Conn, error) {
-		return new(net.Dialer).DialContext(ctx, network, listener.Addr().String())
-	}}
+		return "200 OK\r\n\r\n"
+	})
 }
 
 func TestURLIsSentAsABrowserSpellsIt(t *testing.T) {

@@ -3,6 +3,8 @@
 package directive
 
 import (
+	"cmp"
+	"maps"
 	"math"
 	"slices"
 	"strconv"
@@ -39,14 +41,37 @@ const (
 	maxLength     = 256
 )
 
-func isKnown(name string) bool {
-	switch name {
-	case "all", "none", "index", "noindex", "follow", "nofollow", "noarchive", "nocache", "nosnippet", "notranslate",
-		"noimageindex", "indexifembedded", "noai", "noimageai",
-		"max-snippet", "max-image-preview", "max-video-preview", unavailableAfter:
-		return true
+// known has the directives that search engines document, in the order that people write them.
+var known = []string{
+	"all", "none", "index", "noindex", "follow", "nofollow", "noarchive", "nocache", "nosnippet", "notranslate",
+	"noimageindex", "indexifembedded", "noai", "noimageai",
+	"max-snippet", "max-image-preview", "max-video-preview", unavailableAfter,
+}
+
+func isKnown(name string) bool { return slices.Contains(known, name) }
+
+// String returns the directives that hold, as a line of X-Robots-Tag.
+func (s Set) String() string {
+	// A date may take in the words after it, and so may an unknown name with a colon, which reads as an agent.
+	rank := func(name string) int {
+		switch i := slices.Index(known, name); {
+		case name == unavailableAfter:
+			return len(known) + 1
+		case i >= 0:
+			return i
+		case s.values[name] == "":
+			return len(known)
+		}
+		return len(known) + 2
 	}
-	return false
+	inOrder := func(a, b string) int { return cmp.Or(rank(a)-rank(b), strings.Compare(a, b)) }
+	var list []string
+	for _, name := range slices.SortedFunc(maps.Keys(s.values), inOrder) {
+		if value, holds := s.Get(name); holds {
+			list = append(list, strings.TrimSuffix(name+": "+value, ": "))
+		}
+	}
+	return strings.Join(list, ", ")
 }
 
 func (s *Set) add(name, value string) {

@@ -44,7 +44,7 @@ type Record struct {
 // Parse reads the bytes of a file.
 func Parse(data []byte) *File {
 	f := &File{Records: map[int]Record{}, judges: map[string]*witness.Judge{}}
-	f.AsIs, f.Fallbacks = true, fallbacks
+	f.AsIs, f.Lookups = true, lookups
 	f.Explain = func(userAgent, target string) (bool, witness.Line) {
 		allowed, by, _ := f.Check(f.Choose(userAgent), target)
 		return allowed, by
@@ -151,6 +151,24 @@ func Owns(token string) bool {
 
 // UsesGooglebots reports whether the crawler with a token in lower case takes Googlebot's group when it has none.
 func UsesGooglebots(token string) bool { return slices.Contains(fallbacks(token), "googlebot") }
+
+// IgnoresFile reports whether the crawler with a token in lower case is one of Google's
+// user-triggered fetchers, which its documents say generally ignore robots.txt.
+func IgnoresFile(token string) bool {
+	switch token {
+	case "feedfetcher-google", "google-agent", "google-cws", "google-gemininotebook", "google-read-aloud", "google-site-verification":
+		return true
+	}
+	return false
+}
+
+// lookups returns the names under which a crawler with the given ones looks for its group.
+func lookups(names []string) []string {
+	if IgnoresFile(names[0]) {
+		return nil
+	}
+	return append(names, fallbacks(names[0])...)
+}
 
 // fallbacks are from the crawlers' own documents. The parser knows nothing of them.
 func fallbacks(name string) []string {

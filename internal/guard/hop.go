@@ -140,15 +140,12 @@ func (h *hop) refuse(conn net.Conn) {
 	h.refusal.isRedirect = h.refusal.isRedirect || h.isDirect
 	h.cancel(h.refusal)
 	switch {
-	case conn == nil:
-	case strings.HasPrefix(conn.RemoteAddr().Network(), "udp"):
-		// HTTP/3 writes no request whose context has ended, and quic-go panics if its connection is closed.
-	case isHTTP2(conn):
-		// Nor does HTTP/2, and its connection may be carrying others' requests.
-		h.refused, h.trace.WroteHeaderField = conn, h.wroteHeaderField
-	default:
+	case IsHTTP1(conn):
 		_ = conn.Close() // HTTP/1 writes a request even if its context has ended
+	case isHTTP2(conn): // HTTP/2 does not, and its connection may be carrying others' requests
+		h.refused, h.trace.WroteHeaderField = conn, h.wroteHeaderField
 	}
+	// Nor does HTTP/3, and quic-go panics if its connection is closed.
 }
 
 // wroteHeaderField closes a refused HTTP/2 connection if the header is being put
@@ -159,6 +156,15 @@ func (h *hop) wroteHeaderField(string, []string) {
 	if h.refused != nil {
 		_ = h.refused.Close() // it is closed even if this fails
 	}
+}
+
+// IsHTTP1 reports whether conn, as httptrace's GotConn gives it, is for neither HTTP/2 nor HTTP/3.
+func IsHTTP1(conn net.Conn) bool {
+	if conn == nil {
+		return false
+	}
+	remote := conn.RemoteAddr()
+	return !isHTTP2(conn) && (remote == nil || !strings.HasPrefix(remote.Network(), "udp"))
 }
 
 func isHTTP2(conn net.Conn) bool {

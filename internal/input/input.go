@@ -4,6 +4,7 @@ package input
 
 import (
 	"bytes"
+	"errors"
 	"io"
 
 	"golang.org/x/text/encoding/unicode"
@@ -15,6 +16,9 @@ const (
 	GzipMark = "\x1F\x8B"
 	UTF8Mark = "\xEF\xBB\xBF"
 )
+
+// ErrHTML is the error for a page where a sitemap should be. The command has advice for it.
+var ErrHTML = errors.New("this is an HTML page, not a sitemap")
 
 // IsUTF16 reports whether head starts with a UTF-16 byte order mark.
 func IsUTF16(head []byte) bool {

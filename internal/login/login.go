@@ -54,7 +54,7 @@ func (t Transport) RoundTrip(req *http.Request) (*http.Response, error) {
 	}
 	if user != nil && req.Header.Get("Authorization") == "" {
 		password, _ := user.Password()
-		req = req.WithContext(req.Context()) // a copy that shares its URL, which request.New may yet respell
+		req = req.WithContext(req.Context()) // a shallow copy
 		req.Header = req.Header.Clone()
 		req.SetBasicAuth(user.Username(), password)
 	}

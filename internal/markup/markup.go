@@ -50,16 +50,28 @@ func (t Tag) Value(key string) string {
 	return value
 }
 
-// Read calls take for each tag of page. One whose Content-Type is neither HTML nor XML has none.
+// MayHaveTags reports whether a body may be HTML or XML, going by its header. A tag in Markdown or JSON is only quoted.
+func MayHaveTags(header http.Header) bool {
+	mediaType := mediaTypeOf(header)
+	return !strings.Contains(mediaType, "/") || isXML(mediaType) || strings.Contains(mediaType, "html") || mediaType == "*/*"
+}
+
+func mediaTypeOf(header http.Header) string {
+	mediaType, _, _ := strings.Cut(strings.ToLower(header.Get("Content-Type")), ";")
+	return strings.TrimSpace(mediaType)
+}
+
+func isXML(mediaType string) bool {
+	return strings.HasSuffix(mediaType, "/xml") || strings.HasSuffix(mediaType, "+xml")
+}
+
+// Read calls take for each tag of page, unless its header says that it has none.
 // Tags have their Line only if countsLines is set, since that costs a sixth of the time.
 func Read(page io.Reader, header http.Header, countsLines bool, take func(Tag)) error {
-	contentType := header.Get("Content-Type")
-	mediaType, _, _ := strings.Cut(strings.ToLower(contentType), ";")
-	mediaType = strings.TrimSpace(mediaType)
-	isXML := strings.HasSuffix(mediaType, "/xml") || strings.HasSuffix(mediaType, "+xml")
-	if strings.Contains(mediaType, "/") && !isXML && !strings.Contains(mediaType, "html") && mediaType != "*/*" {
-		return nil // a tag in Markdown or JSON is only quoted
+	if !MayHaveTags(header) {
+		return nil
 	}
+	contentType := header.Get("Content-Type")
 	// The Limited reader keeps an error that Peek would drop.
 	buffered := bufio.NewReader(&input.Limited{R: io.LimitReader(page, MaxPage), Left: MaxPage})
 	head, _ := buffered.Peek(prescan)
@@ -75,7 +87,7 @@ func Read(page io.Reader, header http.Header, countsLines bool, take func(Tag)) 
 		// Decoding as "replacement" would blank the page, and an undeclared windows-1252 is only a guess.
 		page = encoding.NewDecoder().Reader(buffered)
 	}
-	return readTags(page, place{isXHTML: isXML, countsLines: countsLines}, 1, take)
+	return readTags(page, place{isXHTML: isXML(mediaTypeOf(header)), countsLines: countsLines}, 1, take)
 }
 
 func readTags(page io.Reader, p place, line int, take func(Tag)) error {

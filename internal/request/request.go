@@ -16,7 +16,6 @@ import (
 	"time"
 
 	"github.com/robots/robots/internal/guard"
-	"github.com/robots/robots/internal/login"
 	"github.com/robots/robots/internal/scan"
 )
 
@@ -82,8 +81,9 @@ var ErrLoop = errors.New("stopped after 10 redirects")
 // chain, keeps a public chain from internal addresses, and sends each redirect as a browser would.
 func Do(client *http.Client, req *http.Request, chain *guard.Chain, cancel context.CancelCauseFunc) (*http.Response, error) {
 	guarded := *client
-	guarded.Transport = guard.Transport{Base: TransportOf(client), Chain: chain, Cancel: cancel}
+	guarded.Transport = guard.Transport{Base: Spelling(TransportOf(client)), Chain: chain, Cancel: cancel}
 	guarded.CheckRedirect = func(next *http.Request, via []*http.Request) error {
+		keepSpelling(next, via[len(via)-1].URL)
 		return CheckRedirect(client, next, via)
 	}
 	return guarded.Do(req)
@@ -106,7 +106,7 @@ func CheckRedirect(client *http.Client, next *http.Request, via []*http.Request)
 func SetReferer(next *http.Request, from *url.URL) {
 	next.Header.Del("Referer")
 	if from.Scheme != "https" || next.URL.Scheme != "http" {
-		next.Header.Set("Referer", login.Strip(from.String()))
+		next.Header.Set("Referer", Spelt(from))
 	}
 }
 

@@ -7,16 +7,15 @@ package request
 import (
 	"context"
 	"net/http"
-	"net/http/httptrace"
 	"net/url"
 	"strings"
 
-	"github.com/robots/robots/internal/guard"
 	"github.com/robots/robots/internal/login"
 	"github.com/robots/robots/internal/normal"
 )
 
 // New returns a GET of an http or https URL. Its error quotes no password.
+// Send it with Do or through Spelling, or net/http may respell its path.
 func New(ctx context.Context, rawURL string) (*http.Request, error) {
 	origin, err := login.Origin(rawURL)
 	if err != nil {
@@ -35,41 +34,16 @@ func New(ctx context.Context, rawURL string) (*http.Request, error) {
 	}
 	rest, _, _ = strings.Cut(normal.Sent(rest), "#")
 	path, query, hasQuery := strings.Cut(rest, "?")
-	u.Path, u.RawPath, u.RawQuery, u.ForceQuery = path, path, query, hasQuery && query == ""
-	if decoded, err := url.PathUnescape(path); err == nil {
-		u.Path = decoded
-	}
-	if u.EscapedPath() == path {
-		return req, nil
-	}
-	return sentAsItIs(req, path), nil
+	u.Path, u.RawPath, u.RawQuery, u.ForceQuery = decoded(path), path, query, hasQuery && query == ""
+	return req, nil
 }
 
-// sentAsItIs gives req a path that package url would respell. Only an opaque URL is left
-// alone, and net/http adds no host to one, even for a proxy. Whether there is a proxy shows
-// only when a connection is sought, which is still before the request is written.
-func sentAsItIs(req *http.Request, path string) *http.Request {
-	u, withHost := req.URL, "//"+req.Host+path
-	if strings.HasPrefix(path, "//") { // alone, it would be taken for a host
-		u.Opaque = withHost
-		return req
+// decoded returns path without its escapes, or as it is if it has a stray "%".
+func decoded(path string) string {
+	if plain, err := url.PathUnescape(path); err == nil {
+		return plain
 	}
-	u.Opaque = path
-	isFirst := u.Scheme == "http" // https goes through a tunnel, in which the proxy has no part
-	return req.WithContext(httptrace.WithClientTrace(req.Context(), &httptrace.ClientTrace{GetConn: func(hostPort string) {
-		if isFirst && guard.IsForProxy(hostPort, u) {
-			u.Opaque = withHost
-		}
-		isFirst = false // the rest are for redirects
-	}}))
-}
-
-// Redacted is u.Redacted, and also shows the host of a URL that New made opaque.
-func Redacted(u *url.URL) string {
-	if !strings.HasPrefix(u.Opaque, "/") || strings.HasPrefix(u.Opaque, "//") {
-		return u.Redacted()
-	}
-	return (&url.URL{Scheme: u.Scheme, User: u.User, Host: u.Host}).Redacted() + u.RequestURI()
+	return path
 }
 
 // Mended returns a redirect's URL as a browser would send it, which for most is u itself.

@@ -31,8 +31,8 @@ type File struct {
 	// Explain is the parser's own verdict, which has the last word on every example.
 	Explain func(agent, target string) (allowed bool, by Line)
 
-	// Fallbacks returns the names whose groups serve one that has none; nil means "*".
-	Fallbacks func(name string) []string
+	// Lookups returns the names under which a crawler looks for its group, given its own. If it is nil, they are its own and then "*".
+	Lookups func(names []string) []string
 
 	// AsIs is set for a parser that compares patterns and targets byte for byte, with
 	// no second spelling of a query, no dot segments and no exception for /robots.txt.
@@ -97,8 +97,8 @@ func (f *File) Choose(userAgent string) string {
 	for _, token := range agent.Names(new([1]string), userAgent) {
 		names = append(names, strings.ToLower(token))
 	}
-	if f.Fallbacks != nil {
-		names = append(names, f.Fallbacks(names[0])...)
+	if f.Lookups != nil {
+		names = f.Lookups(names)
 	} else {
 		names = append(names, agent.Any)
 	}

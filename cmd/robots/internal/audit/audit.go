@@ -2,7 +2,7 @@
 //
 // A page is fetched only if robots.txt allows it, at the pace that its host accepts
 // (fetch.go and host.go). What it says of itself is then read (tags.go and links.go)
-// and judged (report.go). Many pages are fetched side by side (list.go).
+// and judged (report.go). A page may also come from a file (file.go). Many pages are fetched side by side (list.go).
 package audit
 
 import (
@@ -67,15 +67,6 @@ func (a *Auditor) Inspect(ctx context.Context, name string) Report {
 	return r
 }
 
-func (a *Auditor) readFile(r *Report, name string) error {
-	file, err := a.loader.Open(name)
-	if err != nil {
-		return err
-	}
-	defer file.Close()
-	return r.readPage(a.crawler, nil, file)
-}
-
 // These errors end a series of redirects. A sound one has neither.
 var (
 	errLoop    = errors.New("ends in a loop")
@@ -113,10 +104,11 @@ func (a *Auditor) visit(ctx context.Context, r *Report, url string, chain *guard
 		return "", err
 	}
 	reading := site.For(a.crawler)
-	if err := reading.Policy.Err(); err != nil { // that stops a crawl for now, but says nothing of the page
+	if err := reading.Policy.Err(); err != nil && a.crawler.Ignores == "" { // that stops a crawl for now, but says nothing of the page
 		return "", fmt.Errorf("%s: %w", reading.Name, err)
 	}
 	verdict := source.NewRuling(reading.Explain(a.crawler, url))
+	verdict.Reason = a.crawler.Ignores
 	r.Robots, r.Notes = &verdict, append(r.Notes, reading.Surprise())
 	if !verdict.Allowed {
 		r.AI = a.aiAnswers(reading, url, nil)
@@ -134,7 +126,7 @@ func (a *Auditor) visit(ctx context.Context, r *Report, url string, chain *guard
 		return next, nil
 	}
 	r.Status, r.AI = resp.StatusCode, a.aiAnswers(reading, url, resp.Header)
-	err = r.readPage(a.crawler, resp.Header, resp.Body)
+	err = r.readPage(a.crawler, resp.Header, resp.body)
 	if !request.IsSuccess(r.Status) { // which is an answer, whatever its body
 		r.excludeForStatus()
 		return "", nil

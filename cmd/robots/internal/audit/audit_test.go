@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -96,5 +97,39 @@ func TestOnlyARefusalIsTriedAgain(t *testing.T) {
 			w.WriteHeader(status)
 		}, 1, pages("/404 /500 /502 /404")...)
 		equal(t, requests, "/404 0", "/500 0", "/502 0", "/404 0")
+	})
+}
+
+func TestFetcherThatIgnoresRobotsTxtGetsThePage(t *testing.T) {
+	for _, status := range []int{200, 503} {
+		r := run{agent: "Google-Agent"}.one(t, fixture.Fake(func(w http.ResponseWriter, r *http.Request) {
+			if r.URL.Path == "/robots.txt" {
+				w.WriteHeader(status)
+				io.WriteString(w, star+"Disallow: /")
+			}
+		}), "http://a.test/")
+		if !r.Index || !strings.Contains(fmt.Sprint(r.Robots), "generally ignore") {
+			t.Errorf("%+v", r)
+		}
+	}
+}
+
+func TestNoPageIsStartedOnceTheCallerHasLeft(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var asked atomic.Int32
+		crawler, _ := source.NewCrawler("a", false)
+		loader := &source.Loader{Web: fixture.Fake(func(http.ResponseWriter, *http.Request) { asked.Add(1); time.Sleep(time.Second) })}
+		var targets []urllist.Target
+		for i := range 100 {
+			targets = append(targets, urllist.Target{Text: fmt.Sprintf("http://%d.test/", i)})
+		}
+		for range New(loader, crawler).All(slices.Values(targets), 1, func(string) {}) {
+			synctest.Wait()
+			break
+		}
+		before := asked.Load()
+		if time.Sleep(time.Hour); asked.Load() != before {
+			t.Errorf("%d more requests were sent", asked.Load()-before)
+		}
 	})
 }

@@ -4,7 +4,6 @@ package audit
 // host.go says how a broken page is told from a rate limit, and from a host that is down.
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"fmt"
@@ -28,10 +27,11 @@ const (
 	pageTimeout = 2 * time.Minute
 )
 
-// An answer is a response with its body in memory, and the chain that a redirect from it goes on with.
+// An answer is a response that has been read and closed.
 type answer struct {
 	*http.Response
-	chain guard.Chain
+	body  []byte      // nil if it can hold no tags
+	chain guard.Chain // for a redirect to go on from
 }
 
 func isRefusal(resp *http.Response) bool {
@@ -155,15 +155,17 @@ func (a *Auditor) get(ctx context.Context, page string) (*answer, error) {
 	}
 	req.Header.Set("User-Agent", a.loader.UserAgent())
 	chain := guard.From(ctx)
-	resp, err := guard.Transport{Base: a.loader.Transport(), Chain: &chain, Cancel: cancel}.RoundTrip(req)
+	resp, err := guard.Transport{Base: request.Spelling(a.loader.Transport()), Chain: &chain, Cancel: cancel}.RoundTrip(req)
 	if err != nil {
 		return nil, err
 	}
 	defer resp.Body.Close()
-	body, err := io.ReadAll(io.LimitReader(resp.Body, markup.MaxPage))
+	var body []byte
+	if markup.MayHaveTags(resp.Header) { // a video may be large and slow
+		body, err = io.ReadAll(io.LimitReader(resp.Body, markup.MaxPage))
+	}
 	if err != nil && request.IsSuccess(resp.StatusCode) { // any other status is an answer by itself
 		return nil, err
 	}
-	resp.Body = io.NopCloser(bytes.NewReader(body))
-	return &answer{resp, chain}, nil
+	return &answer{resp, body, chain}, nil
 }

@@ -53,7 +53,9 @@ func (a *Auditor) startAll(ctx context.Context, targets iter.Seq[urllist.Target]
 			p.report <- r
 			continue
 		}
-		running <- struct{}{}
+		if running <- struct{}{}; ctx.Err() != nil {
+			return
+		}
 		a.loader.Logins.Remember(t.Text) // before the next target starts, since that may need it
 		go func() {
 			defer func() { <-running }()

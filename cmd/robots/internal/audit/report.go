@@ -5,6 +5,7 @@ package audit
 import (
 	"errors"
 	"net/http"
+	"strings"
 
 	"github.com/robots/robots/cmd/robots/internal/source"
 	"github.com/robots/robots/internal/login"
@@ -94,6 +95,7 @@ func (r *Report) judge(err error) {
 }
 
 // redirectsEnd says how the page's redirects end, so that a broken one stands out among those that are sound.
+// The verdict in r is still that of the last page, and each Reason for one starts with "the page".
 func (r *Report) redirectsEnd(err error) string {
 	ends := "ends in "
 	if len(r.Redirects) > 1 {
@@ -102,6 +104,10 @@ func (r *Report) redirectsEnd(err error) string {
 	switch {
 	case errors.Is(err, errLoop) || errors.Is(err, errEndless):
 		return err.Error()
+	case r.Status == http.StatusOK && err != nil:
+		return ends + request.StatusText(r.Status) + ", but that page gets no answer: " + login.RedactText(err.Error())
+	case r.Status == http.StatusOK && !r.Index:
+		return ends + request.StatusText(r.Status) + ", but that" + strings.TrimPrefix(r.Reason, "the")
 	case r.Status != 0:
 		return ends + request.StatusText(r.Status)
 	case err != nil:

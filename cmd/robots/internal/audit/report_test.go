@@ -81,15 +81,22 @@ func TestReasonSaysHowARedirectEnds(t *testing.T) {
 		}
 	})
 	for path, want := range map[string]string{
-		"/301?Location=/":                     "to http://a.test/, with HTTP 301 Moved Permanently, and that ends in HTTP 200 OK",
-		"/301?Location=/404":                  "and that ends in HTTP 404 Not Found",
-		"/twice":                              "and that ends at http://a.test/410, in HTTP 410 Gone",
-		"/301?Location=/cart":                 "and that ends in a URL that robots.txt disallows",
-		"/a":                                  "and that ends in a loop",
-		"/more":                               "and that goes on for 10 redirects or more, as a loop does",
-		"/talks/":                             "to http://a.test/talks/10:30-talk, with HTTP 302 Found, and that ends in HTTP 200 OK",
-		"/301?Location=https://down.example/": "and that ends in no answer: https://down.example/robots.txt: robots.txt is unreachable: HTTP 503 Service Unavailable",
-		"/301?Location=mailto:a":              `and that ends in no answer: mailto:a is an unusable URL: it does not start with "http://" or "https://"`,
+		"/301?Location=/":                                             "to http://a.test/, with HTTP 301 Moved Permanently, and that ends in HTTP 200 OK",
+		"/301?Location=/?X-Robots-Tag=noindex":                        "and that ends in HTTP 200 OK, but that page says noindex",
+		"/301?Location=/?X-Robots-Tag=unavailable_after:1999-01-01":   "200 OK, but that page is past its unavailable_after",
+		"/301?Location=/301?Location=/?Link=</c>%25253Brel=canonical": "in HTTP 200 OK, but that page names http://a.test/c as canonical, which Google takes as a strong hint",
+		"/301?Location=/?Refresh=0,/new":                              "200 OK, but that page redirects to http://a.test/new, by an instant refresh",
+		"/301?Location=/?html=%251F%258B":                             "200 OK, but that page gets no answer: http://a.test/?html=%1F%8B: the page is gzip data, not text",
+		"/301?Location=/?html=<body><link%2Brel=canonical%2Bhref=/c>": "and that ends in HTTP 200 OK",
+		"/301?Location=/404?X-Robots-Tag=noindex":                     "and that ends in HTTP 404 Not Found",
+		"/301?Location=/404":                                          "and that ends in HTTP 404 Not Found",
+		"/twice":                                                      "and that ends at http://a.test/410, in HTTP 410 Gone",
+		"/301?Location=/cart":                                         "and that ends in a URL that robots.txt disallows",
+		"/a":                                                          "and that ends in a loop",
+		"/more":                                                       "and that goes on for 10 redirects or more, as a loop does",
+		"/talks/":                                                     "to http://a.test/talks/10:30-talk, with HTTP 302 Found, and that ends in HTTP 200 OK",
+		"/301?Location=https://down.example/":                         "and that ends in no answer: https://down.example/robots.txt: robots.txt is unreachable: HTTP 503 Service Unavailable",
+		"/301?Location=mailto:a":                                      `and that ends in no answer: mailto:a is an unusable URL: it does not start with "http://" or "https://"`,
 	} {
 		if got := summary(run{}.one(t, site, "http://a.test"+path)); got[0] != 'x' || !strings.HasSuffix(got, want) {
 			t.Errorf("%s: %s", path, got)

@@ -7,17 +7,14 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
-	"io"
 	"net/http"
 	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/robots/robots/cmd/robots/internal/source"
-	"github.com/robots/robots/cmd/robots/internal/urllist"
 	"github.com/robots/robots/internal/directive"
 	"github.com/robots/robots/internal/markup"
-	"github.com/robots/robots/internal/normal"
 )
 
 // maxDirectives bounds those that are listed. All of them count.
@@ -26,17 +23,10 @@ const maxDirectives = 100
 var word = regexp.MustCompile(`[\w-]+`)
 
 // readPage fills in all that the page and its header, which is nil for a file, say to c.
-func (r *Report) readPage(c source.Crawler, header http.Header, body io.Reader) error {
-	page, err := io.ReadAll(io.LimitReader(body, markup.MaxPage))
-	var all directive.Set
-	if err == nil {
-		all, err = r.readSources(c.TagNames(), header, page)
-	}
+func (r *Report) readPage(c source.Crawler, header http.Header, page []byte) error {
+	all, err := r.readSources(c.TagNames(), header, page)
 	if err != nil {
 		return fmt.Errorf("%s: %w", r.Page, err)
-	}
-	if header == nil && isList(page) {
-		r.Notes = append(r.Notes, r.Page+" looks like a list of URLs, and is read as one page; to check each of them, use -list")
 	}
 	_, noindex := all.Get("noindex")
 	_, nofollow := all.Get("nofollow")
@@ -98,11 +88,4 @@ func (r *Report) addDirectives(text string, set directive.Set, from string) {
 			r.Directives = append(r.Directives, found)
 		}
 	}
-}
-
-// isList reports whether data starts as a list of URLs does.
-func isList(data []byte) (found bool) {
-	head := data[:min(len(data), 4096)]
-	_ = urllist.Read(bytes.NewReader(head), "", func(t urllist.Target) { found = found || normal.IsHTTP(t.Text) })
-	return found && !bytes.Contains(head, []byte("<"))
 }

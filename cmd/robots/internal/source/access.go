@@ -19,6 +19,10 @@ func (s *Site) Access(crawlers []Crawler) (words []string) {
 	// Thousands of names may share their rules, so the work is done once for each set of rules.
 	budget, known := witness.Budget(witness.MaxSteps), map[rules]string{}
 	for _, c := range crawlers {
+		if c.Ignores != "" {
+			words = append(words, "open")
+			continue
+		}
 		r := s.For(c)
 		name := r.groupName(c)
 		k := rules{r, r.Rules().Key(name)}

@@ -27,9 +27,10 @@ type cached struct {
 	err   error // why there is none
 	bytes int
 
-	fetched time.Time // when site came
-	asked   time.Time // when the last fetch was, which may have failed
-	lasts   time.Duration
+	fetched  time.Time // when site came
+	asked    time.Time // when the last fetch was, which may have failed
+	lasts    time.Duration
+	failures int // in a row
 }
 
 func newCache(maxBytes int) *cache {
@@ -54,7 +55,8 @@ func (c *cache) add(key string, entry cached) {
 }
 
 // A run may go on for days, as when another program feeds it. So a file is fetched again after a day
-// (RFC 9309 section 2.4). A site that was unreachable is tried again after a minute, and then ever less often.
+// (RFC 9309 section 2.4). A site that was unreachable is tried again after a minute, and then ever less often,
+// or else when its Retry-After says.
 // Meanwhile its last good file serves, for up to 30 days (section 2.3.1.4).
 const (
 	maxStale        = 30 * 24 * time.Hour
@@ -71,12 +73,13 @@ type Sites struct {
 
 	mu      sync.Mutex
 	cache   *cache
+	putOff  *cache                   // the sites that gave a Retry-After, so that a flood of others does not push that out
 	loading map[string]chan struct{} // each is closed when its fetch ends
 }
 
 // NewSites returns Sites that reads each file in the given ways.
 func NewSites(l *Loader, ways Ways) *Sites {
-	return &Sites{loader: l, ways: ways, cache: newCache(maxFetchedBytes), loading: map[string]chan struct{}{}}
+	return &Sites{loader: l, ways: ways, cache: newCache(maxFetchedBytes), putOff: newCache(maxFetchedBytes / 4), loading: map[string]chan struct{}{}}
 }
 
 // key returns the name under which an origin's file is kept. One that was
@@ -90,7 +93,10 @@ func (s *Sites) key(origin string) string {
 
 // lookup returns what is kept under key, and whether it may still serve. The caller holds s.mu.
 func (s *Sites) lookup(key string) (entry cached, isFresh bool) {
-	entry, _ = s.cache.entries.Get(key)
+	entry, isKept := s.cache.entries.Get(key)
+	if !isKept {
+		entry, _ = s.putOff.entries.Get(key)
+	}
 	return entry, entry.site != nil && time.Since(entry.asked) < entry.lasts
 }
 
@@ -132,6 +138,11 @@ func (s *Sites) Get(ctx context.Context, origin string) (*Site, error) {
 	}
 	entry := old.after(site)
 	s.cache.add(key, entry)
+	if entry.failures > 0 && site.retryAfter > 0 {
+		s.putOff.add(key, entry)
+	} else {
+		s.putOff.entries.Remove(key)
+	}
 	return entry.site, nil
 }
 
@@ -146,9 +157,10 @@ func (old cached) after(site *Site) cached {
 	case !site.isUnreachable():
 		return next
 	}
-	next.lasts = firstRetry
-	if old.lasts != 0 && old.lasts != fileLasts {
-		next.lasts = min(2*old.lasts, lastRetry)
+	next.failures = old.failures + 1
+	next.lasts = min(firstRetry<<min(old.failures, 10), lastRetry)
+	if site.retryAfter > 0 {
+		next.lasts = min(max(site.retryAfter, firstRetry), fileLasts)
 	}
 	return next
 }

@@ -75,3 +75,35 @@ func TestLastGoodFileOutlastsAnOutageFor30Days(t *testing.T) {
 		})
 	}
 }
+
+func TestRetryAfterIsObeyed(t *testing.T) {
+	for retryAfter, want := range map[string][]int{"5400": {0, 90, 180}, "5": {0, 1, 2}, "9999999": {0, 1440, 2880}, "0": {0, 1, 3}} {
+		for _, isCrowded := range []bool{false, true} {
+			synctest.Test(t, func(t *testing.T) {
+				var minutes []int
+				start := time.Now()
+				sites := NewSites(&Loader{Web: fixture.Fake(func(w http.ResponseWriter, r *http.Request) {
+					if r.Host == "a.test" {
+						minutes = append(minutes, int(time.Since(start).Minutes()))
+						w.Header().Set("Retry-After", retryAfter)
+						w.WriteHeader(http.StatusTooManyRequests)
+					}
+				})}, Ways{Google: true})
+				if isCrowded && retryAfter != "0" { // the other site pushes this one out
+					sites.cache.maxBytes = 1
+				}
+				for range want[len(want)-1] + 1 {
+					for _, origin := range []string{"http://a.test", "http://b.test"} {
+						if _, err := sites.Get(t.Context(), origin); err != nil {
+							t.Fatal(err)
+						}
+					}
+					time.Sleep(time.Minute)
+				}
+				if !slices.Equal(minutes, want) {
+					t.Errorf("after %q, it was fetched at %v", retryAfter, minutes)
+				}
+			})
+		}
+	}
+}

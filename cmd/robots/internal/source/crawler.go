@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/robots/robots/internal/agent"
 	"github.com/robots/robots/internal/google"
@@ -15,6 +16,7 @@ import (
 type Crawler struct {
 	Name     string // as the user gave it: a product token or a whole User-Agent
 	AsGoogle bool   // it gets Google's reading
+	Ignores  string // why no robots.txt binds it, or ""
 
 	// The names under which our reading looks for its group, and those that a page's tags may give it.
 	// A Crawler that NewCrawler did not make has none, and is good only for Google's reading.
@@ -32,6 +34,9 @@ func NewCrawler(name string, asGoogle bool) (Crawler, error) {
 			tokens[0], read)
 	}
 	c := Crawler{Name: name, AsGoogle: asGoogle || google.Owns(token) && !isCutShort, groups: []string{name}, tags: slices.Clone(tokens)}
+	if google.IgnoresFile(token) {
+		c.Ignores = "Google's user-triggered fetchers generally ignore robots.txt"
+	}
 	if google.UsesGooglebots(token) {
 		c.groups = append(c.groups, "googlebot")
 		if google.Owns(token) { // Applebot borrows only the group
@@ -59,7 +64,8 @@ func WaysOf(crawlers ...Crawler) (w Ways) {
 type Site struct {
 	Ours, Google *Reading // either may be nil
 
-	bytes int // of memory, by an estimate that errs high
+	bytes      int           // of memory, by an estimate that errs high
+	retryAfter time.Duration // that the response asked for, or 0
 }
 
 func newSite(ours, google File, ways Ways) *Site {

@@ -70,6 +70,9 @@ func otherKind(body []byte) string {
 
 // Explain returns c's verdict on a path or a URL.
 func (r *Reading) Explain(c Crawler, target string) robots.Decision {
+	if c.Ignores != "" { // even where the file is unreachable
+		return robots.Decision{Allowed: true}
+	}
 	if r.Google == nil {
 		return r.Group(c).Explain(target)
 	}

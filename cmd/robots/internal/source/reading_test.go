@@ -1,6 +1,7 @@
 package source
 
 import (
+	"errors"
 	"strings"
 	"testing"
 
@@ -39,6 +40,25 @@ func TestGooglesReadingOfTheCorpus(t *testing.T) {
 			c, err := NewCrawler(q[0], true)
 			if got := verdict(site, c, q[1]); err != nil || (got == "allowed") != (q[2] == "1") {
 				t.Errorf("%s: %q: %s, %v", f.Name, q, got, err)
+			}
+		}
+	}
+}
+
+func TestUserTriggeredFetchersIgnoreTheFile(t *testing.T) {
+	down := File{Name: "robots.txt", Status: 503, Failure: errors.New("down")}
+	for _, site := range []*Site{
+		siteOf(star + "Disallow: /"), siteOf("User-agent: Google-Agent\nUser-agent: FeedFetcher-Google\nUser-agent: *\nDisallow: /"),
+		newSite(down, down, Ways{Ours: true, Google: true}),
+	} {
+		for name, want := range map[string]string{
+			"FeedFetcher-Google; (+http://www.google.com/feedfetcher.html)": "open", "google-agent": "open", "Google-CWS": "open",
+			"Google-GeminiNotebook": "open", "Google-Read-Aloud": "open", "Mozilla/5.0 (compatible; Google-Site-Verification/1.0)": "open",
+			"Googlebot": "", "Google-Extended": "", "Google-Agents": "",
+		} {
+			c := crawler(t, name)
+			if isOpen := want == "open"; (verdict(site, c, "/a") == "allowed") != isOpen || (site.Access([]Crawler{c})[0] == "open") != isOpen {
+				t.Errorf("%s: %s, and %q", name, verdict(site, c, "/a"), site.Access([]Crawler{c}))
 			}
 		}
 	}

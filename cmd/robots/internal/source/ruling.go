@@ -16,6 +16,7 @@ type Ruling struct {
 	Line    int    `json:"line,omitempty"`
 	Rule    string `json:"rule,omitempty"`
 	Error   string `json:"error,omitempty"`
+	Reason  string `json:"reason,omitempty"` // why the file does not bind the crawler
 }
 
 // NewRuling returns the Ruling of d.
@@ -31,7 +32,7 @@ func NewRuling(d robots.Decision) Ruling {
 
 func (r Ruling) String() string {
 	if r.Line == 0 {
-		return display.Verdict(r.Allowed) + ": " + cmp.Or(r.Error, display.NoRule)
+		return display.Verdict(r.Allowed) + ": " + cmp.Or(r.Error, r.Reason, display.NoRule)
 	}
 	return fmt.Sprintf("%s by line %d (%.300s)", display.Verdict(r.Allowed), r.Line, r.Rule)
 }

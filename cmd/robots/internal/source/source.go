@@ -20,6 +20,7 @@ import (
 	"github.com/robots/robots"
 	"github.com/robots/robots/cmd/robots/internal/urllist"
 	"github.com/robots/robots/internal/agent"
+	"github.com/robots/robots/internal/date"
 	"github.com/robots/robots/internal/login"
 )
 
@@ -115,5 +116,7 @@ func (l *Loader) Site(ctx context.Context, name string, ways Ways) (*Site, error
 	if err != nil {
 		return nil, err
 	}
-	return newSite(ours.file(false), first.file(true), ways), nil
+	site := newSite(ours.file(false), first.file(true), ways)
+	site.retryAfter = max(date.RetryAfter(first.Header), date.RetryAfter(ours.Header))
+	return site, nil
 }

@@ -30,7 +30,7 @@ func (t table) read(lines *lineReader, isGuess bool, take func(line int, t Targe
 			continue
 		}
 		target := t.targetOf(w)
-		target.addNote(noteSwallowed(w))
+		target.addNote(t.noteSwallowed(w))
 		if isGuess {
 			target.addNote(t.noteOthers(w.cells, named))
 		}
@@ -44,28 +44,56 @@ func (t table) targetOf(w row) Target {
 		return Target{Problem: w.problem}
 	case len(w.cells) <= t.column || w.cells[t.column] == "":
 		return Target{Problem: fmt.Errorf("line %d has no URL in the column %s", w.first, quote(t.header[t.column]))}
-	case strings.Contains(w.cells[t.column], "\n"):
+	case w.first != w.last && swallowsURLs(w.cells[t.column], t.mayBeRows(w.cells[t.column])):
 		return Target{Problem: fmt.Errorf("line %d has a line break in the column %s", w.first, quote(t.header[t.column]))}
 	case len(w.cells) > len(t.header) && strings.Join(w.cells[len(t.header):], "") != "":
 		// The cell may be only the start of a URL, or belong to another column.
 		problem := fmt.Errorf("line %d has more columns than the header; put quotes around a URL that holds %q", w.first, string(t.comma))
 		return Target{Text: w.cells[t.column], Problem: problem}
 	}
-	return Target{Text: w.cells[t.column]}
+	return Target{Text: unbroken(w.cells[t.column])}
 }
 
 // holdsURL matches a cell with a URL or a path that stands as it would in a row of its own.
 var holdsURL = regexp.MustCompile(`(?i)https?://|[\t,;\n]/`)
 
-// noteSwallowed names a cell that runs over lines which hold URLs. Two stray quotes, however far
-// apart, make one cell of all that lies between them, and CSV cannot tell that from one that is meant.
-func noteSwallowed(w row) string {
-	swallows := func(cell string) bool { return strings.Contains(cell, "\n") && holdsURL.MatchString(cell) }
-	if w.first == w.last || !slices.ContainsFunc(w.cells, swallows) {
-		return ""
+// unbroken returns a URL without its line breaks, as a browser takes it. Search Console exports such URLs.
+func unbroken(cell string) string { return strings.ReplaceAll(cell, "\n", "") }
+
+// startsURL matches a line, other than the first, that starts with a URL.
+var startsURL = regexp.MustCompile(`(?i)\n\s*https?://`)
+
+// swallowsURLs reports whether a cell that should be one URL runs over lines which hold others.
+// If it cannot be several rows, it is a URL that may well be broken just before a slash.
+func swallowsURLs(cell string, mayBeRows bool) bool {
+	_, later, isBroken := strings.Cut(cell, "\n")
+	if !mayBeRows && normal.IsHTTP(unbroken(cell)) {
+		return startsURL.MatchString(cell)
 	}
-	return fmt.Sprintf("lines %d to %d are one row, since a cell in quotes runs over them, so the URLs in that cell are not checked; "+
-		"if they should be, remove the stray quote on line %[1]d", w.first, w.last)
+	return isBroken && holdsURL.MatchString("\n"+later)
+}
+
+// mayBeRows reports whether cell has as many separators as the end of one row and the start of the next.
+func (t table) mayBeRows(cell string) bool {
+	return strings.Count(cell, string(t.comma)) >= len(t.header)-1
+}
+
+// noteSwallowed names a cell that runs over lines which may be rows. Two stray quotes, however far
+// apart, make one cell of all that lies between them, and CSV cannot tell that from one that is meant.
+func (t table) noteSwallowed(w row) string {
+	for i, cell := range w.cells {
+		isSuspect := strings.Contains(cell, "\n")
+		if isSuspect && i == t.column {
+			isSuspect = t.mayBeRows(cell) || swallowsURLs(cell, false)
+		} else if isSuspect {
+			isSuspect = holdsURL.MatchString(cell)
+		}
+		if isSuspect {
+			return fmt.Sprintf("lines %d to %d are one row, since a cell in quotes runs over them, so the URLs in that cell are not checked; "+
+				"if they should be, remove the stray quote on line %[1]d", w.first, w.last)
+		}
+	}
+	return ""
 }
 
 // noteOthers names the columns that have a URL among cells, unless they were named before.

@@ -26,3 +26,24 @@ func TestRowThatDoesNotFitGetsNoAnswer(t *testing.T) {
 		{first + ",404", "", cart + " | !", "line 3 has no URL"},
 	})
 }
+
+func TestLineBreakInAURLIsDropped(t *testing.T) {
+	const both = cart + " | " + shoes
+	for _, broken := range []string{"https://shop.example/ca\nrt", "https://shop.example\r\n/cart", "https://shop.\n\nexample/c\rart", cart + "\n", "htt\nps://shop.example/cart"} {
+		runCases(t, []listCase{
+			{"Top pages,Clicks\n\"" + broken + "\",1\n" + shoes + ",2", "", both, ""},
+			{"Id;URL\n1;" + shoes + "\n2;\"" + broken + "\"", "", shoes + " | " + cart, ""},
+			{"URL\n\"" + broken + "\"\n" + shoes, "", both, ""},
+		})
+	}
+	runCases(t, []listCase{
+		{"URL,Clicks,CTR\n\"" + cart + ",a\n/b?from=" + shoes + "\",1,2%", "", cart + ",a/b?from=" + shoes, ""},
+		{"URL,Clicks\n\"/ca\nrt\",1", "", "/cart", ""},
+		{"URL,Clicks\n\"" + cart + ",1\n" + shoes + "\",2", "", "!", "remove the stray quote on line 2"},
+		{"URL,Clicks\n\"" + cart + ",1\n/shoes\",2", "", "!", "remove the stray quote on line 2"},
+		{"URL,Clicks\n\"" + cart + "\n" + shoes + "\",2", "", "!", "remove the stray quote on line 2"},
+		{"URL,Clicks\n\"" + cart + ",1\n#N/A\",2", "", cart + ",1#N/A", "lines 2 to 3"},
+		{"URL\n\"" + cart + "\n" + shoes + "\"", "", "!\"" + cart + " | " + shoes + "\"", "neither"},
+		{"\"https://shop.example/ca\nrt\"", "", "!\"https://shop.example/ca | !rt\"", "neither"}, // quotes mean nothing in a plain list
+	})
+}

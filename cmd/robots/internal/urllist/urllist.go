@@ -70,7 +70,7 @@ func Read(file io.Reader, column string, take func(Target)) error {
 // numberedRow matches a row that looks like a comment, as "#1001,https://a.test/" does.
 var numberedRow = regexp.MustCompile(`(?i)^#[^\s/]*[\t,;]"?https?://`)
 
-// readLines reads a list with one column, in which no quote joins two lines.
+// readLines reads a list with one column. Without a header, no quote joins two lines.
 func readLines(lines *lineReader, hasHeader bool, take func(line int, t Target)) {
 	toDoubt := 3 // of the first lines: if one of them seems to have several columns, that is noted
 	for line, ok := lines.line(); ok; line, ok = lines.line() {
@@ -80,6 +80,9 @@ func readLines(lines *lineReader, hasHeader bool, take func(line int, t Target))
 		isComment := !isItem && !hasHeader && !numberedRow.MatchString(line.Text)
 		if isBlank || isComment {
 			continue
+		}
+		if hasHeader {
+			line.Text = joinQuoted(line.Text, lines)
 		}
 		t := Target{Text: unquote(line.Text)} // a spreadsheet quotes a lone URL too, if it holds a comma
 		switch {
@@ -94,6 +97,29 @@ func readLines(lines *lineReader, hasHeader bool, take func(line int, t Target))
 		toDoubt--
 		take(line.Number, t)
 	}
+}
+
+// maxBreaks is how many line breaks a URL may have in a list with one column. It keeps a stray quote from costing much.
+const maxBreaks = 8
+
+// joinQuoted returns first with the lines that follow it, if together they are one URL in quotes. Otherwise it takes no line.
+func joinQuoted(first string, lines *lineReader) string {
+	if !strings.HasPrefix(first, `"`) || quotedCell.MatchString(first) {
+		return first
+	}
+	start, cell := lines.at, first
+	for range maxBreaks {
+		line, ok := lines.line()
+		cell += "\n" + line.Text
+		if !ok || swallowsURLs(cell[1:], false) {
+			break
+		}
+		if quotedCell.MatchString(strings.TrimSpace(cell)) {
+			return unbroken(strings.TrimSpace(cell))
+		}
+	}
+	lines.at = start
+	return first
 }
 
 var (

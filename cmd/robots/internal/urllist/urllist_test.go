@@ -97,9 +97,14 @@ func TestListsAsPeopleSaveThem(t *testing.T) {
 
 func FuzzList(f *testing.F) {
 	f.Add("Title\n\na,\"b\nc\";URL\n#1,\"x\"\"\",https://a.test/\n")
+	f.Add("URL\n\"https://a.test/b\nc\"\n")
 	f.Fuzz(func(t *testing.T, list string) {
 		targets := 0
-		_ = Read(strings.NewReader(list), "", func(Target) { targets++ })
+		_ = Read(strings.NewReader(list), "", func(target Target) {
+			if targets++; strings.ContainsAny(target.Text, "\r\n") && target.Problem == nil {
+				t.Errorf("%q has a line break", target.Text)
+			}
+		})
 		if targets > 1+strings.Count(list, "\n")+strings.Count(list, "\r") {
 			t.Errorf("%d targets, which is more than one a line", targets)
 		}
