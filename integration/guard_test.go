@@ -2,14 +2,19 @@ package integration_test
 
 import (
 	"context"
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"io"
+	"net"
 	"net/http"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
+
+	"github.com/quic-go/quic-go/http3"
 
 	"github.com/robots/robots"
 	"github.com/robots/robots/internal/fixture"
@@ -90,6 +95,9 @@ func TestGuardOnRealStacks(t *testing.T) {
 			)
 		}
 		for round := range 2 { // the second time, connections are in the pool and answers in the cache
+			if s.name != "an HTTP cache" || round == 0 { // an index from a cache leads inside only on its own host
+				must(t, walk(t.Context(), usual, n.URL("//inside.test/index?//inside-b.test/map")))
+			}
 			for _, r := range rows {
 				ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
 				if err := r.get(ctx, r.transport, n.URL(r.url)); !errors.Is(err, r.want) {
@@ -105,4 +113,22 @@ func TestGuardOnRealStacks(t *testing.T) {
 			t.Errorf("these were sent: %q", n.Requests())
 		}
 	})
+}
+
+// quic-go keeps the error of a dial that was cancelled, and gives it to the next request for that host.
+func TestRefusalUnderQUICsOwnDialerSparesTheNextRequest(t *testing.T) {
+	usual := net.DefaultResolver
+	net.DefaultResolver = fixture.Dialer(map[string][]string{"wiki.test": {"127.0.0.1"}}, nil).Resolver
+	defer func() { net.DefaultResolver = usual }()
+	var asked atomic.Int32
+	address := serveQUIC(t, func(http.ResponseWriter, *http.Request) { asked.Add(1) })
+	base := &http3.Transport{TLSClientConfig: &tls.Config{InsecureSkipVerify: true}}
+	defer base.Close()
+	url := fmt.Sprintf("https://wiki.test:%d/robots.txt", address.(*net.UDPAddr).Port)
+	if err := getPage(t.Context(), &polite.Transport{Base: base, PublicOnly: true}, url); !errors.Is(err, robots.ErrInternalAddress) {
+		t.Errorf("got %v", err)
+	}
+	if err := getPage(t.Context(), &polite.Transport{Base: base}, url); err != nil || asked.Load() != 1 {
+		t.Errorf("got %v after %d requests", err, asked.Load())
+	}
 }

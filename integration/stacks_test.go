@@ -118,13 +118,22 @@ func (d disguisedSocket) ReadFrom(p []byte) (int, net.Addr, error) {
 	return n, d.claimed, err
 }
 
-func overQUIC(t *testing.T, n *fixture.Network, h http.HandlerFunc) http.RoundTripper {
+func serveQUIC(t *testing.T, h http.HandlerFunc) net.Addr {
 	withCertificate := httptest.NewTLSServer(nil)
 	withCertificate.Close()
 	socket, err := net.ListenPacket("udp", "127.0.0.1:0")
 	must(t, err)
-	server := &http3.Server{Handler: n.Handler(h), TLSConfig: http3.ConfigureTLSConfig(withCertificate.TLS)}
+	server := &http3.Server{Handler: h, TLSConfig: http3.ConfigureTLSConfig(withCertificate.TLS)}
 	go func() { _ = server.Serve(socket) }() // it ends when it is closed
+	t.Cleanup(func() {
+		server.Close()
+		socket.Close()
+	})
+	return socket.LocalAddr()
+}
+
+func overQUIC(t *testing.T, n *fixture.Network, h http.HandlerFunc) http.RoundTripper {
+	server := serveQUIC(t, n.Handler(h))
 	transport := &http3.Transport{
 		TLSClientConfig: &tls.Config{InsecureSkipVerify: true},
 		Dial: func(ctx context.Context, hostPort string, secure *tls.Config, config *quic.Config) (*quic.Conn, error) {
@@ -134,14 +143,10 @@ func overQUIC(t *testing.T, n *fixture.Network, h http.HandlerFunc) http.RoundTr
 			}
 			t.Cleanup(func() { own.Close() })
 			claimed := net.UDPAddrFromAddrPort(n.AddressOf(hostPort))
-			return quic.Dial(ctx, disguisedSocket{own, socket.LocalAddr(), claimed}, claimed, secure, config)
+			return quic.Dial(ctx, disguisedSocket{own, server, claimed}, claimed, secure, config)
 		},
 	}
-	t.Cleanup(func() {
-		transport.Close()
-		server.Close()
-		socket.Close()
-	})
+	t.Cleanup(func() { transport.Close() })
 	return transport
 }
 

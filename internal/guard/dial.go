@@ -9,6 +9,7 @@ import (
 	"net/http/httptrace"
 	"net/netip"
 	"net/url"
+	"strings"
 	"sync"
 )
 
@@ -28,16 +29,17 @@ func (h *hop) outside(found []net.IPAddr) (allowed []string) {
 	return allowed
 }
 
-// connectStart refuses a request as soon as an internal address is dialed for it.
-// But some public sites have a stray internal address, and the dialer may yet try a better one.
-func (h *hop) connectStart(_, hostPort string) {
+// connectStart refuses a request as soon as an internal address is dialed for it. In two cases it lets the dial go on.
+// Some public sites have a stray internal address, and the dialer may yet try a better one.
+// And quic-go would give the error of a cancelled dial to the next request for that host.
+func (h *hop) connectStart(network, hostPort string) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	if h.last != 0 && h.asked == "" { // the request found a pooled connection, and did not wait for this dial
 		return
 	}
 	address, _ := netip.ParseAddrPort(hostPort)
-	if k, _ := h.judge(address); k == internal && h.hasOutsideAddress {
+	if k, _ := h.judge(address); k == internal && (h.hasOutsideAddress || strings.HasPrefix(network, "udp")) {
 		h.dialedInside = true
 	} else if k == internal {
 		h.refuse(nil)

@@ -6,6 +6,7 @@ package audit
 import (
 	"bytes"
 	"compress/gzip"
+	"errors"
 	"fmt"
 	"io"
 	"path/filepath"
@@ -82,15 +83,16 @@ func isRobotsTxt(text []byte) bool {
 	return false
 }
 
-// isList reports whether text has a URL or a path, and those outnumber the items that have a tag.
+// isList reports whether text has more URLs and paths than items with a tag, or is only the header of an export.
 func isList(text []byte) bool {
 	urls, tags := 0, 0
-	_ = urllist.Read(bytes.NewReader(text), "", func(t urllist.Target) { // what came before an error will do
+	err := urllist.Read(bytes.NewReader(text), "", func(t urllist.Target) {
+		lacksScheme := urllist.LooksLikeSite(t.Text) && strings.Contains(t.Text, "/")
 		if tagStart.MatchString(t.Text) {
 			tags++
-		} else if normal.IsHTTP(t.Text) || strings.HasPrefix(t.Text, "/") {
+		} else if normal.IsHTTP(t.Text) || strings.HasPrefix(t.Text, "/") || lacksScheme {
 			urls++
 		}
 	})
-	return urls > tags
+	return urls > tags || errors.Is(err, urllist.ErrEmpty) && bytes.ContainsAny(bytes.TrimSpace(text), ",;\t") && !tagStart.Match(text)
 }

@@ -25,6 +25,7 @@ func TestFileThatIsNoPageGetsNoAnswer(t *testing.T) {
 	for command, files := range map[string][]string{
 		`"robots page -list -"`: {
 			"https://a.test/\nhttps://b.test/", "URL;Status\nhttps://a.test/;200", "# pages\n\n/a\n/b\n", "https://a.test/",
+			"Top pages,Clicks\n", "www.a.test/b\nwww.a.test/c",
 			"Report\n\nTitle,Address\n<b>Shoes</b>,https://a.test/\n", "URL,Clicks\n#N/A,1\nhttps://a.test/,2\nwww.a.test/b,3",
 			strings.Repeat("https://a.test/page\n", 200_000),
 		},
@@ -46,7 +47,7 @@ func TestFileThatIsNoPageGetsNoAnswer(t *testing.T) {
 
 func TestFragmentOfHTMLIsAPage(t *testing.T) {
 	for _, text := range []string{
-		"", "Hello", "<p>Hello", "<meta name=robots content=nofollow>", "See https://a.test/ for more", "https://a.test/\n<meta name=robots content=nofollow>",
+		"", "Hello", "My page", "a.test", "<p>Hello", "<meta name=robots content=nofollow>", "See https://a.test/ for more", "https://a.test/\n<meta name=robots content=nofollow>",
 		"<pre>\n" + star + "Disallow: /\n</pre>", "An example:\n<pre>\n" + star + "</pre>", "<ul>\nhttps://a.test/\nhttps://b.test/\nhttps://c.test/\n</ul>",
 		"<?xml version='1.0'?><html xmlns='http://www.w3.org/1999/xhtml'><urlset>", "<!-- <urlset> --><p>", "<svg><metadata><rdf:RDF>",
 		"---\ntitle: Shoes\nurl: /shoes\n---\n<h1>Shoes</h1>", "https://a.test/ is <b>ours</b>",
