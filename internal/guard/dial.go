@@ -66,7 +66,7 @@ func Dialer(dial DialFunc) DialFunc {
 			return conn, err
 		}
 		_, port, _ := net.SplitHostPort(hostPort)
-		err = NewError(h.req)
+		err = NewError(&h.req)
 		for i := 0; i < len(allowed) && err != nil; i++ {
 			conn, err = dial(ctx, network, net.JoinHostPort(allowed[i], port))
 		}

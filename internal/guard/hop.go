@@ -18,7 +18,7 @@ import (
 // A hop is one request of a chain. It is also that request's context, so that Dialer and Exempt find it.
 type hop struct {
 	context.Context
-	req       *http.Request
+	req       http.Request // the copy that Base is given
 	cancel    context.CancelCauseFunc
 	isExempt  bool
 	isGuarded bool // from its start
@@ -70,8 +70,8 @@ func (t Transport) Send(ctx context.Context, req *http.Request, isExempt bool) (
 	if isGuarded {
 		h.trace.DNSDone, h.trace.ConnectStart, h.trace.WroteHeaderField = h.dnsDone, h.connectStart, h.wroteHeaderField
 	}
-	h.req = req.WithContext(httptrace.WithClientTrace(h, &h.trace))
-	resp, err := t.Base.RoundTrip(h.req)
+	h.req = *req.WithContext(httptrace.WithClientTrace(h, &h.trace))
+	resp, err := t.Base.RoundTrip(&h.req)
 
 	h.mu.Lock()
 	defer h.mu.Unlock()
@@ -92,7 +92,7 @@ func (t Transport) Send(ctx context.Context, req *http.Request, isExempt bool) (
 		h.chain.Reach = max(h.chain.Reach, Outside)
 	}
 	*t.Chain = h.chain
-	if resp.Request == h.req {
+	if resp.Request == &h.req {
 		resp.Request = req
 	}
 	return resp, nil
@@ -136,7 +136,7 @@ func (h *hop) judge(address netip.AddrPort) (k kind, isDirect bool) {
 
 // refuse ends the request, and keeps it from being written to conn, which may be nil. The caller holds h.mu.
 func (h *hop) refuse(conn net.Conn) {
-	h.refusal = NewError(h.req)
+	h.refusal = NewError(&h.req)
 	h.refusal.isRedirect = h.refusal.isRedirect || h.isDirect
 	h.cancel(h.refusal)
 	switch {
