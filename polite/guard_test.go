@@ -136,7 +136,9 @@ func TestFloodOfDeferredRedirectsIsBoundedAndOpensNothing(t *testing.T) {
 func TestHostThatWasInternalMayBecomePublic(t *testing.T) {
 	fixture.OnEachNetwork(t, answer(200, rules), func(t *testing.T, n *fixture.Network, base http.RoundTripper) {
 		client := &http.Client{Transport: &polite.Transport{Base: base}}
-		wantSent(t, get(client, n.URL("//inside.test/")))
+		last := newRequest(t, http.MethodGet, n.URL("//inside.test/"), nil)
+		last.Close = true // the connection ends with the VPN
+		wantSent(t, do(client, last))
 		n.Move("inside.test", "203.0.113.8")
 		wantSent(t, get(client, n.URL("//a.test/?to=//inside.test/")))
 	})
