@@ -70,14 +70,12 @@ func (p *Policy) UnmarshalText(text []byte) error {
 // and the rest leaves room for what an editor may add.
 const maxText = 4 << 20
 
-// beforeURL matches the start of a stored policy, up to the URL on its second line.
-var beforeURL = regexp.MustCompile(`^[^\r\n]*\s+-?\d+ (whole|truncated|closed) "`)
-
 // isTooLong reports whether text is over maxText without its URL and its error, which no file bounds.
 func isTooLong(text []byte) bool {
 	if len(text) <= maxText {
 		return false
 	}
+	beforeURL := regexp.MustCompile(`^[^\r\n]*\s+-?\d+ (whole|truncated|closed) "`) // the URL is on the second line
 	start := len(beforeURL.Find(text[:1024]))
 	if start == 0 {
 		return true

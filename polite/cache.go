@@ -118,7 +118,7 @@ func (c *Cache) Get(ctx context.Context, rawURL string) (*robots.Policy, error) 
 	if c.owner != nil && c.owner.Cache == c {
 		return c.owner.Policy(ctx, rawURL)
 	}
-	return c.policy(ctx, rawURL, c.UserAgent, caller{})
+	return c.policy(ctx, rawURL, c.UserAgent, func() caller { return caller{} })
 }
 
 // A caller is what the Transport that asks for a file lends to the Cache.
@@ -132,13 +132,18 @@ type caller struct {
 	mayFetch func() (end func())
 }
 
-func (c *Cache) policy(ctx context.Context, rawURL, userAgent string, from caller) (*robots.Policy, error) {
+// policy calls from only if the file must be renewed.
+func (c *Cache) policy(ctx context.Context, rawURL, userAgent string, from func() caller) (*robots.Policy, error) {
 	s, err := siteOf(rawURL)
 	if err != nil {
 		return robots.Unreachable("", 0, err), err
 	}
 	c.setUp()
-	e, err := c.entry(ctx, key{site: s, userAgent: userAgent}, from)
+	k := key{site: s, userAgent: userAgent}
+	e, isCurrent := c.last(k)
+	if !isCurrent {
+		e, err = c.entry(ctx, k, from())
+	}
 	if err != nil {
 		return robots.Unreachable(s.location(), 0, err), err
 	}

@@ -180,9 +180,10 @@ func (r *renewal) fetch(ctx context.Context, conditions http.Header, source stri
 }
 
 func (r *renewal) fail(e *entry, failures int, resp request.Response, err error) {
-	delay := retryDelay(resp.Header, failures)
+	retryAfter := date.RetryAfter(resp.Header)
+	delay := request.RetryDelay(retryAfter, failures)
 	e.outage, e.failures, e.until = robots.Unreachable(r.key.location(), resp.Status, err), failures, time.Now().Add(delay)
-	e.hasRetryAfter = date.RetryAfter(resp.Header) > 0
+	e.hasRetryAfter = retryAfter > 0
 	r.note(Event{Kind: KindUnreachable, Status: resp.Status, Duration: delay, Err: err})
 	if e.serve() != e.outage {
 		r.note(Event{Kind: KindStale, Status: resp.Status, Duration: time.Since(e.good.Fetched), Err: err})

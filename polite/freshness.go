@@ -19,9 +19,7 @@ const (
 	doubtfulFresh = time.Hour           // for an answer such as 403, which may come from a firewall
 	maxFresh      = 24 * time.Hour      // RFC 9309 section 2.4
 	maxStale      = 30 * 24 * time.Hour // RFC 9309 section 2.3.1.4
-	minBackoff    = time.Minute
-	maxBackoff    = time.Hour
-	maxRetry      = 24 * time.Hour // the furthest that anything is put off
+	maxRetry      = 24 * time.Hour      // the furthest that anything is put off
 
 	maxValidators = 4096 // bytes; with more, the file is fetched anew each time
 )
@@ -114,12 +112,4 @@ func lifetime(h http.Header, unstated time.Duration) time.Duration {
 		age = max(age, time.Since(sent))
 	}
 	return min(max(max(d, 0)-max(age, 0), minFresh), most)
-}
-
-// retryDelay returns how long to leave a robots.txt alone after some failures in a row.
-func retryDelay(h http.Header, failures int) time.Duration {
-	if d := date.RetryAfter(h); d > 0 {
-		return min(max(d, minBackoff), maxRetry)
-	}
-	return min(minBackoff<<min(failures-1, 10), maxBackoff)
 }

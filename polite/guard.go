@@ -30,7 +30,7 @@ func (t *Transport) reachOf(req *http.Request) guard.Reach {
 	switch {
 	case t.PublicOnly:
 		return guard.PublicOnly
-	case reach == guard.Anywhere && (followsPublicSite(req) || t.cache().guarded.has(req.URL, t.cache())):
+	case reach == guard.Anywhere && (followsPublicSite(req) || t.cache().isGuarded(req.URL)):
 		return guard.Outside
 	}
 	return reach
@@ -70,7 +70,7 @@ func passChainOn(chain guard.Chain, req *http.Request, resp *http.Response) {
 // must not pass for the caller's own when it comes back.
 func (v *visit) keepGuarded(retryAt time.Time) {
 	if v.reach == guard.Outside || v.reach == guard.PublicOnly && v.req.Response != nil {
-		v.cache.guarded.add(v.req.URL, v.cache, retryAt)
+		v.cache.addGuarded(v.req.URL, retryAt)
 	}
 }
 
@@ -84,15 +84,17 @@ type guardedURLs struct {
 	urls, hosts timeTable
 }
 
-func (g *guardedURLs) add(u *url.URL, c *Cache, retryAt time.Time) {
+func (c *Cache) addGuarded(u *url.URL, retryAt time.Time) {
+	g, host := &c.guarded, hostHash(u)
 	until := c.hosts.now().add(max(time.Until(retryAt), 0) + time.Hour)
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	g.hosts.extend(hostHash(u), until, c.markBytes()/2)
-	g.urls.extend(hostHash(u)^targetHash(u), until, c.markBytes()/2)
+	g.hosts.extend(host, until, c.markBytes()/2)
+	g.urls.extend(host^targetHash(u), until, c.markBytes()/2)
 }
 
-func (g *guardedURLs) has(u *url.URL, c *Cache) bool {
+func (c *Cache) isGuarded(u *url.URL) bool {
+	g := &c.guarded
 	if g.bytes() == 0 {
 		return false
 	}

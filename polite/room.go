@@ -1,6 +1,7 @@
 package polite
 
-// This file counts a host's requests in flight. Like host.go, it has no lock and no clock.
+// This file is a host's room for requests in flight, and when to ask back one that finds none.
+// Like host.go, it has no lock and no clock.
 
 import "time"
 

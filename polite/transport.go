@@ -124,11 +124,13 @@ func (t *Transport) isExempt(req *http.Request) bool { return t.Exempt != nil &&
 // fetches the file as that request would, and its results are like those of [Cache.Get].
 // Under PublicOnly, it also fails if the file would have to come from an internal address.
 func (t *Transport) Policy(ctx context.Context, rawURL string) (*robots.Policy, error) {
-	var reach guard.Reach
-	if v, err := t.visitOf(ctx, rawURL); err == nil { // or else the Cache says what is wrong
-		reach = v.reach
-	}
-	return t.cache().policy(ctx, rawURL, cmp.Or(t.cache().UserAgent, t.UserAgent), t.asCaller(reach))
+	return t.cache().policy(ctx, rawURL, cmp.Or(t.cache().UserAgent, t.UserAgent), func() caller {
+		var reach guard.Reach
+		if v, err := t.visitOf(ctx, rawURL); err == nil {
+			reach = v.reach
+		}
+		return t.asCaller(reach)
+	})
 }
 
 func (t *Transport) asCaller(reach guard.Reach) caller {

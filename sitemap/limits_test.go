@@ -53,8 +53,8 @@ func TestLimits(t *testing.T) {
 		"declarations":    {first, `<a xmlns:b="` + rep("b", 1000) + `">`, "64 KiB", false},
 		"nesting":         {first, "<a>", "100 levels", false},
 		"long names":      {first, "<" + rep("a", 1<<19) + ">", "256 bytes", false},
-		"gzip of zeros":   {gzipped(a + "\n"), gzipped(rep("\x00", 1<<20)), "1 MiB", false},
-		"gzip bomb":       {gzipped(first), gzipped(rep("<!--"+rep("a", 1000)+"-->", 1000)), "100 MiB", true},
+		"gzip of zeros":   {fixture.Gzip(a + "\n"), fixture.Gzip(rep("\x00", 1<<20)), "1 MiB", false},
+		"gzip bomb":       {fixture.Gzip(first), fixture.Gzip(rep("<!--"+rep("a", 1000)+"-->", 1000)), "100 MiB", true},
 		"endless list":    {a + "\n", rep(" ", 999) + "\n", "100 MiB", true},
 	} {
 		t.Run(name, func(t *testing.T) {

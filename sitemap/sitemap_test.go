@@ -1,8 +1,6 @@
 package sitemap_test
 
 import (
-	"bytes"
-	"compress/gzip"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -38,14 +36,6 @@ func wantError(t *testing.T, err error, part string) {
 	if (err == nil) != (part == "") || err != nil && !strings.Contains(err.Error(), part) {
 		t.Errorf("got the error %v, want %q", err, part)
 	}
-}
-
-func gzipped(text string) string {
-	var buf bytes.Buffer
-	w := gzip.NewWriter(&buf)
-	io.WriteString(w, text)
-	w.Close()
-	return buf.String()
 }
 
 func list(root, entry string, locs []string) string {
@@ -142,9 +132,9 @@ func TestForms(t *testing.T) {
 			for _, r := range []io.Reader{
 				strings.NewReader(c.text),
 				iotest.OneByteReader(strings.NewReader(c.text)),
-				strings.NewReader(gzipped(c.text)),
-				strings.NewReader(gzipped(c.text) + "\n"),
-				strings.NewReader(gzipped(c.text[:half]) + gzipped("") + gzipped(c.text[half:]) + "<!-- served from a cache -->"),
+				strings.NewReader(fixture.Gzip(c.text)),
+				strings.NewReader(fixture.Gzip(c.text) + "\n"),
+				strings.NewReader(fixture.Gzip(c.text[:half]) + fixture.Gzip("") + fixture.Gzip(c.text[half:]) + "<!-- served from a cache -->"),
 			} {
 				entries, err := readAll(t, r)
 				equal(t, locs(entries), c.want)
@@ -164,7 +154,7 @@ func TestAsPeopleSaveIt(t *testing.T) {
 		text, "\uFEFF" + text, "\uFEFF\uFEFF\r\n" + text,
 		strings.ReplaceAll(text, "\n", "\r\n"), strings.ReplaceAll(text, "\n", "\r"), strings.ReplaceAll(text, "\n", " \t\n\n"),
 		fixture.UTF16(text, binary.LittleEndian), fixture.UTF16(strings.Replace(text, "UTF-8", "UTF-16", 1), binary.BigEndian),
-		gzipped(fixture.UTF16(text, binary.LittleEndian)), text + "\x00\x00\x1A",
+		fixture.Gzip(fixture.UTF16(text, binary.LittleEndian)), text + "\x00\x00\x1A",
 	} {
 		got, err := readAll(t, strings.NewReader(saved))
 		equal(t, got, want)
@@ -243,7 +233,7 @@ func TestOutsideSamples(t *testing.T) {
 func TestReadErrors(t *testing.T) {
 	broken := errors.New("broken")
 	for text, want := range map[string][]string{
-		"": nil, a + "\n" + b: {a}, "<urlset><url><loc>" + a + "</loc></url><url><loc>" + b: {a}, urlset(a): {a}, gzipped(a + "\n"): {a},
+		"": nil, a + "\n" + b: {a}, "<urlset><url><loc>" + a + "</loc></url><url><loc>" + b: {a}, urlset(a): {a}, fixture.Gzip(a + "\n"): {a},
 	} {
 		entries, err := readAll(t, io.MultiReader(strings.NewReader(text), iotest.ErrReader(broken)))
 		if equal(t, locs(entries), want); !errors.Is(err, broken) {
@@ -251,7 +241,7 @@ func TestReadErrors(t *testing.T) {
 		}
 	}
 	for _, text := range []string{a + "\n" + b, urlset(a, b)} {
-		whole := gzipped(text)
+		whole := fixture.Gzip(text)
 		for n := 2; n < len(whole); n++ {
 			entries, err := readAll(t, strings.NewReader(whole[:n]))
 			if equal(t, strings.Join(locs(entries), " "), strings.Join([]string{a, b}[:len(entries)], " ")); err == nil {
@@ -275,7 +265,7 @@ func FuzzRead(f *testing.F) {
 	for _, c := range forms {
 		f.Add(c.text)
 	}
-	f.Add(gzipped(urlset(a)))
+	f.Add(fixture.Gzip(urlset(a)))
 	f.Add(extended)
 	f.Add(fixture.Read(f, "testdata/shop.xml"))
 	f.Fuzz(func(t *testing.T, text string) {

@@ -74,7 +74,7 @@ func walk(t *testing.T, transport http.RoundTripper, urls ...string) (got []stri
 func TestWalk(t *testing.T) {
 	s := &site{files: map[string]string{
 		"/index":     index("/index", "HTTP://A.test:80/index#x", "/sub/index", "/missing", "/cut", "file:///etc/hosts", "/moved", "/list", "/list"),
-		"/sub/index": gzipped(index("/index", "pages")),
+		"/sub/index": fixture.Gzip(index("/index", "pages")),
 		"/sub/pages": urlset(a, "rel"),
 		"/cut":       "<urlset><url><loc>" + b + "</loc></url>",
 		"/moved":     "/sub/pages",
@@ -161,7 +161,7 @@ func TestWalkPolitely(t *testing.T) {
 	files := map[string]string{
 		"/robots.txt": "User-agent: *\nDisallow: /private\nSitemap: /index\n",
 		"/index":      index("/private", "/pages.gz"),
-		"/pages.gz":   gzipped(urlset(a)),
+		"/pages.gz":   fixture.Gzip(urlset(a)),
 	}
 	client := &http.Client{Transport: &polite.Transport{Base: fixture.Serve(t, func(w http.ResponseWriter, r *http.Request) {
 		io.WriteString(w, files[r.URL.Path])
@@ -259,8 +259,8 @@ func TestWalkFromRobotsTxt(t *testing.T) {
 	}
 	equal(t, walk(t, s, home+"/robots.txt"), []string{a, b})
 	for file, want := range map[string][]string{
-		"Disallow: /":             nil,
-		gzipped("Sitemap: /list"): {home + "/robots.txt: robots.txt is unreachable: it is gzip data, not text"},
+		"Disallow: /":                  nil,
+		fixture.Gzip("Sitemap: /list"): {home + "/robots.txt: robots.txt is unreachable: it is gzip data, not text"},
 	} {
 		s.files["/robots.txt"] = file
 		equal(t, walk(t, s, home+"/robots.txt"), want)

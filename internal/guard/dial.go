@@ -10,7 +10,6 @@ import (
 	"net/netip"
 	"net/url"
 	"strings"
-	"sync"
 )
 
 func (h *hop) dnsDone(info httptrace.DNSDoneInfo) {
@@ -61,7 +60,9 @@ func Dialer(dial DialFunc) DialFunc {
 		defer stop()
 		l := &lookup{hop: h, stop: stop}
 		conn, err := dial(httptrace.WithClientTrace(watched, &httptrace.ClientTrace{DNSStart: l.start, DNSDone: l.done}), network, hostPort)
-		allowed, isStopped := l.result()
+		h.mu.Lock()
+		allowed, isStopped := l.allowed, l.isStopped
+		h.mu.Unlock()
 		if err == nil || !isStopped {
 			return conn, err
 		}
@@ -79,33 +80,23 @@ type lookup struct {
 	hop  *hop
 	stop context.CancelFunc
 
-	mu        sync.Mutex
+	// The hop's lock guards these.
 	isForSite bool // and not for a proxy
 	isStopped bool
 	allowed   []string // the site's other addresses
 }
 
 func (l *lookup) start(info httptrace.DNSStartInfo) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
+	l.hop.mu.Lock()
+	defer l.hop.mu.Unlock()
 	l.isForSite = nameOf(&url.URL{Host: info.Host}) == nameOf(l.hop.req.URL)
 }
 
 func (l *lookup) done(info httptrace.DNSDoneInfo) {
 	l.hop.mu.Lock()
-	allowed := l.hop.outside(info.Addrs)
-	l.hop.mu.Unlock()
-
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if l.isForSite && len(allowed) < len(info.Addrs) {
+	defer l.hop.mu.Unlock()
+	if allowed := l.hop.outside(info.Addrs); l.isForSite && len(allowed) < len(info.Addrs) {
 		l.allowed, l.isStopped = allowed, true
 		l.stop()
 	}
-}
-
-func (l *lookup) result() (allowed []string, isStopped bool) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	return l.allowed, l.isStopped
 }

@@ -1,9 +1,7 @@
 package audit
 
 import (
-	"compress/gzip"
 	"encoding/binary"
-	"io"
 	"os"
 	"path/filepath"
 	"strings"
@@ -11,14 +9,6 @@ import (
 
 	"github.com/robots/robots/internal/fixture"
 )
-
-func gzipped(text string) string {
-	var b strings.Builder
-	w := gzip.NewWriter(&b)
-	io.WriteString(w, text)
-	w.Close()
-	return b.String()
-}
 
 func TestFileThatIsNoPageGetsNoAnswer(t *testing.T) {
 	const urlset = `<urlset xmlns="http://www.sitemaps.org/schemas/sitemap/0.9"><url><loc>https://a.test/</loc></url></urlset>`
@@ -36,7 +26,7 @@ func TestFileThatIsNoPageGetsNoAnswer(t *testing.T) {
 		`"robots show -"`: {star + "Disallow: /", "# <b>ours</b>\nHost: a.test\nuser-agent: *", "Sitemap: https://a.test/map.xml", "Disallow: /a"},
 	} {
 		for _, text := range files {
-			for _, saved := range []string{text, "\uFEFF" + strings.ReplaceAll(text, "\n", "\r\n"), fixture.UTF16(text, binary.LittleEndian), gzipped(text)} {
+			for _, saved := range []string{text, "\uFEFF" + strings.ReplaceAll(text, "\n", "\r\n"), fixture.UTF16(text, binary.LittleEndian), fixture.Gzip(text)} {
 				if r := (run{stdin: saved}).one(t, nil, "-"); !strings.Contains(r.Error, command) || r.Index {
 					t.Errorf("%.100q: %s", saved, summary(r))
 				}

@@ -55,14 +55,11 @@ func (c *cache) add(key string, entry cached) {
 }
 
 // A run may go on for days, as when another program feeds it. So a file is fetched again after a day
-// (RFC 9309 section 2.4). A site that was unreachable is tried again after a minute, and then ever less often,
-// or else when its Retry-After says.
+// (RFC 9309 section 2.4). A site that was unreachable is tried again as it would be in a crawl.
 // Meanwhile its last good file serves, for up to 30 days (section 2.3.1.4).
 const (
 	maxStale        = 30 * 24 * time.Hour
 	fileLasts       = 24 * time.Hour
-	firstRetry      = time.Minute
-	lastRetry       = time.Hour
 	maxFetchedBytes = 64 << 20
 )
 
@@ -158,10 +155,7 @@ func (old cached) after(site *Site) cached {
 		return next
 	}
 	next.failures = old.failures + 1
-	next.lasts = min(firstRetry<<min(old.failures, 10), lastRetry)
-	if site.retryAfter > 0 {
-		next.lasts = min(max(site.retryAfter, firstRetry), fileLasts)
-	}
+	next.lasts = request.RetryDelay(site.retryAfter, next.failures)
 	return next
 }
 

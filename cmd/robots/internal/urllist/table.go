@@ -81,6 +81,9 @@ func (t table) mayBeRows(cell string) bool {
 // noteSwallowed names a cell that runs over lines which may be rows. Two stray quotes, however far
 // apart, make one cell of all that lies between them, and CSV cannot tell that from one that is meant.
 func (t table) noteSwallowed(w row) string {
+	if w.first == w.last {
+		return ""
+	}
 	for i, cell := range w.cells {
 		isSuspect := strings.Contains(cell, "\n")
 		if isSuspect && i == t.column {
