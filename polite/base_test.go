@@ -35,8 +35,7 @@ func TestDeadConnectionCostsOnlyTheRequestsInFlight(t *testing.T) {
 					m.ForgetConnections()
 				}
 			})
-			// Over HTTP/1, nothing shows that a connection which was idle is dead too.
-			if served, _ := withWorkers(client, secureHome, 150, 300); served < 300-8-1 || isHTTP2 && served < 300-8 {
+			if served, _ := withWorkers(client, secureHome, 150, 300); served < 300-8 {
 				t.Errorf("with HTTP/2 %v, %d pages were served", isHTTP2, served)
 			}
 		})

@@ -197,6 +197,18 @@ func TestBadHoldIsAMiss(t *testing.T) {
 	}
 }
 
+func TestStoreThatHangsLeavesHalfOfATimeout(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s, st := newSite(answer(200, rules)), newStore()
+		client, transport := s.run(st)
+		_, err := transport.Policy(t.Context(), home) // so that only the hold is left to read
+		st.fail = func(ctx context.Context) error { <-ctx.Done(); return ctx.Err() }
+		client.Timeout = time.Second
+		wantSent(t, errors.Join(err, get(client, home)))
+		s.wantStarts(t, 0.5)
+	})
+}
+
 func TestCallerWhoLeavesLosesNoStoredHold(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		s, st := newSite(answer(200, rules)), newStore()

@@ -75,9 +75,12 @@ func TestEachColumnHasItsOwnReadingOfAStatus(t *testing.T) {
 
 func TestCheckAsGoogle(t *testing.T) {
 	inFolder(t)
+	write(t, "zip.txt", "\x1F\x8B\n"+star+"Disallow: /a")
 	open := func(host, reason string) string { return "allowed\thttp://" + host + ".test/\t" + reason + "\n" }
 	runCases(t, []commandCase{
 		{"check -as google http://408.test/", "", 0, open("408", "no robots.txt: HTTP 408 Request Timeout"), "HTTP 408"},
+		{"check -as google http://202.test/", "", 0, open("202", "no rule applies"), ""},
+		{"check -as google -file zip.txt http://zip.test/a", "", 1, "disallowed\thttp://zip.test/a\tline 3 (disallow: /a) for user-agent *\n", ""},
 		{"check -as google http://429.test/", "", 1, "dis" + open("429", "robots.txt is unreachable: HTTP 429 Too Many Requests"), ""},
 		{"check -as google http://loop.test/", "", 0, open("loop", "no rule applies"), "loop"},
 		{"check -as google -file odd.txt /a /robots.txt cart", "", 2, "allowed\t/a\tno rule applies\nallowed\t/robots.txt\tno rule applies\n", "neither a path"},

@@ -193,3 +193,23 @@ func TestIgnoredCanonicalIsInEveryFormOfOutput(t *testing.T) {
 		}
 	}
 }
+
+func TestPageObeysItsFlags(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		start := time.Now()
+		stdout, _, _ := runOn(fixture.Fake(func(w http.ResponseWriter, r *http.Request) {
+			if r.UserAgent() != "Googlebot" {
+				t.Errorf("%s was fetched as %s", r.URL, r.UserAgent())
+			}
+			if r.Host == "hangs.test" && r.URL.Path == "/" {
+				<-r.Context().Done()
+			} else if r.URL.Path == "/" {
+				time.Sleep(time.Second)
+			}
+		}), "page -agent Googlebot -jobs 8 -timeout 3 -list -", strings.Repeat("http://a.test/\n", 16)+"http://hangs.test/")
+		// That is two rounds of a second, and then the time limit.
+		if verdicts(stdout) != strings.Repeat("i", 16)+"?" || time.Since(start) != 5*time.Second {
+			t.Errorf("after %v:\n%s", time.Since(start), stdout)
+		}
+	})
+}
