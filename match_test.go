@@ -185,11 +185,14 @@ func TestFoldedQueryInEveryStrategy(t *testing.T) {
 }
 
 func TestFirstCheckAllocatesNothing(t *testing.T) {
+	if fixture.HasRaceDetector() {
+		t.Skip("the race detector empties pools at random, so no two counts agree")
+	}
 	text := fixture.Read(t, "testdata/shop.txt")
 	for _, agent := range []string{"OtherBot", "FooBot/1.0", amazonbot} {
 		alone := testing.AllocsPerRun(100, func() { parse(text) })
 		checked := testing.AllocsPerRun(100, func() { parse(text).Allowed(agent, "/caf%c3%a9/a.pdf") })
-		if checked > alone+1 || checked > alone && !testing.Short() { // the race detector empties pools at random
+		if checked > alone {
 			t.Errorf("%q: %v allocations, and %v with a check", agent, alone, checked)
 		}
 	}
