@@ -17,11 +17,10 @@ func TestOddURLOnRealStacks(t *testing.T) {
 		case r.URL.RawQuery == "":
 			w.Header().Set("Location", "?page=1")
 			w.WriteHeader(http.StatusFound)
-		case r.Referer() == "http://a.test/a|b.xml" || r.Referer() == "https://a.test/a|b.xml":
+		case r.Referer() == "http://a.test/a%7Cb.xml" || r.Referer() == "https://a.test/a%7Cb.xml":
 			io.WriteString(w, "http://a.test/page")
 		}
-		// The proxy that these tests use respells what it passes on.
-		if r.URL.Path != "/robots.txt" && !strings.HasPrefix(r.RequestURI, "/a|b.xml") && !strings.Contains(r.RequestURI, "%7C") {
+		if r.URL.Path != "/robots.txt" && !strings.HasPrefix(r.RequestURI, "/a%7Cb.xml") {
 			t.Errorf("the target was %s", r.RequestURI)
 		}
 	}

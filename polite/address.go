@@ -83,10 +83,10 @@ func (t *Transport) visitOf(ctx context.Context, rawURL string) (*visit, error) 
 	return &visit{t: t, req: req, rawURL: rawURL, reach: t.reachOf(req)}, nil
 }
 
-// target returns the path and query that the rules are asked about.
+// target returns what the rules are asked about.
 func (v *visit) target() string {
 	if v.rawURL != "" {
-		return request.Target(v.req.URL)
+		return v.rawURL // a browser sends some characters as they are, which the request has escaped
 	}
 	return v.req.URL.RequestURI()
 }
@@ -96,17 +96,17 @@ func (v *visit) url() string {
 	if v.rawURL != "" {
 		return login.Redact(v.rawURL)
 	}
-	return request.Redacted(v.req.URL)
+	return v.req.URL.Redacted()
 }
 
-// mendRedirect returns req or, if a site redirected it to a URL that a browser would respell, a copy with that spelling.
-func mendRedirect(req *http.Request) *http.Request {
+// mended returns req, or a copy that servers can read. A redirect is spelt as a browser would spell it.
+func mended(req *http.Request) *http.Request {
 	if req.Response == nil || req.URL == nil {
-		return req
+		return request.WithoutBlanks(req)
 	}
-	if mended := request.Mended(req.URL); mended != req.URL {
+	if u := request.Mended(req.URL); u != req.URL {
 		req = req.WithContext(req.Context()) // a shallow copy
-		req.URL = mended
+		req.URL = u
 	}
 	return req
 }

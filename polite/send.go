@@ -18,7 +18,7 @@ func (v *visit) send(isExempt bool) (*http.Response, *watch, error) {
 		sent = req.WithContext(req.Context()) // a shallow copy
 		sent.Body = upload{req.Body, w}
 	}
-	resp, err := guard.Transport{Base: v.t.base(), Chain: &w.chain, Cancel: w.cancel}.Send(w, sent, isExempt)
+	resp, err := guard.Transport{Base: v.t.base(), Chain: &w.chain, Cancel: w.cancel, Progress: &w.progress}.Send(w, sent, isExempt)
 	w.answered()
 	if err != nil || resp == nil {
 		w.cancel(nil)

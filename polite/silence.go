@@ -11,6 +11,7 @@ import (
 
 	"github.com/robots/robots/internal/guard"
 	"github.com/robots/robots/internal/request"
+	"github.com/robots/robots/internal/wire"
 )
 
 const maxSilence = 2 * time.Minute
@@ -21,16 +22,17 @@ type silenceError struct{}
 func (silenceError) Error() string { return "polite: the server sent nothing for 2 minutes" }
 func (silenceError) Timeout() bool { return true }
 func (silenceError) Is(target error) bool {
-	return target == context.DeadlineExceeded || target == request.ErrDropped
+	return target == context.DeadlineExceeded || target == request.ErrDropped || target == wire.ErrNoAnswer
 }
 
 // A watch is the context of one request, with the guard's chain and the timer that may end it.
 type watch struct {
 	context.Context
-	host   uint64 // the hash of the host whose room the request has
-	chain  guard.Chain
-	cancel context.CancelCauseFunc
-	timer  *time.Timer // nil for a request with a deadline, which is the caller's own limit
+	host     uint64 // the hash of the host whose room the request has
+	chain    guard.Chain
+	progress wire.Progress // once it has failed
+	cancel   context.CancelCauseFunc
+	timer    *time.Timer // nil for a request with a deadline, which is the caller's own limit
 
 	mu         sync.Mutex
 	isAnswered bool

@@ -10,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/robots/robots/internal/fixture"
 	"github.com/robots/robots/polite"
 )
 
@@ -70,4 +71,28 @@ func TestAdmitAndHoldShowAURLAsARequestWould(t *testing.T) {
 	}
 	_, err := (&polite.Transport{Exempt: func(r *http.Request) bool { return r.URL.Scheme == "about" }}).Admit(t.Context(), "about:blank")
 	wantSent(t, err)
+}
+
+func TestRuleWithAStrayPercentSignBindsItsEscape(t *testing.T) {
+	client := newSite(answer(200, rules+"Disallow: /50%-off\nDisallow: /100%$\nDisallow: /sale\nAllow: /sale/5%25-\nDisallow: /caf%C3%A9")).newClient()
+	for path, isClosed := range map[string]bool{
+		"50%25-off": true, "100%25": true, "50%25-on": false, "sale/5%25-off": false, "%2570rivate": false, "caf%25C3%25A9": false,
+	} {
+		if err := get(client, home+path); errors.Is(err, polite.ErrDisallowed) != isClosed {
+			t.Errorf("%s: %v", path, err)
+		}
+	}
+}
+
+func TestBlankInTheCallersQueryIsEscaped(t *testing.T) {
+	base := fixture.Serve(t, func(w http.ResponseWriter, r *http.Request) { w.Header().Set("Query", r.URL.RawQuery) })
+	req := newRequest(t, "", home+"?q=my shop|é", nil)
+	for _, transport := range []http.RoundTripper{&polite.Transport{Base: base}} {
+		resp, err := polite.Do(&http.Client{Transport: transport}, req)
+		wantSent(t, finish(resp, err))
+		equal(t, resp.Header.Get("Query"), "q=my%20shop|é")
+	}
+	resp, err := (&polite.Transport{Base: base}).RoundTrip(req)
+	wantSent(t, finish(resp, err))
+	equal(t, []string{resp.Header.Get("Query"), req.URL.RawQuery}, []string{"q=my%20shop|é", "q=my shop|é"})
 }

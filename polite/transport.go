@@ -144,7 +144,7 @@ func (t *Transport) CloseIdleConnections() {
 
 // RoundTrip implements [http.RoundTripper].
 func (t *Transport) RoundTrip(req *http.Request) (*http.Response, error) {
-	req = mendRedirect(req)
+	req = mended(req)
 	v := visit{t: t, req: req, ownAgent: req.UserAgent(), reach: t.reachOf(req)}
 	if isExempt := t.isExempt(req); isExempt || fetchesRobotsTxt(req) {
 		resp, w, err := v.send(isExempt)

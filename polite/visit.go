@@ -14,6 +14,7 @@ import (
 	"fmt"
 	"math"
 	"net/http"
+	"strings"
 	"time"
 
 	"github.com/robots/robots"
@@ -163,7 +164,7 @@ func (v *visit) checkRules(e *entry) error {
 	}
 	t := v.t
 	group := policy.Group(cmp.Or(v.ownAgent, t.agent(), defaultAgent), t.agent())
-	v.checked, v.decision = policy, group.Explain(v.target())
+	v.checked, v.decision = policy, explain(group, v.target())
 	if !v.decision.Allowed && policy.Err() != nil {
 		return v.reject(e.until, ReasonUnreachable)
 	} else if !v.decision.Allowed {
@@ -175,6 +176,19 @@ func (v *visit) checkRules(e *entry) error {
 	}
 	v.need.delay = max(delay, t.MinDelay)
 	return nil
+}
+
+// explain returns the verdict on target. A stray "%" can be sent only as "%25",
+// so a longer rule that forbids "/50%-off" keeps "/50%25-off" from being sent too.
+func explain(group robots.Group, target string) robots.Decision {
+	asSent := group.Explain(target)
+	if asSent.Allowed && strings.Contains(target, "%25") {
+		asListed := group.Explain(request.WithStrays(target))
+		if !asListed.Allowed && len(asListed.Rule.Value) > len(asSent.Rule.Value) {
+			return asListed
+		}
+	}
+	return asSent
 }
 
 // advance starts the request, or defers it, or waits once.

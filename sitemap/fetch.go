@@ -56,7 +56,6 @@ func (w *walker) open(ctx context.Context, u string, chain *guard.Chain) (io.Rea
 	own := new(login.Set)
 	own.Remember(u)
 	client.Transport = login.Transport{Logins: own, Base: login.Transport{Logins: &w.logins, Base: request.TransportOf(&client)}}
-	client.Transport = request.Spelling(client.Transport) // for all the tries, so that only the first has to find a proxy
 	u = login.Strip(u)
 
 	maxWait := cmp.Or(w.MaxWait, defaultMaxWait)
@@ -82,7 +81,7 @@ func (w *walker) open(ctx context.Context, u string, chain *guard.Chain) (io.Rea
 			due = time.Until(deferred.RetryAt)
 			sleep = max(due-min(due, maxQueued)/2, min(due, time.Second), time.Millisecond)
 			// A redirect may be what was deferred, which is progress.
-			if asked, err := request.New(ctx, u); err == nil && request.Spelt(asked.URL) != deferred.URL && redirects < request.MaxRedirects {
+			if asked, err := request.New(ctx, u); err == nil && asked.URL.String() != deferred.URL && redirects < request.MaxRedirects {
 				u, ledToU, end = deferred.URL, *chain, time.Now().Add(maxWait)
 				redirects++
 			}
@@ -114,7 +113,7 @@ func get(ctx context.Context, client *http.Client, u string, chain *guard.Chain,
 	req, err := request.New(ctx, u)
 	var resp *http.Response
 	if err == nil {
-		resp, err = request.Do(client, req, chain, cancel) //nolint:bodyclose // body.Close does
+		resp, _, err = request.Do(client, req, chain, cancel) //nolint:bodyclose // body.Close does
 	}
 	if err != nil {
 		return nil, nil, errors.Join(cmp.Or(errors.Unwrap(err), err), body.Close()) // the caller adds the URL

@@ -66,3 +66,14 @@ func TestLargeSitemapLeavesNothingOpen(t *testing.T) {
 		equal(t, append(sizes, s.open, len(left)), []int{900_000, 900_000, 900_000, 0, 0, 0})
 	}
 }
+
+func TestWalkFloodsNoSiteThatBlocksIt(t *testing.T) {
+	fixture.OnEachBlocker(t, 3, func(t *testing.T, b *fixture.Blocker) {
+		w := sitemap.Walker{Client: &http.Client{Transport: b}, MaxWait: -1}
+		for page, err := range w.Pages(t.Context(), "https://a.test/map") {
+			if err == nil {
+				t.Errorf("got %v", page)
+			}
+		}
+	})
+}

@@ -12,12 +12,13 @@ import (
 	"strings"
 	"testing"
 	"testing/synctest"
+	"time"
 
 	"github.com/robots/robots/internal/fixture"
 	"github.com/robots/robots/polite"
 )
 
-func TestOddURLIsSentAsItIsAndRedirectsFromIt(t *testing.T) {
+func TestOddURLIsEscapedAndRedirectsFromIt(t *testing.T) {
 	cloning := func(base http.RoundTripper) http.RoundTripper {
 		return fixture.RoundTripper(func(req *http.Request) (*http.Response, error) { return base.RoundTrip(req.Clone(req.Context())) })
 	}
@@ -27,7 +28,7 @@ func TestOddURLIsSentAsItIsAndRedirectsFromIt(t *testing.T) {
 		"polite":          func(base http.RoundTripper) http.RoundTripper { return &polite.Transport{Base: base} },
 		"polite, wrapped": func(base http.RoundTripper) http.RoundTripper { return cloning(&polite.Transport{Base: cloning(base)}) },
 	} {
-		for _, path := range []string{"/a|b.xml", "/50%-off/{a}^.xml"} {
+		for given, path := range map[string]string{"/a|b.xml": "/a%7Cb.xml", "/50%-off/(ä)[{a}]^`\\.xml": "/50%25-off/(%C3%A4)[%7Ba%7D]%5E%60%5C.xml"} {
 			for location, next := range map[string]string{"?page=1": path + "?page=1", "/c.xml?page=1": "/c.xml?page=1"} {
 				for _, hasProxy := range []bool{false, true} {
 					var sent []string
@@ -45,7 +46,7 @@ func TestOddURLIsSentAsItIsAndRedirectsFromIt(t *testing.T) {
 					if hasProxy {
 						origin, base.Proxy = "http://a.test", http.ProxyURL(&url.URL{Scheme: "http", Host: "proxy.test"})
 					}
-					got := walk(t, wrap(base), "http://qa:secret@a.test"+path)
+					got := walk(t, wrap(base), "http://qa:secret@a.test"+given)
 					if want := []string{origin + path + " ", origin + next + " http://a.test" + path}; !slices.Equal(sent, want) || fmt.Sprint(got) != "[http://a.test/page]" {
 						t.Errorf("%s: got %q after %q, want %q", name, got, sent, want)
 					}
@@ -60,14 +61,23 @@ func TestCacheKeepsOneOddPathOnTwoHostsApart(t *testing.T) {
 	equal(t, walk(t, cache, "http://a.test/a|b.xml", "http://b.test/a|b.xml"), []string{"http://a.test/page", "http://b.test/page"})
 }
 
-func TestOddURLThroughAProxyOutlastsALongDelay(t *testing.T) {
+func TestOddURLThroughAProxyTakesOneTurn(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
+		start := time.Now()
 		proxied := fixture.RoundTripper(func(req *http.Request) (*http.Response, error) {
 			httptrace.ContextClientTrace(req.Context()).GetConn("proxy.test:3128")
 			return fixture.Fake(func(w http.ResponseWriter, r *http.Request) {
-				io.WriteString(w, map[string]string{"/robots.txt": "User-agent: *\nCrawl-delay: 100", "http://a.test/a|b.xml": urlset("/page")}[r.URL.RequestURI()])
+				io.WriteString(w, map[string]string{"http://a.test/robots.txt": "User-agent: *\nCrawl-delay: 100", "http://a.test/a%7Cb.xml": urlset("/page")}[r.URL.String()])
 			})(req.Clone(req.Context()))
 		})
 		equal(t, walk(t, &polite.Transport{Base: proxied}, "http://a.test/a|b.xml"), []string{"http://a.test/page"})
+		equal(t, time.Since(start), 0)
+	})
+}
+
+func TestGosOwnServerTakesAStrayPercentSign(t *testing.T) {
+	fixture.OnEachNetwork(t, func(w http.ResponseWriter, _ *http.Request) { io.WriteString(w, urlset(a)) }, func(t *testing.T, n *fixture.Network, base http.RoundTripper) {
+		equal(t, walk(t, base, n.URL("//a.test/50%-off")), []string{a})
+		equal(t, n.Requests(), []string{"a.test/50%-off"})
 	})
 }

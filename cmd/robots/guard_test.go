@@ -36,3 +36,13 @@ func TestPublicSiteLeadsNoCommandToAnInternalAddress(t *testing.T) {
 		}
 	})
 }
+
+func TestNoCommandFloodsASiteThatBlocksIt(t *testing.T) {
+	for _, command := range []string{"check", "show", "lint", "page", "sitemap"} {
+		fixture.OnEachBlocker(t, 3, func(t *testing.T, b *fixture.Blocker) {
+			if stdout, stderr, status := runOn(b, command+" https://a.test/", ""); status == exitOK {
+				t.Errorf("robots %s: %s%s", command, stdout, stderr)
+			}
+		})
+	}
+}

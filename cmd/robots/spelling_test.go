@@ -55,8 +55,8 @@ func TestURLIsSentAsABrowserSpellsIt(t *testing.T) {
 	for _, c := range []struct{ url, host, target string }{
 		{"http://Ärzte.test/x", "xn--rzte-koa.test", "/x"},
 		{"http://a.test/moved", "xn--rzte-koa.test", "/x"},
-		{"http://qa:pw@a.test/50%-off?a=%#x", "a.test", "/50%-off?a=%"},
-		{"http://a.test:81/Köln_(Stadt)|x?é", "a.test:81", "/K%C3%B6ln_(Stadt)|x?%C3%A9"},
+		{"http://qa:pw@a.test/50%-off?a=%#x", "a.test", "/50%25-off?a=%"},
+		{"http://a.test:81/Köln_(Stadt)|x?é", "a.test:81", "/K%C3%B6ln_(Stadt)%7Cx?%C3%A9"},
 		{"http://a.test/a%2fb%41?", "a.test", "/a%2fb%41?"},
 	} {
 		for _, command := range []string{"page ", "sitemap "} {
@@ -75,7 +75,7 @@ func TestURLIsSentAsABrowserSpellsIt(t *testing.T) {
 	}
 }
 
-func TestStrayPercentSignIsSentAsItIs(t *testing.T) {
+func TestStrayPercentSignIsJudgedAsItIsAndSentEscaped(t *testing.T) {
 	var asked []string
 	site := fixture.Fake(func(w http.ResponseWriter, r *http.Request) {
 		switch r.URL.Path {
@@ -94,7 +94,7 @@ func TestStrayPercentSignIsSentAsItIs(t *testing.T) {
 			"not indexable\thttp://a.test/100%\trobots.txt: disallowed by line 2 (disallow: /100%)\n" +
 			"not indexable\thttp://a.test/moved\tthe page redirects to http://a.test/5%/%C3%A9?a=%, with HTTP 302 Found, and that ends in HTTP 200 OK\n" +
 			"indexable\thttp://a.test//%\tnothing excludes it\n", "indexable: 2"}})
-	if got := strings.Join(asked, " "); got != "/50%-off /moved /5%/%C3%A9?a=% http://a.test//%" {
+	if got := strings.Join(asked, " "); got != "/50%25-off /moved /5%25/%C3%A9?a=% //%25" {
 		t.Errorf("the site was asked for %s", got)
 	}
 }

@@ -28,6 +28,8 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+
+	"github.com/robots/robots/internal/wire"
 )
 
 // A Reach says where a request may go. Each is stricter than the one before.
@@ -113,10 +115,12 @@ func (e *Error) Error() string {
 func (e *Error) Unwrap() error { return ErrInternal }
 
 // A Transport guards the requests of one chain, which come one after another.
+// Each is also under a [wire.Watch], and so is never sent without end.
 type Transport struct {
-	Base   http.RoundTripper
-	Chain  *Chain                  // each answer updates it
-	Cancel context.CancelCauseFunc // ends the context of those requests
+	Base     http.RoundTripper
+	Chain    *Chain                  // each answer updates it
+	Cancel   context.CancelCauseFunc // ends the context of those requests
+	Progress *wire.Progress          // is set when one fails
 }
 
 // RoundTrip implements http.RoundTripper. Base finds the chain in the request's context.

@@ -5,32 +5,30 @@ package guard
 
 import (
 	"context"
-	"crypto/tls"
 	"net"
 	"net/http"
 	"net/http/httptrace"
 	"net/netip"
 	"net/url"
-	"strings"
 	"sync"
+
+	"github.com/robots/robots/internal/wire"
 )
 
 // A hop is one request of a chain. It is also that request's context, so that Dialer and Exempt find it.
 type hop struct {
 	context.Context
 	req       http.Request // the copy that Base is given
-	cancel    context.CancelCauseFunc
 	isExempt  bool
 	isGuarded bool // from its start
-	trace     httptrace.ClientTrace
+	watch     wire.Watch
 
 	mu       sync.Mutex
-	chain    Chain    // as it will be if the request is answered
-	asked    string   // the host and port that the next connection is for, if Base has said
-	last     kind     // of the last connection
-	isDirect bool     // some connection led straight to the request's own host
-	refusal  *Error   // nil unless the request was refused
-	refused  net.Conn // an HTTP/2 connection to which it must not be written
+	chain    Chain  // as it will be if the request is answered
+	asked    string // the host and port that the next connection is for, if Base has said
+	last     kind   // of the last connection
+	isDirect bool   // some connection led straight to the request's own host
+	refusal  *Error // nil unless the request was refused
 
 	// These are about dialing; see dial.go.
 	hasOutsideAddress, dialedInside bool
@@ -65,13 +63,17 @@ func (t Transport) Send(ctx context.Context, req *http.Request, isExempt bool) (
 		}
 		return nil, NewError(req)
 	}
-	h := &hop{Context: ctx, cancel: t.Cancel, isExempt: isExempt, isGuarded: isGuarded, chain: Chain{Reach: reach, Exempt: t.Chain.Exempt}}
-	h.trace.GetConn, h.trace.GotConn = h.getConn, h.gotConn
+	h := &hop{Context: ctx, isExempt: isExempt, isGuarded: isGuarded, chain: Chain{Reach: reach, Exempt: t.Chain.Exempt}}
+	h.watch.Init(t.Cancel, h.getConn, h.gotConn)
+	trace := &h.watch.Trace
 	if isGuarded {
-		h.trace.DNSDone, h.trace.ConnectStart, h.trace.WroteHeaderField = h.dnsDone, h.connectStart, h.wroteHeaderField
+		trace.DNSDone, trace.ConnectStart, trace.WroteHeaderField = h.dnsDone, h.connectStart, h.watch.WroteHeaderField
 	}
-	h.req = *req.WithContext(httptrace.WithClientTrace(h, &h.trace))
+	h.req = *req.WithContext(httptrace.WithClientTrace(h, trace))
 	resp, err := t.Base.RoundTrip(&h.req)
+	if err != nil {
+		*t.Progress, err = h.watch.End(ctx, err)
+	}
 
 	h.mu.Lock()
 	defer h.mu.Unlock()
@@ -99,12 +101,14 @@ func (t Transport) Send(ctx context.Context, req *http.Request, isExempt bool) (
 }
 
 func (h *hop) getConn(hostPort string) {
+	h.watch.GetConn(hostPort)
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	h.asked = hostPort
 }
 
 func (h *hop) gotConn(info httptrace.GotConnInfo) {
+	h.watch.GotConn(info)
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	k, isDirect := h.judge(peerOf(info.Conn))
@@ -121,7 +125,7 @@ func (h *hop) gotConn(info httptrace.GotConnInfo) {
 // judge returns the kind of a connection to address, and whether it leads straight to a site. The caller holds h.mu.
 func (h *hop) judge(address netip.AddrPort) (k kind, isDirect bool) {
 	site := h.req.URL
-	if h.asked != "" && IsForProxy(h.asked, site) {
+	if h.asked != "" && isForProxy(h.asked, site) {
 		if !h.isDirect {
 			return hidden, false
 		}
@@ -138,36 +142,5 @@ func (h *hop) judge(address netip.AddrPort) (k kind, isDirect bool) {
 func (h *hop) refuse(conn net.Conn) {
 	h.refusal = NewError(&h.req)
 	h.refusal.isRedirect = h.refusal.isRedirect || h.isDirect
-	h.cancel(h.refusal)
-	switch {
-	case IsHTTP1(conn):
-		_ = conn.Close() // HTTP/1 writes a request even if its context has ended
-	case isHTTP2(conn): // HTTP/2 does not, and its connection may be carrying others' requests
-		h.refused, h.trace.WroteHeaderField = conn, h.wroteHeaderField
-	}
-	// Nor does HTTP/3, and quic-go panics if its connection is closed.
-}
-
-// wroteHeaderField closes a refused HTTP/2 connection if the header is being put
-// together after all, as when a wrapper has given the request another context.
-func (h *hop) wroteHeaderField(string, []string) {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	if h.refused != nil {
-		_ = h.refused.Close() // it is closed even if this fails
-	}
-}
-
-// IsHTTP1 reports whether conn, as httptrace's GotConn gives it, is for neither HTTP/2 nor HTTP/3.
-func IsHTTP1(conn net.Conn) bool {
-	if conn == nil {
-		return false
-	}
-	remote := conn.RemoteAddr()
-	return !isHTTP2(conn) && (remote == nil || !strings.HasPrefix(remote.Network(), "udp"))
-}
-
-func isHTTP2(conn net.Conn) bool {
-	secure, ok := conn.(interface{ ConnectionState() tls.ConnectionState })
-	return ok && secure.ConnectionState().NegotiatedProtocol == "h2"
+	h.watch.Stop(h.refusal, conn)
 }

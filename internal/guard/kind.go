@@ -35,8 +35,8 @@ func kindOf(address netip.Addr, u *url.URL, reach Reach) kind {
 	return internal
 }
 
-// IsForProxy reports whether hostPort, as httptrace's GetConn gives it, is another host than that of u.
-func IsForProxy(hostPort string, u *url.URL) bool {
+// isForProxy reports whether hostPort, as httptrace's GetConn gives it, is another host than that of u.
+func isForProxy(hostPort string, u *url.URL) bool {
 	if host, port, _ := net.SplitHostPort(hostPort); host == u.Hostname() && port == normal.Port(u) {
 		return false
 	}

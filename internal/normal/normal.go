@@ -125,6 +125,9 @@ func respell(buf []byte, s string, isPattern bool) string {
 	return view(append(buf, s[done:]...))
 }
 
+// IsEscape reports whether s starts with "%" and two hex digits.
+func IsEscape(s string) bool { return len(s) > 2 && s[0] == '%' && unhex(s[1])|unhex(s[2]) < 16 }
+
 // unhex returns the value of a hex digit, or 0xFF for any other byte.
 func unhex(c byte) byte {
 	switch {

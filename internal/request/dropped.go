@@ -10,13 +10,15 @@ import (
 	"slices"
 	"strings"
 	"syscall"
+
+	"github.com/robots/robots/internal/wire"
 )
 
 // ErrDropped is for our own errors that count as a dropped connection.
 var ErrDropped = errors.New("the connection was dropped")
 
 var droppedErrors = []error{
-	ErrDropped, io.EOF, io.ErrUnexpectedEOF, syscall.ECONNRESET, syscall.ECONNABORTED, syscall.EPIPE,
+	ErrDropped, wire.ErrNoAnswer, io.EOF, io.ErrUnexpectedEOF, syscall.ECONNRESET, syscall.ECONNABORTED, syscall.EPIPE,
 	syscall.Errno(10053), syscall.Errno(10054), // what Windows has for an abort and a reset
 }
 

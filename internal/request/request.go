@@ -16,7 +16,9 @@ import (
 	"time"
 
 	"github.com/robots/robots/internal/guard"
+	"github.com/robots/robots/internal/login"
 	"github.com/robots/robots/internal/scan"
+	"github.com/robots/robots/internal/wire"
 )
 
 // Timeout applies, body included, where the client has no limit of its own.
@@ -28,6 +30,8 @@ type Response struct {
 	URL    string // after redirects
 	Header http.Header
 	Body   []byte // of a 2xx, up to one byte past scan.MaxSize
+
+	Progress wire.Progress // how far the request got, if there was no answer
 }
 
 type marker struct{}
@@ -59,9 +63,9 @@ func Get(ctx context.Context, client *http.Client, userAgent, robotsURL string, 
 	if userAgent != "" {
 		req.Header.Set("User-Agent", userAgent)
 	}
-	resp, err := Do(client, req, &chain, cancel)
+	resp, progress, err := Do(client, req, &chain, cancel)
 	if err != nil {
-		return Response{}, err
+		return Response{Progress: progress}, err
 	}
 	defer resp.Body.Close()
 	r := Response{Status: resp.StatusCode, URL: cmp.Or(resp.Request, req).URL.String(), Header: resp.Header}
@@ -77,16 +81,15 @@ const MaxRedirects = 10
 // ErrLoop is the error for more redirects than that.
 var ErrLoop = errors.New("stopped after 10 redirects")
 
-// Do is client.Do for a request from New, whose context is ended by cancel. It adds each answer to
-// chain, keeps a public chain from internal addresses, and sends each redirect as a browser would.
-func Do(client *http.Client, req *http.Request, chain *guard.Chain, cancel context.CancelCauseFunc) (*http.Response, error) {
+// Do is client.Do for a request whose context is ended by cancel. It adds each answer to chain, keeps a public
+// chain from internal addresses, and sends each redirect as a browser would. With an error, it says how far the request got.
+func Do(client *http.Client, req *http.Request, chain *guard.Chain, cancel context.CancelCauseFunc) (*http.Response, wire.Progress, error) {
+	var progress wire.Progress
 	guarded := *client
-	guarded.Transport = guard.Transport{Base: Spelling(TransportOf(client)), Chain: chain, Cancel: cancel}
-	guarded.CheckRedirect = func(next *http.Request, via []*http.Request) error {
-		keepSpelling(next, via[len(via)-1].URL)
-		return CheckRedirect(client, next, via)
-	}
-	return guarded.Do(req)
+	guarded.Transport = guard.Transport{Base: TransportOf(client), Chain: chain, Cancel: cancel, Progress: &progress}
+	guarded.CheckRedirect = func(next *http.Request, via []*http.Request) error { return CheckRedirect(client, next, via) }
+	resp, err := guarded.Do(req)
+	return resp, progress, err
 }
 
 // CheckRedirect spells a redirect as a browser would, and then applies the redirect policy of client.
@@ -106,7 +109,7 @@ func CheckRedirect(client *http.Client, next *http.Request, via []*http.Request)
 func SetReferer(next *http.Request, from *url.URL) {
 	next.Header.Del("Referer")
 	if from.Scheme != "https" || next.URL.Scheme != "http" {
-		next.Header.Set("Referer", Spelt(from))
+		next.Header.Set("Referer", login.Strip(from.String()))
 	}
 }
 

@@ -6,6 +6,7 @@ package request
 
 import (
 	"context"
+	"fmt"
 	"net/http"
 	"net/url"
 	"strings"
@@ -15,7 +16,6 @@ import (
 )
 
 // New returns a GET of an http or https URL. Its error quotes no password.
-// Send it with Do or through Spelling, or net/http may respell its path.
 func New(ctx context.Context, rawURL string) (*http.Request, error) {
 	origin, err := login.Origin(rawURL)
 	if err != nil {
@@ -34,20 +34,50 @@ func New(ctx context.Context, rawURL string) (*http.Request, error) {
 	}
 	rest, _, _ = strings.Cut(normal.Sent(rest), "#")
 	path, query, hasQuery := strings.Cut(rest, "?")
-	u.Path, u.RawPath, u.RawQuery, u.ForceQuery = decoded(path), path, query, hasQuery && query == ""
-	return req, nil
+	u.RawPath, u.RawQuery, u.ForceQuery = writable(path), query, hasQuery && query == ""
+	u.Path, err = url.PathUnescape(u.RawPath)
+	return req, err
 }
 
-// decoded returns path without its escapes, or as it is if it has a stray "%".
-func decoded(path string) string {
-	if plain, err := url.PathUnescape(path); err == nil {
-		return plain
+// writable escapes those characters of a path that package url will not write, such as "|" and a stray "%".
+// If it found one of them, it would respell the whole path.
+func writable(path string) string {
+	var out strings.Builder
+	for i, c := range []byte(path) {
+		if strings.IndexByte("\\^`{|}", c) >= 0 || c == '%' && !normal.IsEscape(path[i:]) {
+			fmt.Fprintf(&out, "%%%02X", c)
+		} else {
+			out.WriteByte(c)
+		}
 	}
-	return path
+	return out.String()
+}
+
+// WithStrays undoes what New does to a stray "%": it returns "/50%-off" for "/50%25-off".
+func WithStrays(target string) string {
+	var out strings.Builder
+	for before, after, ok := strings.Cut(target, "%25"); ok; before, after, ok = strings.Cut(target, "%25") {
+		out.WriteString(before + "%")
+		if normal.IsEscape("%" + after[:min(len(after), 2)]) {
+			out.WriteString("25")
+		}
+		target = after
+	}
+	return out.String() + target
+}
+
+// WithoutBlanks returns req or, if its query has a blank, a copy that has "%20" there.
+// net/http sends the blank as it is, and servers answer that with 400.
+func WithoutBlanks(req *http.Request) *http.Request {
+	if req.URL == nil || !strings.Contains(req.URL.RawQuery, " ") {
+		return req
+	}
+	req = req.Clone(req.Context())
+	req.URL.RawQuery = strings.ReplaceAll(req.URL.RawQuery, " ", "%20")
+	return req
 }
 
 // Mended returns a redirect's URL as a browser would send it, which for most is u itself.
-// net/http sends a blank in a query as it is, and servers answer that with 400.
 func Mended(u *url.URL) *url.URL {
 	query, host := normal.Sent(u.RawQuery), u.Host
 	if normal.Sent(host) != host {

@@ -19,6 +19,7 @@ import (
 	"github.com/robots/robots/internal/login"
 	"github.com/robots/robots/internal/markup"
 	"github.com/robots/robots/internal/request"
+	"github.com/robots/robots/internal/wire"
 	"github.com/robots/robots/polite"
 )
 
@@ -155,7 +156,7 @@ func (a *Auditor) get(ctx context.Context, page string) (*answer, error) {
 	}
 	req.Header.Set("User-Agent", a.loader.UserAgent())
 	chain := guard.From(ctx)
-	resp, err := guard.Transport{Base: request.Spelling(a.loader.Transport()), Chain: &chain, Cancel: cancel}.RoundTrip(req)
+	resp, err := guard.Transport{Base: a.loader.Transport(), Chain: &chain, Cancel: cancel, Progress: new(wire.Progress)}.RoundTrip(req)
 	if err != nil {
 		return nil, err
 	}
