@@ -45,7 +45,7 @@ func crawl(c *colly.Collector, start string) error {
 			time.Sleep(time.Until(unsent.RetryAt))   // each request has a goroutine of its own
 			r.Request.URL, _ = url.Parse(unsent.URL) // which may be a redirect's target
 			_ = r.Request.Retry()
-		case unsent != nil || slices.Contains([]int{429, 503, 420, 430, 509, 529}, r.StatusCode):
+		case r.StatusCode >= 500 || slices.Contains([]int{0, 408, 420, 429, 430}, r.StatusCode): // with 0, there was no answer
 			mu.Lock()
 			defer mu.Unlock()
 			later = append(later, r.Request)

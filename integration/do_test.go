@@ -1,10 +1,18 @@
 package integration_test
 
 import (
+	"context"
+	"crypto/tls"
+	"errors"
 	"net/http"
 	"strings"
 	"sync/atomic"
 	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/hashicorp/go-retryablehttp"
+	"github.com/quic-go/quic-go/http3"
 
 	"github.com/robots/robots/internal/fixture"
 	"github.com/robots/robots/polite"
@@ -41,4 +49,51 @@ func TestDoTriesADroppedRequestAgainOnRealStacks(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestDoGivesUpOnAnUntrustedCertificateOnRealStacks(t *testing.T) {
+	onEachStack(t, listing, func(t *testing.T, s stack, n *fixture.Network, base http.RoundTripper) {
+		if !s.isHTTP2 {
+			t.Skip("it has no certificate")
+		}
+		n.TLSClientConfig.InsecureSkipVerify = false
+		switch base := base.(type) {
+		case *http.Transport:
+			base.TLSClientConfig.InsecureSkipVerify = false
+		case *http3.Transport:
+			base.TLSClientConfig.InsecureSkipVerify = false
+		}
+		fetches := 0
+		client := &http.Client{Transport: &polite.Transport{Base: base, Observe: func(e polite.Event) {
+			if e.Kind == polite.KindUnreachable {
+				fetches++
+			}
+		}}}
+		req, _ := http.NewRequestWithContext(t.Context(), http.MethodGet, n.URL("//a.test/page"), nil)
+		if _, err := polite.Do(client, req); !errors.As(err, new(*tls.CertificateVerificationError)) || fetches != 1 { //nolint:bodyclose // there is none
+			t.Errorf("after %d fetches of robots.txt: %v", fetches, err)
+		}
+	})
+}
+
+func TestDoSendsAPOSTOnceAboveRetryableHTTP(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		posts := 0
+		retrying := retryablehttp.NewClient()
+		retrying.Logger, retrying.Backoff = nil, retryablehttp.LinearJitterBackoff
+		retrying.RetryWaitMax = time.Second
+		retrying.HTTPClient.Transport = &polite.Transport{Base: fixture.Fake(func(w http.ResponseWriter, r *http.Request) {
+			if r.Method == http.MethodPost {
+				posts++
+				w.Header().Set("Retry-After", "100")
+				w.WriteHeader(http.StatusServiceUnavailable)
+			}
+		})}
+		ctx, cancel := context.WithTimeout(t.Context(), time.Hour)
+		defer cancel()
+		req, _ := http.NewRequestWithContext(ctx, http.MethodPost, "http://a.test/order", strings.NewReader("an order"))
+		if _, err := polite.Do(retrying.StandardClient(), req); err == nil || errors.Is(err, polite.ErrDeferred) || posts != 1 { //nolint:bodyclose // there is none
+			t.Errorf("after %d POSTs: %v", posts, err)
+		}
+	})
 }

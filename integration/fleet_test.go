@@ -294,12 +294,16 @@ func TestFleetRecipe(t *testing.T) {
 	f.startRedis()
 	req, _ := http.NewRequestWithContext(t.Context(), http.MethodGet, "https://a.test/", nil)
 	req.Header.Set("Authorization", "secret")
-	for _, hasPacer := range []bool{true, true, false} {
+	for run, hasPacer := range []bool{true, true, false} {
 		client := fleetClient(f.addr)
 		if !hasPacer { // so the hold must come from the Store
 			client.Transport.(*polite.Transport).Pacer = nil
 		}
-		if _, err := polite.Do(client, req); !errors.Is(err, polite.ErrDeferred) { //nolint:bodyclose // there is none
+		resp, err := polite.Do(client, req)
+		if err == nil {
+			resp.Body.Close()
+		}
+		if run == 0 && (err != nil || resp.StatusCode != http.StatusTooManyRequests) || run > 0 && !errors.Is(err, polite.ErrDeferred) {
 			t.Errorf("got %v", err)
 		}
 	}

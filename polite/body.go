@@ -7,6 +7,7 @@ import (
 	"net/http"
 
 	"github.com/robots/robots/internal/request"
+	"github.com/robots/robots/internal/wire"
 )
 
 // watchBody keeps w going while the body of resp is being read. It calls leave, perhaps more
@@ -42,7 +43,7 @@ func (b watchedBody) Read(p []byte) (int, error) {
 	if err != nil {
 		b.end()
 	}
-	return n, b.watch.explain(err)
+	return n, wire.Explain(b.watch, err)
 }
 
 func (b watchedBody) Close() error {

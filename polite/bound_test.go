@@ -286,8 +286,8 @@ func TestCallerWhoObeysRetryAtDoesNotSpin(t *testing.T) {
 func TestCrowdOnNginx(t *testing.T) {
 	app := httptest.NewServer(http.HandlerFunc((&gauge{takes: 50 * time.Millisecond}).serve))
 	defer app.Close()
-	url := fixture.Nginx(t, "limit_conn_zone $server_port zone=all:1m;",
-		"limit_conn all 10; limit_conn_status 502; location / { proxy_pass "+app.URL+"; }", map[string]string{})
+	url := fixture.StartNginx(t, false, "limit_conn_zone $server_port zone=all:1m;",
+		"limit_conn all 10; limit_conn_status 502; location / { proxy_pass "+app.URL+"; }", map[string]string{}).URL
 	served, _ := withWorkers(polite.NewClient(agent), url, 2000, 2000)
 	equal(t, served, 2000)
 }

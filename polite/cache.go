@@ -16,6 +16,7 @@ import (
 
 	"github.com/robots/robots"
 	"github.com/robots/robots/internal/guard"
+	"github.com/robots/robots/internal/outcome"
 	"github.com/robots/robots/internal/request"
 )
 
@@ -147,7 +148,11 @@ func (c *Cache) policy(ctx context.Context, rawURL, userAgent string, from func(
 	if err != nil {
 		return robots.Unreachable(s.location(), 0, err), err
 	}
-	return e.serve(), nil
+	policy := e.serve()
+	if policy == e.outage {
+		e.tellOutage(outcome.TryOf(ctx))
+	}
+	return policy, nil
 }
 
 // last returns the entry for k, which may be noEntry, and whether it may serve without being renewed.

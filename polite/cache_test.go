@@ -193,8 +193,8 @@ func TestBackOff(t *testing.T) {
 		s := newSite(answer(500, ""))
 		c := s.cache()
 		state(t, c)
-		for _, minutes := range []time.Duration{1, 2, 4, 8, 16, 32} {
-			s.wantNextFetch(t, c, minutes*time.Minute)
+		for seconds := 2 * time.Second; seconds < time.Hour; seconds *= 2 {
+			s.wantNextFetch(t, c, seconds)
 		}
 		for range 70 {
 			s.wantNextFetch(t, c, time.Hour)
@@ -203,7 +203,8 @@ func TestBackOff(t *testing.T) {
 		s.wantNextFetch(t, c, time.Hour)
 		s.file = answer(500, "")
 		s.wantNextFetch(t, c, day)
-		s.wantNextFetch(t, c, time.Minute)
+		s.wantNextFetch(t, c, time.Minute) // now that a copy serves
+		s.wantNextFetch(t, c, 2*time.Minute)
 	})
 }
 
@@ -211,7 +212,7 @@ func TestRetryAfter(t *testing.T) {
 	for value, want := range map[string]time.Duration{
 		"7200": 2 * time.Hour, "5": time.Minute, "90.5": 91 * time.Second, httpDate(3 * time.Hour): 3 * time.Hour,
 		"99999999999": day, httpDate(9 * day): day,
-		"0": time.Minute, "-5": time.Minute, "soon": time.Minute, httpDate(-day): time.Minute,
+		"0": 2 * time.Second, "-5": 2 * time.Second, "soon": 2 * time.Second, httpDate(-day): 2 * time.Second,
 	} {
 		inBubble(t, value, func(t *testing.T) {
 			s := newSite(answer(429, "", "Retry-After", value))

@@ -4,43 +4,58 @@ package polite
 
 import (
 	"cmp"
-	"context"
 	"errors"
+	"fmt"
 	"io"
-	"net"
 	"net/http"
 	"net/url"
 	"slices"
-	"sync/atomic"
 	"time"
 
-	"github.com/robots/robots/internal/date"
+	"github.com/robots/robots/internal/outcome"
 	"github.com/robots/robots/internal/request"
 )
 
 const (
-	maxTries = 5
 	maxPause = 5 * time.Minute
+
+	// maxFilePause is for an unreachable robots.txt that gave no Retry-After.
+	// A site that has been down for longer would cost each of its URLs as much again.
+	maxFilePause = 30 * time.Second
 )
 
 // Do is client.Do, and also waits and tries again. The client is usually one from [NewClient].
 //
 //   - It waits out each deferral. It returns one that is over 5 minutes off, or past the deadline of
 //     the request's context. After a deferred redirect, it goes on from that redirect.
-//   - It sends a GET or HEAD again after a refusal, a 502, a 504 or a dropped connection, and after
-//     any response that the Transport's BackOff picks. It sends any other method only once.
-//   - After five tries it returns the last error, or the last response with its body unread.
-//     An unreachable robots.txt and a deferred redirect count as tries, but waiting for a turn does not.
-//   - It gives up at once on a domain that does not exist.
+//   - It sends a GET or HEAD up to five times after a refusal, a failure or no connection (see [Transport]),
+//     and after any response that the Transport's BackOff picks. After a 500 or the client's
+//     Timeout, it stops at the third try. It sends any other method only once.
+//   - Between tries it pauses for 2, 4, 8 and 16 seconds, or until the host's hold ends if that is later.
+//   - It returns the last error, or the last response with its body unread. It does so too when the next try is too far off.
+//   - An unreachable robots.txt counts as a try, but waiting for a turn does not. Unless the site
+//     gave a Retry-After, Do waits for such a file only if it is due within 30 seconds.
+//   - It gives up at once on a certificate that is not trusted, and on a name that
+//     does not exist, unless that site has answered before.
 //
 // A request that has a body is tried again only if it has a GetBody, as [http.NewRequest] gives most.
 // The client's Timeout applies to each try, so use the context to limit them all.
 func Do(client *http.Client, req *http.Request) (*http.Response, error) {
+	req = request.WithoutBlanks(req)
 	c := &call{client: cmp.Or(client, http.DefaultClient), req: req, body: req.Body, ownReferer: req.Referer()}
 	for {
 		resp, err := c.send()
-		pause, isWorthIt := c.pauseAfter(resp, err)
-		if !isWorthIt || c.failures == maxTries || !c.canWait(pause) || !c.prepareNext(err) {
+		report := c.try.Take()
+		var pause time.Duration
+		var again bool
+		if unsent := new(Error); !errors.As(err, &unsent) {
+			pause, again = c.afterSending(resp, err, report)
+		} else if err := c.sentBefore(unsent, report); err != nil {
+			return nil, err
+		} else {
+			pause, again = c.afterRejection(unsent, report)
+		}
+		if !again || !c.canWait(pause, resp) || !c.prepareNext(err) {
 			return resp, err
 		}
 		if resp != nil {
@@ -52,7 +67,7 @@ func Do(client *http.Client, req *http.Request) (*http.Response, error) {
 			if c.body != nil {
 				c.body.Close()
 			}
-			return nil, &url.Error{Op: "Do", URL: req.URL.Redacted(), Err: request.ContextError(req.Context())}
+			return nil, c.urlError(request.ContextError(req.Context()))
 		}
 	}
 }
@@ -61,7 +76,10 @@ func Do(client *http.Client, req *http.Request) (*http.Response, error) {
 type call struct {
 	client     *http.Client
 	ownReferer string // the caller's, or ""
-	failures   int
+
+	tries       outcome.Tries
+	hasFailed   bool // the page itself, and not only its robots.txt
+	hasAnswered bool // the site
 
 	// The next try sends req with this body. It may go on from a redirect that was deferred.
 	req    *http.Request
@@ -69,34 +87,23 @@ type call struct {
 	before []*http.Request // the requests that led to req
 
 	// These are about the last try.
-	report   *report
+	try      *outcome.Try
+	began    time.Time
 	redirect *http.Request   // the last one, or nil
 	via      []*http.Request // the requests that led to that
 }
 
-// A report is what a Transport tells Do of one try. It travels in the context, and so through any wrapper.
-type report struct {
-	heldAfter        atomic.Int32 // the status that held the host, or noStatus; 0 if nothing did
-	deferredRedirect atomic.Bool
-}
-
-const noStatus = -1
-
-type reportKey struct{}
-
-// reportOf returns the report for a request. For one that Do did not send, no one reads it.
-func reportOf(req *http.Request) *report {
-	r, _ := req.Context().Value(reportKey{}).(*report)
-	return cmp.Or(r, new(report))
-}
-
 // send makes one try. It sends a copy, since a client adds its jar's cookies to the request itself.
 func (c *call) send() (*http.Response, error) {
-	c.report, c.redirect = new(report), nil
-	req := c.req.Clone(context.WithValue(c.req.Context(), reportKey{}, c.report))
+	ctx, try := outcome.NewTry(c.req.Context(), c.hasFailed)
+	c.try, c.began, c.redirect = try, time.Now(), nil
+	req := c.req.Clone(ctx)
 	req.Body = c.body
 	client := *c.client
 	client.CheckRedirect = c.checkRedirect
+	if _, watches := client.Transport.(*Transport); !watches {
+		client.Transport = watchedBase{request.TransportOf(c.client)}
+	}
 	return client.Do(req)
 }
 
@@ -110,43 +117,54 @@ func (c *call) checkRedirect(next *http.Request, via []*http.Request) error {
 		return err
 	}
 	c.redirect, c.via = next.Clone(c.req.Context()), via
-	c.redirect.Response = nil // it is to wait for its turn as a new request does
+	c.try.Take() // what counts is the report on the last request
 	return nil
 }
 
-// pauseAfter counts a try that failed. It returns how long to wait before the next, and whether that could help.
-func (c *call) pauseAfter(resp *http.Response, err error) (pause time.Duration, isWorthIt bool) {
-	if dns := new(net.DNSError); errors.As(err, &dns) && dns.IsNotFound {
+// afterSending counts a try that the Transport did not reject. It returns the pause before the next, and whether that could help.
+func (c *call) afterSending(resp *http.Response, err error, report outcome.Report) (pause time.Duration, again bool) {
+	c.hasFailed, c.hasAnswered = true, c.hasAnswered || resp != nil || report.HasAnswered
+	if !isRead(c.req.Method) || outcome.IsUnknownName(err) && !c.hasAnswered {
 		return 0, false
 	}
-	if unsent := new(Error); errors.As(err, &unsent) {
-		if unsent.Reason == ReasonUnreachable || c.report.deferredRedirect.Load() {
-			c.failures++
-		}
-		return time.Until(unsent.RetryAt), !unsent.RetryAt.IsZero()
-	}
-
-	c.failures++
-	status, retryAfter := noStatus, time.Duration(0)
-	if err == nil {
-		status, retryAfter = resp.StatusCode, date.RetryAfter(resp.Header)
-	}
-	isHeld := int(c.report.heldAfter.Load()) == status
-	switch {
-	case !isRead(c.req.Method):
-	case err == nil:
-		isWorthIt = isHeld || request.IsRefusal(status, retryAfter) || request.MayBeOverload(status)
-	case resp == nil: // or else it was the redirect policy that failed
-		isWorthIt = request.IsDropped(err)
-	}
-	if isHeld {
-		return 0, isWorthIt // the next try waits out the hold
-	}
-	return cmp.Or(retryAfter, firstHold<<(c.failures-1)), isWorthIt
+	pause, again = c.tries.After(report.Outcome(resp, err))
+	return max(pause, report.Wait), again
 }
 
-func (c *call) canWait(pause time.Duration) bool {
+// afterRejection is afterSending for a request that was disallowed or deferred.
+func (c *call) afterRejection(unsent *Error, report outcome.Report) (pause time.Duration, again bool) {
+	pause, cause := time.Until(unsent.RetryAt), unsent.Decision.Err
+	switch {
+	case unsent.RetryAt.IsZero():
+		return 0, false
+	case report.IsUnsent() && unsent.Reason != ReasonUnreachable: // waiting for a turn is no try
+		return pause, true
+	case outcome.IsFinal(cause) || outcome.IsUnknownName(cause) && !report.HasAnswered:
+		return 0, false
+	case report.File != nil && report.File.RetryAfter == 0 && pause > maxFilePause:
+		return 0, false
+	}
+	_, again = c.tries.After(outcome.Outcome{Kind: outcome.Failure})
+	return pause, again
+}
+
+// sentBefore returns an error if a request that must go only once was deferred, but may have gone all the same.
+// That happens above a wrapper which retries: the deferral may be that of its second attempt.
+func (c *call) sentBefore(unsent *Error, report outcome.Report) error {
+	if isRead(c.req.Method) || unsent.RetryAt.IsZero() || report.IsUnsent() {
+		return nil
+	}
+	// This wraps nothing, since a caller who finds a deferral sends the request again.
+	return c.urlError(fmt.Errorf("polite: the %s may have been sent before it was deferred: %s", c.req.Method, unsent.Error()))
+}
+
+// canWait reports whether the next try may come after pause. To be worth giving up resp,
+// which may be nil, it must also have as much time before the deadline as the last one took.
+func (c *call) canWait(pause time.Duration, resp *http.Response) bool {
 	deadline, hasDeadline := c.req.Context().Deadline()
+	if resp != nil {
+		deadline = deadline.Add(-time.Since(c.began))
+	}
 	return pause <= maxPause && (!hasDeadline || pause < time.Until(deadline))
 }
 
@@ -164,4 +182,8 @@ func (c *call) prepareNext(err error) bool {
 	}
 	c.body, err = c.req.GetBody()
 	return err == nil
+}
+
+func (c *call) urlError(err error) error {
+	return &url.Error{Op: "Do", URL: c.req.URL.Redacted(), Err: err}
 }

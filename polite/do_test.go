@@ -2,6 +2,8 @@ package polite_test
 
 import (
 	"context"
+	"crypto/tls"
+	"crypto/x509"
 	"errors"
 	"fmt"
 	"io"
@@ -26,6 +28,16 @@ func failsFirst(status int) http.HandlerFunc {
 	return func(w http.ResponseWriter, _ *http.Request) {
 		if !hasFailed.Swap(true) {
 			w.WriteHeader(status)
+		}
+	}
+}
+
+func after(d time.Duration, h http.HandlerFunc) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		select {
+		case <-time.After(d):
+			h(w, r)
+		case <-r.Context().Done():
 		}
 	}
 }
@@ -97,26 +109,33 @@ func TestDo(t *testing.T) {
 		sent         int
 		takes        time.Duration
 	}{
-		"a redirect that must wait":  {file: slow, path: "?to=/b", want: "200", sent: 2, takes: 100 * time.Second},
-		"a disallowed page":          {file: fine, path: "private", want: "disallowed"},
-		"a site that is down":        {file: answer(500, ""), want: "unreachable", takes: 7 * time.Minute},
-		"a site that stays down":     {file: answer(503, "", "Retry-After", "60"), want: "unreachable", takes: 4 * time.Minute},
-		"a loop that must wait":      {file: slow, page: bounce, want: "deferred", sent: 5, takes: 400 * time.Second},
-		"a loop":                     {file: fine, page: bounce, want: "10 redirects", sent: 10},
-		"one 502 on robots.txt":      {file: failsFirst(502), want: "200", sent: 1, takes: time.Minute},
-		"a 502":                      {file: fine, page: failsFirst(502), want: "200", sent: 2, takes: 2 * time.Second},
-		"a 504 for a HEAD":           {file: fine, page: failsFirst(504), method: "HEAD", want: "200", sent: 2, takes: 2 * time.Second},
-		"a 500":                      {file: fine, page: failsFirst(500), want: "500", sent: 1},
-		"a 404 with a Retry-After":   {file: fine, page: answer(404, "", "Retry-After", "5"), want: "404", sent: 1},
-		"a 403 with a Retry-After":   {file: fine, page: answer(403, "", "Retry-After", "30"), want: "403", sent: 5, takes: 2 * time.Minute},
-		"a site that refuses":        {file: fine, page: answer(429, "slow down"), want: "429 slow down", sent: 5, takes: 30 * time.Second},
-		"a ban of five minutes":      {file: fine, page: answer(429, "", "Retry-After", "300"), want: "429", sent: 5, takes: 20 * time.Minute},
-		"a ban of an hour":           {file: fine, page: answer(429, "", "Retry-After", "3600"), want: "on hold", sent: 1},
-		"a hold past the deadline":   {file: fine, page: answer(503, "", "Retry-After", "200"), timeout: time.Minute, want: "on hold", sent: 1},
-		"a POST that is refused":     {file: fine, page: failsFirst(503), method: "POST", want: "503", sent: 1},
-		"a POST with a redirect":     {file: slow, method: "POST", path: "?to=/b", want: "POST was sent", sent: 1},
-		"a DELETE that is refused":   {file: fine, page: failsFirst(429), method: "DELETE", want: "429", sent: 1},
-		"a page that is silent once": {file: fine, page: silentFirst(1), want: "200", sent: 2, takes: 122 * time.Second},
+		"a redirect that must wait":    {file: slow, path: "?to=/b", want: "200", sent: 2, takes: 100 * time.Second},
+		"a disallowed page":            {file: fine, path: "private", want: "disallowed"},
+		"a site that is down":          {file: answer(500, ""), want: "unreachable", takes: 30 * time.Second},
+		"a site that stays down":       {file: answer(503, "", "Retry-After", "60"), want: "unreachable", takes: 4 * time.Minute},
+		"a loop that must wait":        {file: slow, page: bounce, want: "10 redirects", sent: 10, takes: 900 * time.Second},
+		"a loop":                       {file: fine, page: bounce, want: "10 redirects", sent: 10},
+		"one 502 on robots.txt":        {file: failsFirst(502), want: "200", sent: 1, takes: 2 * time.Second},
+		"a 502":                        {file: fine, page: failsFirst(502), want: "200", sent: 2, takes: 2 * time.Second},
+		"a 504 for a HEAD":             {file: fine, page: failsFirst(504), method: "HEAD", want: "200", sent: 2, takes: 2 * time.Second},
+		"a 500":                        {file: fine, page: failsFirst(500), want: "200", sent: 2, takes: 2 * time.Second},
+		"500 for good":                 {file: fine, page: answer(500, "oops"), want: "500 oops", sent: 3, takes: 6 * time.Second},
+		"502 for good":                 {file: fine, page: answer(502, ""), want: "502", sent: 5, takes: 30 * time.Second},
+		"a 501":                        {file: fine, page: failsFirst(501), want: "501", sent: 1},
+		"a day of maintenance":         {file: fine, page: answer(503, "back soon", "Retry-After", "86400"), want: "503 back soon", sent: 1},
+		"a short deadline":             {file: fine, page: answer(503, "busy"), timeout: 10 * time.Second, want: "503 busy", sent: 3, takes: 6 * time.Second},
+		"a turn past the deadline":     {file: slow, page: answer(503, "busy"), timeout: time.Minute, want: "503 busy", sent: 1},
+		"a slow answer and a deadline": {file: fine, page: after(3*time.Second, answer(503, "busy")), timeout: 6 * time.Second, want: "503 busy", sent: 1, takes: 3 * time.Second},
+		"a 404 with a Retry-After":     {file: fine, page: answer(404, "", "Retry-After", "5"), want: "404", sent: 1},
+		"a 403 with a Retry-After":     {file: fine, page: answer(403, "", "Retry-After", "30"), want: "403", sent: 5, takes: 2 * time.Minute},
+		"a site that refuses":          {file: fine, page: answer(429, "slow down"), want: "429 slow down", sent: 5, takes: 30 * time.Second},
+		"a ban of five minutes":        {file: fine, page: answer(429, "", "Retry-After", "300"), want: "429", sent: 5, takes: 20 * time.Minute},
+		"a ban of an hour":             {file: fine, page: answer(429, "", "Retry-After", "3600"), want: "429", sent: 1},
+		"a hold past the deadline":     {file: fine, page: answer(503, "", "Retry-After", "200"), timeout: time.Minute, want: "503", sent: 1},
+		"a POST that is refused":       {file: fine, page: failsFirst(503), method: "POST", want: "503", sent: 1},
+		"a POST with a redirect":       {file: slow, method: "POST", path: "?to=/b", want: "POST was sent", sent: 1},
+		"a DELETE that is refused":     {file: fine, page: failsFirst(429), method: "DELETE", want: "429", sent: 1},
+		"a page that is silent once":   {file: fine, page: silentFirst(1), want: "200", sent: 2, takes: 122 * time.Second},
 	} {
 		inBubble(t, name, func(t *testing.T) {
 			s, req := newSite(c.file), newRequest(t, c.method, home+c.path, nil)
@@ -272,11 +291,124 @@ func TestDoEndsWhenItCannotSeeTheRedirectThatIsDeferred(t *testing.T) {
 	})
 }
 
+func TestDoGivesUpAtOnceOnACertificateThatIsNotTrusted(t *testing.T) {
+	for name, transport := range map[string]func(http.RoundTripper) http.RoundTripper{
+		"plain":      func(base http.RoundTripper) http.RoundTripper { return base },
+		"robots.txt": func(base http.RoundTripper) http.RoundTripper { return &polite.Transport{Base: base} },
+		"the page": func(base http.RoundTripper) http.RoundTripper {
+			return &polite.Transport{Base: base, Cache: newSite(answer(200, rules)).cache()}
+		},
+	} {
+		inBubble(t, name, func(t *testing.T) {
+			m, start := fixture.NewMemory(t, true, answer(200, "")), time.Now()
+			m.TLSClientConfig = &tls.Config{RootCAs: x509.NewCertPool()}
+			dial := m.DialContext
+			m.DialContext = func(ctx context.Context, network, address string) (net.Conn, error) {
+				conn, err := dial(ctx, network, address)
+				return conn, errors.Join(err, conn.SetWriteDeadline(time.Now().Add(time.Millisecond))) // no one reads its alert
+			}
+			err := finish(polite.Do(&http.Client{Transport: transport(m)}, newRequest(t, "", secureHome, nil)))
+			if !errors.As(err, new(*tls.CertificateVerificationError)) || time.Since(start) > time.Millisecond || m.Connections.Load() != 1 {
+				t.Errorf("after %v: %v", time.Since(start), err)
+			}
+		})
+	}
+}
+
+func TestDoTriesAgainAfterTheClientsTimeout(t *testing.T) {
+	for silent, want := range map[int32][]float64{1: {0, 12}, 9: {0, 12, 26}} {
+		for _, isPolite := range []bool{true, false} {
+			synctest.Test(t, func(t *testing.T) {
+				s := newSite(answer(200, rules))
+				s.page = silentFirst(silent)
+				client := &http.Client{Transport: fixture.NewMemory(t, true, s.serve), Timeout: 10 * time.Second}
+				if isPolite {
+					client.Transport = &polite.Transport{Base: client.Transport}
+				}
+				equal(t, finish(polite.Do(client, newRequest(t, "", secureHome, nil))) == nil, silent == 1)
+				s.mu.Lock()
+				defer s.mu.Unlock()
+				s.wantStarts(t, want...)
+			})
+		}
+	}
+}
+
+func TestDoLosesNoRedirectToATimeout(t *testing.T) {
+	for _, takes := range []time.Duration{200 * time.Millisecond, 2 * time.Second} {
+		synctest.Test(t, func(t *testing.T) {
+			s := newSite(answer(200, rules+"Crawl-delay: 1"))
+			s.page = after(takes, func(w http.ResponseWriter, r *http.Request) {
+				if !strings.HasSuffix(r.URL.Path, "x") {
+					bounce(w, r)
+				}
+			})
+			client := s.newClient()
+			client.Timeout = 10 * time.Second
+			together(8, func(worker int) {
+				for page := range 25 {
+					wantSent(t, finish(polite.Do(client, newRequest(t, "", fmt.Sprint(home, worker, "/", page), nil))))
+				}
+			})()
+			if takes < time.Second {
+				equal(t, len(s.pages), 400)
+			}
+		})
+	}
+}
+
+func TestDoAboveAWrapperThatRetries(t *testing.T) {
+	for method, want := range map[string]int{"POST": 1, "GET": 5} {
+		for _, keepsContext := range []bool{true, false} {
+			synctest.Test(t, func(t *testing.T) {
+				s := newSite(answer(200, rules))
+				s.page = answer(503, "", "Retry-After", "100")
+				inner := s.newClient().Transport
+				retrying := roundTripper(func(req *http.Request) (*http.Response, error) {
+					if !keepsContext {
+						req = req.WithContext(t.Context())
+					}
+					if err := finish(inner.RoundTrip(req)); err != nil {
+						return nil, err
+					}
+					return inner.RoundTrip(req)
+				})
+				ctx, cancel := context.WithTimeout(t.Context(), time.Hour)
+				defer cancel()
+				err := finish(polite.Do(&http.Client{Transport: retrying}, newRequest(t, method, home, nil).WithContext(ctx)))
+				if len(s.pages) != want || errors.Is(err, polite.ErrDeferred) != (method == "GET") {
+					t.Errorf("%d times %s: %v", len(s.pages), method, err)
+				}
+			})
+		}
+	}
+}
+
+func TestDoWaitsOutATurnForAPOSTAboveAWrapper(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s := newSite(answer(200, rules+"Crawl-delay: 100"))
+		client := &http.Client{Transport: roundTripper(s.newClient().Transport.RoundTrip)}
+		equal(t, doAtOnce(t, client, home, 3), 3)
+		wantSent(t, finish(polite.Do(client, newRequest(t, http.MethodPost, home, strings.NewReader("an order")))))
+		s.wantStarts(t, 0, 100, 200, 300)
+	})
+}
+
+func TestDeferredRedirectToRobotsTxtEscapesNoRule(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s := newSite(answer(200, rules+"Crawl-delay: 100"))
+		client := s.newClient()
+		wantSent(t, get(client, home))
+		s.file = answer(302, "", "Location", "/private")
+		rejection(t, finish(polite.Do(client, newRequest(t, "", home+"?to=/robots.txt", nil))), polite.ErrDisallowed)
+	})
+}
+
 func TestDoOnNginx(t *testing.T) {
 	const pages, takes = 2000, 100 * time.Millisecond
 	app := httptest.NewServer(newSlowServer(3, takes))
 	defer app.Close()
-	url := fixture.Nginx(t, "", "add_header Connection-Number $connection; location = /robots.txt { return 404; } location / { proxy_pass "+app.URL+"; }", map[string]string{})
+	url := fixture.StartNginx(t, false, "", "add_header Connection-Number $connection; location = /robots.txt { return 404; } location / { proxy_pass "+app.URL+"; }", map[string]string{}).URL
 	var connections sync.Map
 	client, start := polite.NewClient(agent), time.Now()
 	inner := client.Transport

@@ -14,6 +14,7 @@ import (
 	"github.com/robots/robots"
 	"github.com/robots/robots/internal/date"
 	"github.com/robots/robots/internal/guard"
+	"github.com/robots/robots/internal/outcome"
 	"github.com/robots/robots/internal/request"
 )
 
@@ -25,9 +26,11 @@ type entry struct {
 	bytes         int64
 	recalledFor   atomic.Uint64 // the hash of a host whose hold was read from the Store; see restart.go
 
-	good     goodCopy
-	outage   *robots.Policy // why the last fetch failed, if it did
-	failures int            // in a row
+	good        goodCopy
+	outage      *robots.Policy  // why the last fetch failed, if it did
+	failures    int             // in a row
+	cause       outcome.Outcome // of that fetch
+	hasAnswered bool            // the site, to any of the fetches that failed
 }
 
 // A goodCopy is the last answer that said what the file is. Its zero value is none.
@@ -61,6 +64,11 @@ func (e *entry) serve() *robots.Policy {
 		return e.good.policy
 	}
 	return e.outage // RFC 9309 section 2.3.1.4
+}
+
+// tellOutage tells try, which may be nil, why the file is unreachable and when it is fetched again.
+func (e *entry) tellOutage(try *outcome.Try) {
+	try.Tell(func(r *outcome.Report) { r.File, r.HasAnswered, r.Wait = &e.cause, e.hasAnswered, time.Until(e.until) })
 }
 
 // A renewal gets the successor of an entry, from the Store or else from the site.
@@ -107,6 +115,7 @@ func (r *renewal) renew(ctx context.Context, old *entry) (*entry, error) {
 	}
 	if time.Now().Before(r.notBefore) {
 		e.outage, e.until, e.hasRetryAfter = robots.Unreachable(r.key.location(), 0, errRetryAfter), r.notBefore, true
+		e.cause = outcome.Outcome{Kind: outcome.Refusal, RetryAfter: time.Until(e.until)}
 		return e, nil
 	}
 
@@ -135,7 +144,7 @@ func (r *renewal) renew(ctx context.Context, old *entry) (*entry, error) {
 		}
 	}
 	if err != nil {
-		r.fail(e, old.failures+1, resp, err)
+		r.fail(e, old, resp, err)
 		if e.hasRetryAfter && r.cache.Store != nil {
 			r.storeRetryAfter(ctx, time.Until(e.until))
 		}
@@ -179,13 +188,22 @@ func (r *renewal) fetch(ctx context.Context, conditions http.Header, source stri
 	return resp, true, nil
 }
 
-func (r *renewal) fail(e *entry, failures int, resp request.Response, err error) {
-	retryAfter := date.RetryAfter(resp.Header)
-	delay := request.RetryDelay(retryAfter, failures)
-	e.outage, e.failures, e.until = robots.Unreachable(r.key.location(), resp.Status, err), failures, time.Now().Add(delay)
-	e.hasRetryAfter = retryAfter > 0
+// fail makes e, the successor of old, an outage.
+func (r *renewal) fail(e, old *entry, resp request.Response, err error) {
+	e.outage, e.failures = robots.Unreachable(r.key.location(), resp.Status, err), old.failures+1
+	e.cause, e.hasAnswered = outcome.Of(nil, err, resp.Progress), old.hasAnswered || resp.Status != 0
+	if resp.Status != 0 && !request.IsSuccess(resp.Status) {
+		e.cause = outcome.Of(&http.Response{StatusCode: resp.Status, Header: resp.Header}, nil, resp.Progress)
+	}
+	isStale, first := e.serve() != e.outage, firstRetry
+	if isStale {
+		first = firstStaleRetry
+	}
+	e.cause.RetryAfter = max(date.RetryAfter(resp.Header), 0) // here it counts with any status
+	delay := request.RetryDelay(first, e.cause.RetryAfter, e.failures)
+	e.until, e.hasRetryAfter = time.Now().Add(delay), e.cause.RetryAfter > 0
 	r.note(Event{Kind: KindUnreachable, Status: resp.Status, Duration: delay, Err: err})
-	if e.serve() != e.outage {
+	if isStale {
 		r.note(Event{Kind: KindStale, Status: resp.Status, Duration: time.Since(e.good.Fetched), Err: err})
 	}
 }

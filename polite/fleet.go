@@ -107,9 +107,7 @@ func (v *visit) syncHold() error {
 	var ours time.Duration
 	v.update(func(h *hostQueue, now instant) {
 		defer h.wakeIfHeldLonger(h.heldUntil)
-		if !h.holdIsGuess {
-			ours = h.heldUntil.since(now)
-		}
+		ours = h.sharedUntil.since(now)
 		switch {
 		case theirs == 0:
 		case now.since(asked) <= jitter:

@@ -21,6 +21,9 @@ const (
 	maxStale      = 30 * 24 * time.Hour // RFC 9309 section 2.3.1.4
 	maxRetry      = 24 * time.Hour      // the furthest that anything is put off
 
+	// An unreachable file is first tried again so soon, since pages wait for it. While a copy serves, none does.
+	firstRetry, firstStaleRetry = 2 * time.Second, time.Minute
+
 	maxValidators = 4096 // bytes; with more, the file is fetched anew each time
 )
 

@@ -41,6 +41,9 @@ const (
 
 	maxKeptTurns = 16
 
+	// It takes so many 500s or deadlines in a row to hold a host, and so many failures to take it for down.
+	inARow = 4
+
 	// jitter is how late a timer or a message may be when nothing is wrong.
 	jitter = 100 * time.Millisecond
 )
@@ -56,8 +59,16 @@ type host struct {
 	keptFor []time.Duration
 
 	heldAt, heldUntil instant       // the start and the end of the last hold
+	sharedUntil       instant       // the end of what a fleet and a Store may hear of: no guess, and no hold for lack of a connection
 	backOff           time.Duration // it doubles with each refusal, until the host recovers
 	ease              *ease         // nil until the host refuses a request
+
+	missedAt instant // when the hold for lack of a connection last doubled
+	misses   uint8   // how often it has, since the last connection
+
+	// These count up to inARow, since the last page that was served.
+	unsure   uint8 // 500s and deadlines
+	failures uint8 // holds that did not double
 
 	// notBefore is the end of a delay that another machine began, or that was kept
 	// when memory was short. A time is a guess if it may be another host's: see timeTable.
@@ -144,6 +155,9 @@ func (h *host) waitWith(now instant, n need, ahead int, learnt time.Duration) wa
 		notBefore(h.started.add(delay), forItsDelay, false)
 		notBefore(h.started.add(min(h.delay, maxOldDelay)), ReasonDelay, false)
 	}
+	if h.failures == inARow { // or else a whole roomful would meet each of its brief holds
+		notBefore(h.started.add(firstHold), ReasonLearntDelay, false)
+	}
 	if len(h.keptFor) > 0 && !h.hasKeptTurn(n) {
 		notBefore(h.afterKeptTurn(delay, learnt), forItsDelay, false)
 	}
@@ -229,6 +243,12 @@ func (h *host) turnAway(now instant, n need, ahead int) wait {
 
 // hold leaves the host alone until the given time, unless it is held for longer already.
 func (h *host) hold(now, until instant) {
+	h.holdHere(now, until)
+	h.sharedUntil = max(h.sharedUntil, until)
+}
+
+// holdHere is hold, for this process only.
+func (h *host) holdHere(now, until instant) {
 	if !h.isTroubled(now) {
 		h.ease = nil // what has lapsed does not come back
 	}
@@ -237,6 +257,52 @@ func (h *host) hold(now, until instant) {
 	}
 	if until >= h.heldUntil {
 		h.heldUntil, h.holdIsGuess = until, false
+	}
+}
+
+// A hold is how long a host is left alone, and how much of that other processes may be told.
+type hold struct{ left, shared time.Duration }
+
+// holdAfter returns the host's hold, just after it was given one of the given length.
+func (h *host) holdAfter(now instant, length time.Duration) hold {
+	if !h.holdIsGuess {
+		length = h.heldUntil.since(now)
+	}
+	return hold{length, h.sharedUntil.since(now)}
+}
+
+// noteUnsure counts a 500 or a deadline, unless its page has failed before. It reports whether so many have come in a row that they count.
+func (h *host) noteUnsure(isThePage bool) bool {
+	if !isThePage && h.unsure < inARow {
+		h.unsure++
+	}
+	return h.unsure == inARow
+}
+
+// noteNoConnection holds a host that could not be reached, and returns the length of that hold.
+// The fault may be this machine's own, so the hold stays here, and teaches no delay that a Pacer would pass on.
+func (h *host) noteNoConnection(now, started instant) time.Duration {
+	if h.misses == 0 || started > h.missedAt && firstHold<<(h.misses-1) < maxHold {
+		h.misses, h.missedAt = h.misses+1, now
+	}
+	length := min(firstHold<<(h.misses-1), maxHold)
+	h.holdHere(now, now.add(length))
+	h.moveIfSlow(now, started)
+	return length
+}
+
+// noteBrokenPage holds a host briefly for a page that has failed again. That says nothing new of the host.
+func (h *host) noteBrokenPage(now, started instant) time.Duration {
+	h.failures = min(h.failures+1, inARow)
+	h.hold(now, now.add(firstHold))
+	h.moveIfSlow(now, started)
+	return firstHold
+}
+
+// moveIfSlow follows a hold. Behind a slow request, the queue's time went on waiting for room, and a brief hold must not end its wait.
+func (h *host) moveIfSlow(now, started instant) {
+	if now.since(started) >= defaultMaxWait/2 {
+		h.moved = now
 	}
 }
 
@@ -257,7 +323,7 @@ func (h *host) noteRefusal(now, started instant, url uint32, retryAfter time.Dur
 // noteOverload is noteRefusal for a failure that may be one broken page. Its hold never
 // doubles, or a few broken links in a row would close the host for minutes.
 func (h *host) noteOverload(now, started instant, url uint32) (length time.Duration, rose bool) {
-	h.isUnclear = true
+	h.isUnclear, h.failures = true, min(h.failures+1, inARow)
 	return firstHold, h.holdAndEase(now, started, url, firstHold)
 }
 
@@ -267,10 +333,7 @@ func (h *host) isNews(now, started instant) bool { return started > h.heldAt && 
 func (h *host) holdAndEase(now, started instant, url uint32, length time.Duration) (rose bool) {
 	isNew, wasUntil := h.isNews(now, started), max(now, h.heldUntil)
 	h.hold(now, now.add(length))
-	// Behind so slow a request, the queue's time went on waiting for room. A brief hold must not end its wait.
-	if now.since(started) >= defaultMaxWait/2 {
-		h.moved = now
-	}
+	h.moveIfSlow(now, started)
 	if h.ease == nil {
 		h.ease = new(ease)
 	}
@@ -282,12 +345,17 @@ func (h *host) noteSuccess(now, started instant, url uint32) {
 	if h.isUnclear && h.learntDelay(now) > h.delay {
 		h.moved = now
 	}
+	h.recover(started)
+	if h.ease != nil {
+		h.ease.noteSuccess(url, h.delay)
+	}
+}
+
+// recover starts the doubling of holds afresh, after an answer that was no refusal.
+func (h *host) recover(started instant) {
 	// A request from before the first hold says nothing of how the host is now.
 	if started > h.heldAt || h.backOff > firstHold {
 		h.backOff = 0
-	}
-	if h.ease != nil {
-		h.ease.noteSuccess(url, h.delay)
 	}
 }
 
@@ -303,13 +371,17 @@ func (h *host) loseTurn(now instant, wait time.Duration) {
 	}
 }
 
-// delayEnd returns when the last request's delay is over. That and heldUntil are
+// delayEnd returns when the last request's delay is over. That and sharedUntil are
 // all that must be kept of a host that is forgotten.
 func (h *host) delayEnd(now instant) instant {
-	if h.started == 0 {
-		return h.notBefore
+	end := h.notBefore
+	if h.heldUntil > h.sharedUntil && !h.holdIsGuess { // as a delay, this hold cannot spread later
+		end = max(end, h.heldUntil)
 	}
-	return max(h.started.add(max(h.delay, h.learntDelay(now))), h.notBefore)
+	if h.started == 0 {
+		return end
+	}
+	return max(h.started.add(max(h.delay, h.learntDelay(now))), end)
 }
 
 // limitNotBefore shortens the wait of a host that was forgotten, once a request shows

@@ -4,6 +4,7 @@ package polite_test
 
 import (
 	"context"
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"io"
@@ -97,19 +98,19 @@ func TestCrowdIsNotKeptWaitingForAHostThatIsDown(t *testing.T) {
 	})
 }
 
-func TestOnlyADroppedConnectionHolds(t *testing.T) {
+func TestErrorThatNoHookSawIsSortedByItsType(t *testing.T) {
 	for err, holds := range map[error]bool{
 		io.EOF: true, io.ErrUnexpectedEOF: true, fmt.Errorf("broken: %w", syscall.ECONNRESET): true,
 		&net.OpError{Op: "write", Err: syscall.EPIPE}:                                          true,
 		&net.OpError{Op: "read", Err: os.ErrDeadlineExceeded}:                                  false,
 		&net.OpError{Op: "read", Err: net.ErrClosed}:                                           false,
-		&net.OpError{Op: "dial", Err: syscall.ECONNREFUSED}:                                    false,
+		&net.OpError{Op: "dial", Err: syscall.ECONNREFUSED}:                                    true,
 		&net.OpError{Op: "read", Err: syscall.ETIMEDOUT}:                                       true,
 		&net.OpError{Op: "readfrom", Err: os.NewSyscallError("wsasend", syscall.Errno(10053))}: true,
 		os.NewSyscallError("wsarecv", syscall.Errno(10054)):                                    true,
-		errors.New("http2: client connection lost"):                                            true,
-		&net.DNSError{Name: "GOAWAY.test"}:                                                     false,
-		new(net.DNSError):                                                                      false, context.Canceled: false, context.DeadlineExceeded: false,
+		errors.New("http2: client connection lost"):                                            false,
+		&net.DNSError{Name: "GOAWAY.test"}:                                                     true,
+		new(tls.CertificateVerificationError):                                                  false, context.Canceled: false, context.DeadlineExceeded: false,
 	} {
 		transport := &polite.Transport{Base: fixture.Fake(answer(200, rules)), MaxWait: -1}
 		done, _ := transport.Admit(t.Context(), home)

@@ -13,6 +13,7 @@ type hostQueue struct {
 	holds   int        // counts the holds that the waiters must hear of
 
 	isRecalled bool          // its hold was read from the Store; see restart.go
+	recallAt   instant       // if that failed, when to try again
 	recalling  chan struct{} // nil unless that is under way, and closed when it ends
 }
 

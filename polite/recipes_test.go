@@ -4,8 +4,10 @@ package polite_test
 
 import (
 	"context"
+	"crypto/tls"
 	"errors"
 	"io"
+	"net"
 	"net/http"
 	"regexp"
 	"strings"
@@ -121,13 +123,17 @@ func TestNetHTTPResendsUnseen(t *testing.T) {
 func backOffAfter403(transport *polite.Transport) {
 	transport.BackOff = func(resp *http.Response, err error) bool {
 		if err != nil {
-			return !errors.Is(err, context.Canceled)
+			var untrusted *tls.CertificateVerificationError
+			return !errors.Is(err, context.Canceled) && !errors.As(err, &untrusted)
 		}
 		switch resp.StatusCode {
-		case 403, 420, 429, 430, 502, 503, 504, 509, 529:
+		case 403, 408, 420, 429, 430:
 			return true
 		case 404, 410:
 			return false
+		}
+		if resp.StatusCode >= 502 && resp.StatusCode != 505 {
+			return true
 		}
 		after := resp.Header.Get("Retry-After")
 		return resp.StatusCode >= 400 && after != "" && after != "0"
@@ -180,6 +186,20 @@ func TestRecipeFor403KeepsEveryOtherHold(t *testing.T) {
 			if got, want := holdOf(withRecipe, status, after), holdOf(new(polite.Transport), status, after); got != want && status != 403 {
 				t.Errorf("%d with Retry-After %q: a hold of %v, want %v", status, after, got, want)
 			}
+		}
+	}
+}
+
+func TestRecipeFor403HoldsForTheErrorsThatTheDefaultDoes(t *testing.T) {
+	for err, holds := range map[error]bool{
+		io.EOF: true, &net.OpError{Op: "dial", Err: io.EOF}: true, context.Canceled: false, new(tls.CertificateVerificationError): false,
+	} {
+		transport := &polite.Transport{Base: fixture.Fake(answer(200, rules)), MaxWait: -1}
+		backOffAfter403(transport)
+		done, _ := transport.Admit(t.Context(), home)
+		done(nil, err)
+		if _, next := transport.Admit(t.Context(), home); (next != nil) != holds {
+			t.Errorf("after %v: %v", err, next)
 		}
 	}
 }

@@ -14,8 +14,8 @@ import (
 	"github.com/robots/robots/polite"
 )
 
-func TestRedirectMayWaitForMostOfATimeout(t *testing.T) {
-	for delay, want := range map[int]error{6: nil, 9: nil, 10: polite.ErrDeferred} {
+func TestRedirectMayWaitForHalfOfATimeout(t *testing.T) {
+	for delay, want := range map[int]error{4: nil, 5: nil, 6: polite.ErrDeferred} {
 		synctest.Test(t, func(t *testing.T) {
 			client := newSite(answer(200, fmt.Sprint(rules, "Crawl-delay: ", delay))).newClient()
 			client.Timeout = 10 * time.Second

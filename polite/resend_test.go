@@ -4,6 +4,7 @@ package polite_test
 
 import (
 	"context"
+	"crypto/tls"
 	"net/http"
 	"strings"
 	"sync/atomic"
@@ -11,6 +12,7 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/robots/robots"
 	"github.com/robots/robots/internal/fixture"
 	"github.com/robots/robots/polite"
 )
@@ -26,6 +28,9 @@ func TestNoSiteIsFlooded(t *testing.T) {
 		"a GET": func(base http.RoundTripper) error { return get(withFile(base), secureHome) },
 		"a POST": func(base http.RoundTripper) error {
 			return finish(polite.Do(withFile(base), newRequest(t, http.MethodPost, secureHome, strings.NewReader("an order"))))
+		},
+		"a POST from a plain client": func(base http.RoundTripper) error {
+			return finish(polite.Do(&http.Client{Transport: base}, newRequest(t, http.MethodPost, secureHome, nil)))
 		},
 		"a Base that ignores cancelling": func(base http.RoundTripper) error {
 			return get(withFile(roundTripper(func(req *http.Request) (*http.Response, error) {
@@ -57,4 +62,34 @@ func TestPageThatKillsItsConnectionIsNotSentOnEachIdleOne(t *testing.T) {
 			t.Errorf("after %d requests: %v", hits.Load(), err)
 		}
 	})
+}
+
+func TestBlockOnNginx(t *testing.T) {
+	for name, c := range map[string]struct {
+		settings string
+		send     func(base http.RoundTripper, url string) error
+	}{
+		"Fetch": {"return 444;", func(base http.RoundTripper, url string) error {
+			policy, _ := robots.Fetch(t.Context(), &http.Client{Transport: base}, agent, url)
+			return policy.Err()
+		}},
+		"a GET": {"return 444;", func(base http.RoundTripper, url string) error {
+			return get(&http.Client{Transport: &polite.Transport{Base: base}}, url)
+		}},
+		"a GET after robots.txt": {"location = /robots.txt { access_log off; } location / { return 444; }", func(base http.RoundTripper, url string) error {
+			return get(&http.Client{Transport: &polite.Transport{Base: base}}, url)
+		}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			nginx := fixture.StartNginx(t, true, "", c.settings, map[string]string{})
+			err := c.send(trustingAll(), nginx.URL)
+			if t.Logf("%d requests: %v", nginx.Requests(), err); err == nil || nginx.Requests() == 0 || nginx.Requests() > 3 {
+				t.Fail()
+			}
+		})
+	}
+}
+
+func trustingAll() *http.Transport {
+	return &http.Transport{ForceAttemptHTTP2: true, TLSClientConfig: &tls.Config{InsecureSkipVerify: true}}
 }

@@ -17,6 +17,9 @@ import (
 // A shorter hold is over before most programs have restarted, and is not worth a write.
 const minStoredHold = time.Minute
 
+// storeRetry is how soon a hold is read again, after the Store failed.
+const storeRetry = 5 * time.Second
+
 const holdFormat = "robots-hold/1"
 
 // A storedHold is a hold in a Store. Its JSON is part of the stored format.
@@ -30,24 +33,24 @@ func (v *visit) holdKey() string { return "hold#" + url.QueryEscape(v.name) }
 func (k key) holdKey() string { return "hold#" + k.String() }
 
 // loadHold returns the hold that the Store has under key. It is zero if there is none that can be used.
-func (c *Cache) loadHold(ctx context.Context, key string) (storedHold, error) {
+// With an error, storeWorks tells a value that is bad from a Store that did not answer.
+func (c *Cache) loadHold(ctx context.Context, key string) (h storedHold, storeWorks bool, err error) {
 	ctx, cancel := withBackendTimeout(ctx)
 	defer cancel()
 	value, err := c.Store.Get(ctx, key)
 	if err != nil || len(value) == 0 {
-		return storedHold{}, err
+		return storedHold{}, err == nil, err
 	}
-	var h storedHold
 	if _, err := unseal(holdFormat, value, &h); err != nil {
-		return storedHold{}, err
+		return storedHold{}, true, err
 	}
 	if time.Until(h.Since) > maxSkew {
-		return storedHold{}, errors.New("the stored hold is dated in the future")
+		return storedHold{}, true, errors.New("the stored hold is dated in the future")
 	}
 	if h.Until.Sub(h.Since) > maxRetry {
 		h.Until = h.Since.Add(maxRetry)
 	}
-	return h, nil
+	return h, true, nil
 }
 
 // left returns how long h still lasts.
@@ -57,7 +60,7 @@ func (h storedHold) left() time.Duration { return min(time.Until(h.Until), maxRe
 func (c *Cache) saveHold(ctx context.Context, key string, d time.Duration) error {
 	now := time.Now().UTC()
 	h := storedHold{Since: now, Until: now.Add(d)}
-	if stored, _ := c.loadHold(ctx, key); !stored.Until.Before(h.Until) { // one that cannot be read is replaced
+	if stored, _, _ := c.loadHold(ctx, key); !stored.Until.Before(h.Until) { // one that cannot be read is replaced
 		return nil
 	}
 	ctx, cancel := withBackendTimeout(ctx)
@@ -69,24 +72,21 @@ func (c *Cache) saveHold(ctx context.Context, key string, d time.Duration) error
 	return c.Store.Set(ctx, key, seal(holdFormat, header, nil), d)
 }
 
-// recallHold makes sure that the host knows of any hold in the Store. That is read once for
-// all who ask together. The host and the file both note that it was, since either may outlast the other.
-func (v *visit) recallHold() error {
-	if e, _ := v.cache.last(v.file); e.recalledFor.Load() == v.hash {
-		return nil
-	}
+// recallHold makes sure that the host knows of any hold in the Store, and reports whether it does. That is
+// read once for all who ask together. If the Store fails, requests go on, and one reads it again some seconds later.
+func (v *visit) recallHold() (isKnown bool, err error) {
 	for ctx := v.req.Context(); ctx.Err() == nil; {
-		var isKnown, isFirst bool
+		var mayGo, isFirst bool
 		var done chan struct{}
-		v.update(func(h *hostQueue, _ instant) {
-			isKnown, isFirst = h.isRecalled, !h.isRecalled && h.recalling == nil
-			if isFirst {
+		v.update(func(h *hostQueue, now instant) {
+			isKnown, mayGo = h.isRecalled, h.isRecalled || now < h.recallAt
+			if isFirst = !mayGo && h.recalling == nil; isFirst {
 				h.recalling = make(chan struct{})
 			}
 			done = h.recalling
 		})
-		if isKnown {
-			return nil
+		if mayGo {
+			return isKnown, nil
 		}
 		if isFirst {
 			v.readHold(done)
@@ -96,25 +96,28 @@ func (v *visit) recallHold() error {
 		case <-ctx.Done():
 		}
 	}
-	return request.ContextError(v.req.Context())
+	return false, request.ContextError(v.req.Context())
 }
 
 // readHold gives the host the Store's hold, and closes done. If this request
 // ends first, or the Store panics, the next request reads it instead.
 func (v *visit) readHold(done chan struct{}) {
-	var left time.Duration
-	var isRead bool
+	var stored storedHold
+	var isRead, isDown bool
+	asked := v.now()
 	defer v.update(func(h *hostQueue, now instant) {
 		defer h.wakeIfHeldLonger(h.heldUntil)
-		if left > 0 {
+		if left := stored.left(); left > 0 {
 			h.hold(now, now.add(left))
 		}
-		h.isRecalled, h.recalling = h.isRecalled || isRead, nil
+		if isDown { // one that hangs may take no more than a tenth of the time
+			h.recallAt = now.add(max(storeRetry, 10*now.since(asked)))
+		}
+		h.isRecalled, h.recalling = isRead, nil
 		close(done)
 	})
-	stored, err := v.cache.loadHold(v.req.Context(), v.holdKey())
-	left, isRead = stored.left(), err == nil || v.req.Context().Err() == nil
-	if isRead {
+	stored, isRead, err := v.cache.loadHold(v.req.Context(), v.holdKey())
+	if isDown = !isRead && v.req.Context().Err() == nil; isRead || isDown {
 		v.observeStore(err)
 	}
 }
@@ -130,8 +133,8 @@ func (v *visit) storeHold(ctx context.Context, left time.Duration) {
 		// This write may have overtaken that of a longer hold.
 		left = 0
 		v.update(func(h *hostQueue, now instant) {
-			if !h.holdIsGuess && h.heldUntil > stored.add(jitter) {
-				left = h.heldUntil.since(now)
+			if h.sharedUntil > stored.add(jitter) {
+				left = h.sharedUntil.since(now)
 			}
 		})
 	}
@@ -150,7 +153,7 @@ func (v *visit) observeStore(err error) {
 
 // recallRetryAfter puts the fetch off for any Retry-After in the Store, unless the site has answered since.
 func (r *renewal) recallRetryAfter(ctx context.Context, answered time.Time) {
-	stored, err := r.cache.loadHold(ctx, r.key.holdKey())
+	stored, _, err := r.cache.loadHold(ctx, r.key.holdKey())
 	if err != nil {
 		r.note(Event{Kind: KindStoreFailed, Err: err})
 	}

@@ -197,6 +197,34 @@ func TestBadHoldIsAMiss(t *testing.T) {
 	}
 }
 
+func TestHoldThatCouldNotBeReadIsReadAgain(t *testing.T) {
+	for name, crowd := range map[string]int{"one by one": 1, "all in the queue": 50} {
+		inBubble(t, name, func(t *testing.T) {
+			s, st := newSite(answer(200, rules+"Crawl-delay: 1")), newStore()
+			_, before := s.run(st)
+			wantSent(t, before.Hold(t.Context(), home, day))
+			var reads atomic.Int32
+			st.fail = func(context.Context) error { return map[int32]error{1: errors.New("down")}[reads.Add(1)] }
+			client, _ := s.run(st)
+			served, deferred := withWorkers(client, home, crowd, 50)
+			if served > 6 || served+deferred != 50 {
+				t.Errorf("%d pages were served, and %d deferred", served, deferred)
+			}
+		})
+	}
+}
+
+func TestStoreThatHangsForGoodTakesLittleOfACrawl(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s, st := newSite(answer(200, rules)), newStore()
+		s.page, st.fail = after(time.Second, answer(200, "")), func(ctx context.Context) error { <-ctx.Done(); return ctx.Err() }
+		client, _ := s.run(st)
+		if served, _ := withWorkers(client, home, 1, 200); served != 200 || time.Since(s.start) > 230*time.Second {
+			t.Errorf("%d pages took %v", served, time.Since(s.start))
+		}
+	})
+}
+
 func TestStoreThatHangsLeavesHalfOfATimeout(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		s, st := newSite(answer(200, rules)), newStore()

@@ -4,46 +4,47 @@ package polite
 // caller is waiting for the server, so a slow stream, reader or upload is never cut off.
 
 import (
+	"cmp"
 	"context"
 	"io"
+	"math"
 	"sync"
 	"time"
 
 	"github.com/robots/robots/internal/guard"
-	"github.com/robots/robots/internal/request"
 	"github.com/robots/robots/internal/wire"
 )
 
-const maxSilence = 2 * time.Minute
+const defaultMaxSilence, noLimit = 2 * time.Minute, time.Duration(math.MaxInt64)
 
-// A silenceError is a timeout, as the error of a deadline is. It also counts as a dropped connection.
-type silenceError struct{}
-
-func (silenceError) Error() string { return "polite: the server sent nothing for 2 minutes" }
-func (silenceError) Timeout() bool { return true }
-func (silenceError) Is(target error) bool {
-	return target == context.DeadlineExceeded || target == request.ErrDropped || target == wire.ErrNoAnswer
+func (t *Transport) maxSilence() time.Duration {
+	if t.MaxSilence < 0 {
+		return noLimit
+	}
+	return cmp.Or(t.MaxSilence, defaultMaxSilence)
 }
 
 // A watch is the context of one request, with the guard's chain and the timer that may end it.
 type watch struct {
 	context.Context
-	host     uint64 // the hash of the host whose room the request has
+	host     uint64 // the hash of the host whose room the request has, or 0
 	chain    guard.Chain
 	progress wire.Progress // once it has failed
 	cancel   context.CancelCauseFunc
-	timer    *time.Timer // nil for a request with a deadline, which is the caller's own limit
+	timer    *time.Timer // nil if there is no limit
+	limit    time.Duration
 
 	mu         sync.Mutex
 	isAnswered bool
+	isInvalid  bool // its own body failed, or was not as long as it said
 }
 
 // newWatch starts the wait for a response.
-func newWatch(ctx context.Context, host uint64) *watch {
-	w := &watch{host: host}
+func newWatch(ctx context.Context, host uint64, limit time.Duration) *watch {
+	w := &watch{host: host, limit: limit}
 	w.Context, w.cancel = context.WithCancelCause(ctx)
-	if _, hasDeadline := ctx.Deadline(); !hasDeadline {
-		w.timer = time.AfterFunc(maxSilence, func() { w.cancel(silenceError{}) })
+	if limit != noLimit {
+		w.timer = time.AfterFunc(limit, w.giveUp)
 	}
 	return w
 }
@@ -51,7 +52,7 @@ func newWatch(ctx context.Context, host uint64) *watch {
 type watchKey struct{}
 
 func (w *watch) Value(key any) any {
-	if key == (watchKey{}) {
+	if key == (watchKey{}) && w.host != 0 {
 		return w
 	}
 	return w.Context.Value(key)
@@ -62,7 +63,7 @@ func (w *watch) setWaiting(isWaiting bool) {
 	switch {
 	case w.timer == nil:
 	case isWaiting:
-		w.timer.Reset(maxSilence)
+		w.timer.Reset(w.limit)
 	default:
 		w.timer.Stop()
 	}
@@ -73,31 +74,41 @@ func (w *watch) answered() {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.isAnswered = true
+	w.progress.IsCancelled = w.progress.IsCancelled || w.isInvalid // either way, the host is not to blame
 	w.setWaiting(false)
 }
 
-// explain returns err or, if silence was its cause, an error that says so. HTTP/2 would only say "canceled".
-func (w *watch) explain(err error) error {
-	if err != nil && err != io.EOF && context.Cause(w.Context) == (silenceError{}) {
-		return silenceError{}
+// giveUp ends the request for its silence.
+func (w *watch) giveUp() {
+	length := w.limit.String()
+	if w.limit == defaultMaxSilence {
+		length = "2 minutes"
 	}
-	return err
+	w.cancel(wire.Silence("polite: the server sent nothing for " + length))
 }
 
 // An upload is the body of a request. While it is being read, it is the server that waits.
 type upload struct {
 	io.ReadCloser
-	watch *watch
+	watch        *watch
+	length, read int64 // the first is the request's ContentLength
 }
 
-func (u upload) Read(p []byte) (int, error) {
+func (u *upload) Read(p []byte) (int, error) {
 	u.setWaiting(false)
 	defer u.setWaiting(true)
-	return u.ReadCloser.Read(p)
+	n, err := u.ReadCloser.Read(p)
+	u.read += int64(n)
+	if err != nil && (err != io.EOF || u.length > 0 && u.read != u.length) {
+		u.watch.mu.Lock()
+		defer u.watch.mu.Unlock()
+		u.watch.isInvalid = true
+	}
+	return n, err
 }
 
 // setWaiting does nothing once the header has come, since the timer then belongs to the response's body.
-func (u upload) setWaiting(isWaiting bool) {
+func (u *upload) setWaiting(isWaiting bool) {
 	u.watch.mu.Lock()
 	defer u.watch.mu.Unlock()
 	if !u.watch.isAnswered {

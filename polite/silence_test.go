@@ -40,14 +40,36 @@ func TestPageThatNeverAnswersFailsAfterTwoMinutes(t *testing.T) {
 	})
 }
 
-func TestDeadlineReplacesTheLimitOnSilence(t *testing.T) {
+func TestDeadlineLiftsNoLimitOnSilence(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		s := newSite(answer(200, rules))
-		s.page = func(http.ResponseWriter, *http.Request) { time.Sleep(5 * time.Minute) }
+		s.page = silentFirst(8)
+		ctx, cancel := context.WithTimeout(t.Context(), time.Hour)
+		defer cancel()
 		client := s.newClient()
-		client.Timeout = 6 * time.Minute
-		wantSent(t, get(client, home))
+		together(20, func(page int) {
+			wantSent(t, finish(polite.Do(client, newRequest(t, "", fmt.Sprint(home, page), nil).WithContext(ctx))))
+		})()
+		if took := time.Since(s.start); took > 130*time.Second {
+			t.Errorf("it took %v", took)
+		}
 	})
+}
+
+func TestMaxSilence(t *testing.T) {
+	for limit, isServed := range map[time.Duration]bool{-1: true, 6 * time.Minute: true, 4 * time.Minute: false, time.Second: false} {
+		synctest.Test(t, func(t *testing.T) {
+			s := newSite(answer(200, rules))
+			s.page = after(5*time.Minute, answer(200, ""))
+			client := s.client(&polite.Transport{MaxSilence: limit})
+			if isServed { // those behind the first eight wait for room for as long
+				served, _ := atOnce(client, 20)
+				equal(t, served, 20)
+			} else if err := get(client, home); !os.IsTimeout(err) || !strings.Contains(err.Error(), limit.String()) || time.Since(s.start) != limit {
+				t.Errorf("after %v: %v", time.Since(s.start), err)
+			}
+		})
+	}
 }
 
 // dripping returns a body that has a byte after each of pauses.

@@ -87,7 +87,7 @@ func TestRuleWithAStrayPercentSignBindsItsEscape(t *testing.T) {
 func TestBlankInTheCallersQueryIsEscaped(t *testing.T) {
 	base := fixture.Serve(t, func(w http.ResponseWriter, r *http.Request) { w.Header().Set("Query", r.URL.RawQuery) })
 	req := newRequest(t, "", home+"?q=my shop|é", nil)
-	for _, transport := range []http.RoundTripper{&polite.Transport{Base: base}} {
+	for _, transport := range []http.RoundTripper{&polite.Transport{Base: base}, base} {
 		resp, err := polite.Do(&http.Client{Transport: transport}, req)
 		wantSent(t, finish(resp, err))
 		equal(t, resp.Header.Get("Query"), "q=my%20shop|é")

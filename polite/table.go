@@ -90,6 +90,9 @@ func (t *hostTable) find(hash uint64) (*hostQueue, *simplelru.LRU[uint64, *hostQ
 	h := new(hostQueue)
 	h.notBefore, h.delayIsGuess = t.delays.get(hash)
 	h.heldUntil, h.holdIsGuess = t.holds.get(hash)
+	if !h.holdIsGuess {
+		h.sharedUntil = h.heldUntil
+	}
 	t.whole.Add(1)
 	return h, nil
 }
@@ -108,8 +111,8 @@ func (t *hostTable) shrink(list *simplelru.LRU[uint64, *hostQueue], now instant)
 	if end := h.delayEnd(now); end > now {
 		t.delays.set(hash, end, max(t.maxBytes, minTimeBytes))
 	}
-	if h.heldUntil > now && !h.holdIsGuess { // a guess is still in the table, and must stay one
-		t.holds.set(hash, h.heldUntil, max(t.maxBytes, minTimeBytes))
+	if h.sharedUntil > now && !h.holdIsGuess { // a guess is still in the table, and must stay one
+		t.holds.set(hash, h.sharedUntil, max(t.maxBytes, minTimeBytes))
 	}
 }
 

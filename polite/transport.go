@@ -12,7 +12,9 @@ import (
 
 	"github.com/robots/robots"
 	"github.com/robots/robots/internal/guard"
+	"github.com/robots/robots/internal/outcome"
 	"github.com/robots/robots/internal/request"
+	"github.com/robots/robots/internal/wire"
 )
 
 const defaultAgent = "Go-http-client" // what net/http sends unasked
@@ -21,16 +23,25 @@ const defaultAgent = "Go-http-client" // what net/http sends unasked
 // at the pace it asks for. It checks every method and, under an [http.Client],
 // every redirect. A request that it rejects fails with an [*Error].
 //
-// A refusal goes to the caller, and nothing is retried: see [Do]. Its host is then held
-// for the Retry-After, up to 24 hours. Without one the hold lasts 2 seconds, and each
-// refusal in a row doubles that, up to 10 minutes. A 502, a 504 or a dropped connection
-// holds the host for 2 seconds, which never double.
+// Every response and error goes to the caller, and nothing is retried: see [Do]. Some also hold the host:
+//
+//   - A refusal is a response that asks the crawler to come back later. It has the status 429 or 503, or
+//     the 420, 430, 509 or 529 that some servers send for the same. Any other status from 400 up, except
+//     404 and 410, is one too if it has a Retry-After. The hold lasts for the Retry-After, up to 24 hours.
+//     Without one it lasts 2 seconds, and each refusal in a row doubles that, up to 10 minutes.
+//   - No connection means that the lookup, the dial, a proxy's tunnel or the handshake failed. The hold
+//     doubles in the same way. The fault may be this machine's, so no Store or Pacer is told.
+//   - A failure is a 408, any other 5xx except 500, 501 and 505, a connection that gave no
+//     answer, or silence. It may be due to one broken page, so its hold of 2 seconds never doubles.
+//     After four in a row, requests also start 2 seconds apart until a page is served.
+//   - A 500, or a deadline that passes after the request has started, holds nothing until it is the
+//     fourth in a row. It then counts as a failure, or as no connection if there was none.
 //
 // A host that keeps refusing requests also gets a delay of its own. That delay shrinks
 // while pages are served, and is dropped if it does not make refusals rarer.
 //
-// A request that has no deadline fails once it has waited 2 minutes for the server to send anything.
-// That counts as a dropped connection.
+// When a server hangs up, net/http may send a request again by itself. The Transport
+// stops that once the request has been written three times without an answer.
 //
 // A URL that you name is fetched wherever it points. But a public site cannot redirect a
 // request, or its robots.txt, to an internal address such as a private or link-local one.
@@ -70,9 +81,14 @@ type Transport struct {
 	// minute even if MaxWait is less. The time to fetch robots.txt does not count.
 	//
 	// Whatever MaxWait is, a request with a deadline waits for at most half the time that it has
-	// left, and a redirect for nine tenths. A request that would wait longer than it may is deferred.
+	// left. A request that would wait longer than it may is deferred.
 	// That is usually at once, but without room, with a Pacer or when a hold begins, it may wait first.
 	MaxWait time.Duration
+
+	// MaxSilence is how long the server may send nothing while the caller waits for a header or reads
+	// a body. The request then fails with a timeout. Zero means 2 minutes, and a negative value
+	// means no limit. A deadline does not lift the limit, since it is often that of a whole run.
+	MaxSilence time.Duration
 
 	// MaxDelay, if positive, shortens a site's Crawl-delay or Request-rate to this.
 	MaxDelay time.Duration
@@ -146,6 +162,9 @@ func (t *Transport) CloseIdleConnections() {
 func (t *Transport) RoundTrip(req *http.Request) (*http.Response, error) {
 	req = mended(req)
 	v := visit{t: t, req: req, ownAgent: req.UserAgent(), reach: t.reachOf(req)}
+	if !request.IsOurs(req) { // a fetch of robots.txt has the context of the page that caused it
+		v.try = outcome.TryOf(req.Context())
+	}
 	if isExempt := t.isExempt(req); isExempt || fetchesRobotsTxt(req) {
 		resp, w, err := v.send(isExempt)
 		if err == nil && resp != nil {
@@ -168,8 +187,9 @@ func (t *Transport) RoundTrip(req *http.Request) (*http.Response, error) {
 		}
 	}()
 	v.observeWait()
+	v.try.Tell(func(r *outcome.Report) { r.HasAnswered = true })
 	resp, w, err := v.send(false)
-	v.learn(resp, err)
+	v.learn(resp, err, w.progress, t.MaxPerHost > 0)
 	if err != nil || resp == nil {
 		return resp, err
 	}
@@ -214,7 +234,7 @@ func (t *Transport) Admit(ctx context.Context, rawURL string) (done func(*http.R
 	return func(resp *http.Response, err error) {
 		once.Do(func() {
 			defer v.end()
-			v.learn(resp, err)
+			v.learn(resp, err, wire.Progress{}, false)
 		})
 	}, nil
 }
@@ -235,10 +255,13 @@ func (t *Transport) Hold(ctx context.Context, rawURL string, d time.Duration) er
 		return err
 	}
 	d = min(d, maxRetry)
-	return v.hold(ctx, 0, func(h *host, now instant) time.Duration {
+	var held hold
+	v.update(func(h *hostQueue, now instant) {
+		defer h.wakeIfHeldLonger(h.heldUntil)
 		h.hold(now, now.add(d))
-		return d
+		held = h.holdAfter(now, d)
 	})
+	return v.announce(ctx, 0, held)
 }
 
 // fetchesRobotsTxt reports whether req asks for a robots.txt, or is a redirect

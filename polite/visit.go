@@ -19,15 +19,11 @@ import (
 
 	"github.com/robots/robots"
 	"github.com/robots/robots/internal/guard"
+	"github.com/robots/robots/internal/outcome"
 	"github.com/robots/robots/internal/request"
 )
 
-const (
-	defaultMaxWait = time.Minute
-
-	// maxStandstill is how long a patient request waits for room while no request starts or ends.
-	maxStandstill = maxSilence + 10*time.Second
-)
+const defaultMaxWait = time.Minute
 
 // A visit is one request on its way to a host.
 type visit struct {
@@ -39,6 +35,7 @@ type visit struct {
 	name   string // the host that it is paced as
 	hash   uint64 // stands for name in the table of hosts
 
+	try      *outcome.Try // nil unless its sender may try again
 	reach    guard.Reach
 	ownAgent string // the request's User-Agent, or ""
 
@@ -69,21 +66,12 @@ func (v *visit) admit() error {
 	if v.reach != guard.Anywhere && guard.IsInternalHost(v.req.URL) { // no wait would help
 		return guard.NewError(v.req)
 	}
-	hasStore := v.cache.Store != nil
-	if hasStore {
-		if err := v.recallHold(); err != nil {
-			return err
-		}
-	}
 	defer v.leaveQueue()
 	v.setBegan(v.now())
 	for {
 		e, err := v.entry()
 		if err != nil {
 			return err
-		}
-		if hasStore {
-			e.recalledFor.Store(v.hash)
 		}
 		if err := v.checkRules(e); err != nil {
 			return err
@@ -107,40 +95,59 @@ func (v *visit) setBegan(began instant) {
 	}
 	v.need.isPatient = most == 0
 	most = max(cmp.Or(most, defaultMaxWait), 0)
-	tenths := time.Duration(5) // of the time to a deadline; the rest is for the response
 	// A redirect comes just after a request, so one that could not wait a whole delay would never be sent.
 	if v.req.Response != nil {
-		most, tenths = max(most, defaultMaxWait), 9
+		most = max(most, defaultMaxWait)
 	}
 	utmost := most
 	if v.need.isPatient {
 		utmost = math.MaxInt64
 	}
 	if deadline, ok := ctx.Deadline(); ok {
-		utmost = min(utmost, max(time.Until(deadline)/10*tenths, 0))
+		utmost = min(utmost, max(time.Until(deadline)/2, 0)) // the rest is for the response
 	}
 	v.began, v.maxEnd, v.patientEnd = began, began.add(min(most, utmost)), began.add(utmost)
 }
 
-// entry returns the site's file. To cause a fetch, the request must wait for the end
-// of any hold, and for room under MaxPerHost.
+// entry returns the site's file, once the host knows of any hold in the Store.
 func (v *visit) entry() (*entry, error) {
 	e, isCurrent := v.cache.last(v.file)
-	if isCurrent {
-		return e, nil
+	// The host and the file both note that the hold was read from the Store, since either may outlast the other.
+	isRecalled := v.cache.Store == nil || e.recalledFor.Load() == v.hash
+	var err error
+	if !isRecalled {
+		asked := v.now()
+		isRecalled, err = v.recallHold()
+		v.discount(asked)
 	}
+	if err == nil && !isCurrent {
+		e, err = v.renewedEntry()
+	}
+	if err == nil && isRecalled && v.cache.Store != nil {
+		e.recalledFor.Store(v.hash)
+	}
+	return e, err
+}
+
+// discount keeps the time since asked from counting as a wait, if the request has yet to see its site's file.
+func (v *visit) discount(asked instant) {
+	if v.checked == nil {
+		v.setBegan(v.began.add(v.now().since(asked)))
+	}
+}
+
+// renewedEntry fetches the file, or waits for another's fetch. To cause one, the request
+// must wait for the end of any hold, and for room under MaxPerHost.
+func (v *visit) renewedEntry() (*entry, error) {
 	ctx, hosts, hash := v.req.Context(), &v.cache.hosts, v.hash
 	fetch := need{maxInFlight: v.need.maxInFlight, isFetch: true}
 	from := v.t.asCaller(v.reach)
 	from.mayFetch = func() func() { return hosts.startFetch(hash, fetch) }
-	isNew := v.checked == nil
 	for {
 		_ = v.syncHold() // a fetch keeps no delay, so it can do without the fleet
 		asked := v.now()
 		e, err := v.cache.entry(ctx, v.file, from)
-		if isNew { // the first wait for robots.txt itself does not count
-			v.setBegan(v.began.add(v.now().since(asked)))
-		}
+		v.discount(asked)
 		if e != nil || err != nil {
 			return e, err
 		}
@@ -150,7 +157,7 @@ func (v *visit) entry() (*entry, error) {
 		if err != nil {
 			return nil, err
 		}
-		if isNew {
+		if v.checked == nil {
 			v.leaveQueue() // or its fetch would hold up all the hosts that share its key
 		}
 	}
@@ -166,6 +173,7 @@ func (v *visit) checkRules(e *entry) error {
 	group := policy.Group(cmp.Or(v.ownAgent, t.agent(), defaultAgent), t.agent())
 	v.checked, v.decision = policy, explain(group, v.target())
 	if !v.decision.Allowed && policy.Err() != nil {
+		e.tellOutage(v.try)
 		return v.reject(e.until, ReasonUnreachable)
 	} else if !v.decision.Allowed {
 		return v.reject(time.Time{}, 0)
@@ -219,9 +227,7 @@ func (v *visit) reject(retryAt time.Time, why Reason) error {
 		// This wraps nothing, since a caller who finds a deferral sends the request again.
 		return fmt.Errorf("polite: the %s was sent, but its redirect was not followed: %s", method, err.Error())
 	}
-	if v.req.Response != nil {
-		reportOf(v.req).deferredRedirect.Store(true)
-	}
+	v.try.Tell(func(r *outcome.Report) { r.WasDeferred = true })
 	return err
 }
 

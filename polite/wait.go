@@ -68,7 +68,7 @@ func (v *visit) endOfWait(h *hostQueue, w wait) instant {
 	if w.length > 0 {
 		return v.maxEnd
 	}
-	return max(v.maxEnd, min(max(h.moved, h.started).add(maxStandstill), v.patientEnd))
+	return max(v.maxEnd, min(max(h.moved, h.started).add(v.t.maxSilence()).add(10*time.Second), v.patientEnd))
 }
 
 // canWait reports whether w is within what the request has left of its MaxWait.

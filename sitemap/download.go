@@ -21,12 +21,15 @@ type stored struct {
 	file *os.File  // nil if none was needed
 	rest io.Closer // the response, if it had to stay open
 
+	size int64 // of what was downloaded
+	cut  error // why that is not all, unless it is the size limit
+
 	isRemoved bool // the file has no name any more
 }
 
 // download reads body up to the size limit, and closes it. Where no temporary
 // file can be written, the rest of a large one is left to be read as it comes.
-func download(body io.ReadCloser) io.ReadCloser {
+func download(body io.ReadCloser) *stored {
 	s := &stored{rest: body}
 	source := &input.Limited{R: body, Left: maxSize, TooMuch: errSize} // it gives its error again and again
 	chunk, _ := io.ReadAll(io.LimitReader(source, maxInMemory))
@@ -47,6 +50,10 @@ func download(body io.ReadCloser) io.ReadCloser {
 	s.Reader = io.MultiReader(bytes.NewReader(chunk), source)
 	if size > 0 {
 		s.Reader = io.MultiReader(io.NewSectionReader(s.file, 0, size), s.Reader)
+	}
+	s.size = size + int64(len(chunk))
+	if source.Err != io.EOF && source.Err != errSize {
+		s.cut = source.Err
 	}
 	if source.Err != nil {
 		body.Close()

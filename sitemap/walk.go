@@ -6,14 +6,12 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"io"
 	"iter"
 	"net/http"
 	"net/url"
 	"strings"
 	"time"
 
-	"github.com/robots/robots"
 	"github.com/robots/robots/internal/guard"
 	"github.com/robots/robots/internal/login"
 	"github.com/robots/robots/internal/normal"
@@ -38,14 +36,19 @@ var (
 // A URL whose path is "/robots.txt" stands for the sitemaps that this file names. Start
 // there if you can. The URLs that you give are fetched wherever they point, but a public
 // site cannot lead the walk to an internal address by a Sitemap line, an index or a redirect.
-// Such a sitemap fails with [robots.ErrInternalAddress].
+// Such a sitemap fails with [robots.ErrInternalAddress]. A robots.txt with no Sitemap line is an error.
+// If the client's Transport is a [*polite.Transport], or embeds one, the walk reads its copy of that file.
 //
 // A user name and password in one of urls go to all the sitemaps of that origin, and
 // to no other. They are left out of errors, and of each Source and resolved Loc.
 //
-// A sitemap that fails yields a [*url.Error] with its URL, and the walk goes on.
-// One that a polite client defers, or that answers 429 or 503, is tried again for
-// up to 2 minutes. If ctx ends, the walk yields that error and stops.
+// A sitemap that is refused, or that a polite client defers, is tried again for up to 2 minutes.
+// Within that time, one that fails or is cut short gets the tries that [polite.Do] would give it.
+// But one of urls that gets no connection is reported at once. After three sitemaps
+// in a row have failed for good, each gets one try until one is served.
+//
+// A sitemap that is given up yields a [*url.Error] with its URL, and the walk
+// goes on. If ctx ends, the walk yields that error and stops.
 //
 // Each sitemap is fetched whole before its first page is yielded, so the loop may
 // use the same client meanwhile. Past 1 MiB it is kept in a temporary file, which
@@ -72,9 +75,9 @@ type Walker struct {
 	// yielded. Use it to skip old sitemaps, or to open those that a site lists as pages.
 	Follow func(Page) bool
 
-	// MaxWait is how long to wait for one sitemap that a polite client defers, or that
-	// answers 429 or 503. Zero means 2 minutes, and a negative value means no wait.
-	// With zero, a wait for room among a polite client's requests in flight does not count.
+	// MaxWait is how long to go on trying one sitemap that is deferred, refused or fails.
+	// Zero means 2 minutes, and a negative value means no wait. With zero, a download does
+	// not count, and neither does a wait for room among a polite client's requests in flight.
 	MaxWait time.Duration
 }
 
@@ -95,10 +98,13 @@ type walker struct {
 
 	known map[string]bool // by identity: true once read, false while only listed
 	bytes int             // of known
+
+	answered     map[string]bool // by origin
+	failedInARow int             // sitemaps that were given up, since the last that was served
 }
 
 func (w *walker) start(ctx context.Context, urls []string) {
-	w.known = map[string]bool{}
+	w.known, w.answered = map[string]bool{}, map[string]bool{}
 	for _, u := range urls {
 		w.logins.Remember(u)
 	}
@@ -107,29 +113,36 @@ func (w *walker) start(ctx context.Context, urls []string) {
 		if isRobotsTxt(u) {
 			level = 0 // it is no sitemap, so it uses up none of their levels
 		}
-		w.walk(ctx, u, level, guard.From(ctx))
+		w.walk(ctx, u, level, listing{chain: guard.From(ctx), isCallers: true})
 	}
 }
 
-func isRobotsTxt(u string) bool {
-	_, path, _ := normal.SplitURL(u)
-	if end := strings.IndexAny(path, "?#"); end >= 0 {
-		path = path[:end]
-	}
-	return path == "/robots.txt"
+// A listing is the new sitemaps that one file lists. They wait so that one file is kept at a time.
+type listing struct {
+	children  []string
+	chain     guard.Chain // that led to the file
+	isCallers bool        // it is no file, but the URLs that the caller named
+	failure   error       // why the file was not read to its end
+
+	// vouch, if not nil, may have another chain for a child that the guard refused.
+	vouch func(child string) (_ guard.Chain, ok bool)
 }
 
-// walk reads the file at u, and then those that it lists. The chain is that of the file which listed it.
-func (w *walker) walk(ctx context.Context, u string, level int, chain guard.Chain) {
+// walk reads the file at u, which is from a listing, and then those that it lists.
+func (w *walker) walk(ctx context.Context, u string, level int, from listing) {
 	id := identity(u)
 	if w.stopped || w.known[id] {
 		return
 	}
-	var children []string
+	var next listing
 	err := errLevels
 	if level <= maxLevels {
 		w.known[id] = true
-		children, err = w.visit(ctx, u, &chain, level == 0)
+		if level == 0 {
+			next, err = w.visitRobotsTxt(ctx, u, from.chain)
+		} else {
+			next, err = w.visit(ctx, u, from)
+		}
 	}
 	if err == errLevels || errors.Is(err, guard.ErrInternal) {
 		delete(w.known, id) // a shallower index may list it too, or the caller may name it
@@ -143,8 +156,8 @@ func (w *walker) walk(ctx context.Context, u string, level int, chain guard.Chai
 	if err != nil && !w.yield(Page{}, &url.Error{Op: "Get", URL: login.Strip(u), Err: err}) {
 		w.stopped = true
 	}
-	for _, child := range children {
-		w.walk(ctx, child, level+1, chain)
+	for _, child := range next.children {
+		w.walk(ctx, child, level+1, next)
 	}
 }
 
@@ -158,51 +171,44 @@ func identity(u string) string {
 	return u
 }
 
-// visit yields a sitemap's pages and returns the new sitemaps that it lists.
-// They wait so that one file is kept at a time.
-func (w *walker) visit(ctx context.Context, u string, chain *guard.Chain, isRobotsTxt bool) (children []string, err error) {
-	body, final, err := w.open(ctx, u, chain)
-	if err != nil {
-		return nil, err
+// visit yields the pages of the sitemap at u, and returns the new sitemaps that it lists.
+func (w *walker) visit(ctx context.Context, u string, from listing) (l listing, err error) {
+	l.chain = from.chain
+	f, err := w.open(ctx, u, &l.chain, from.isCallers)
+	if from.vouch != nil && guard.RefusedStart(err) != nil {
+		if chain, ok := from.vouch(u); ok {
+			return w.visit(ctx, u, listing{chain: chain})
+		}
 	}
-	defer body.Close()
-	id := strings.Clone(identity(final.String()))
-	if id != identity(u) && w.bytes <= maxKnown && !isRobotsTxt {
+	if err != nil {
+		return l, err
+	}
+	defer f.body.Close()
+	id := strings.Clone(identity(f.url.String()))
+	if id != identity(u) && w.bytes <= maxKnown {
 		if w.known[id] {
-			return nil, nil // a redirect to one already read
+			return l, nil // a redirect to one already read
 		}
 		w.known[id], w.bytes = true, w.bytes+len(id)+knownCost
 	}
-	var failure error
 	source := login.Strip(u)
-	take := func(p Page) bool {
-		p.Source, failure = source, ctx.Err()
-		switch {
-		case failure != nil:
-		case w.Follow == nil && p.IsSitemap || w.Follow != nil && w.Follow(p):
-			children, failure = w.appendNew(children, p.Loc)
-		case !p.IsSitemap:
-			w.stopped = !w.yield(p, nil)
-		}
-		return failure == nil && !w.stopped
-	}
-	if isRobotsTxt {
-		err = readRobotsTxt(source, body, take)
-	} else {
-		err = (&reader{interrupted: ctx.Err, extensions: w.extensions, base: final, yield: take}).readFrom(body)
-	}
-	return children, cmp.Or(failure, err)
+	err = (&reader{interrupted: ctx.Err, extensions: w.extensions, base: f.url, yield: func(p Page) bool {
+		p.Source = source
+		return w.take(ctx, &l, p)
+	}}).readFrom(f.body)
+	return l, cmp.Or(l.failure, err)
 }
 
-// readRobotsTxt gives take each Sitemap line of the file at u, as an index's entry.
-func readRobotsTxt(u string, body io.Reader, take func(Page) bool) error {
-	policy := robots.ParseResponse(u, http.StatusOK, body)
-	for _, loc := range policy.Sitemaps() {
-		if !take(Page{Entry: Entry{Loc: loc, Priority: defaultPriority, IsSitemap: true}}) {
-			break
-		}
+// take yields an entry, or adds it to the listing of its file. It reports whether to go on.
+func (w *walker) take(ctx context.Context, l *listing, p Page) bool {
+	switch l.failure = ctx.Err(); {
+	case l.failure != nil:
+	case w.Follow == nil && p.IsSitemap || w.Follow != nil && w.Follow(p):
+		l.children, l.failure = w.appendNew(l.children, p.Loc)
+	case !p.IsSitemap:
+		w.stopped = !w.yield(p, nil)
 	}
-	return policy.Err()
+	return l.failure == nil && !w.stopped
 }
 
 // appendNew adds the sitemap at u to children, unless it is known.

@@ -259,7 +259,7 @@ func TestWalkFromRobotsTxt(t *testing.T) {
 	}
 	equal(t, walk(t, s, home+"/robots.txt"), []string{a, b})
 	for file, want := range map[string][]string{
-		"Disallow: /":                  nil,
+		"Disallow: /":                  {home + "/robots.txt: sitemap: this robots.txt has no Sitemap line"},
 		fixture.Gzip("Sitemap: /list"): {home + "/robots.txt: robots.txt is unreachable: it is gzip data, not text"},
 	} {
 		s.files["/robots.txt"] = file

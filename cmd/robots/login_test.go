@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"strings"
 	"testing"
+	"testing/synctest"
 
 	"github.com/robots/robots/internal/fixture"
 )
@@ -94,7 +95,9 @@ func TestNoFailurePrintsThePassword(t *testing.T) {
 			var out strings.Builder
 			a := newApp(strings.NewReader(url), &out, &out)
 			a.transport = down
-			a.run(strings.Split(strings.NewReplacer(" ", "\t", "URL", url).Replace(line), "\t"))
+			synctest.Test(t, func(*testing.T) { // some commands wait and try again
+				a.run(strings.Split(strings.NewReplacer(" ", "\t", "URL", url).Replace(line), "\t"))
+			})
 			if strings.Contains(out.String(), "s3") {
 				t.Errorf("robots %s, with %s:\n%s", line, url, &out)
 			}

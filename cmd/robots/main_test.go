@@ -2,6 +2,7 @@ package main
 
 import (
 	"io"
+	"net"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -9,7 +10,12 @@ import (
 	"runtime"
 	"strings"
 	"sync/atomic"
+	"syscall"
 	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/robots/robots/internal/fixture"
 )
 
 func TestHelpShowsExamples(t *testing.T) {
@@ -64,5 +70,20 @@ func TestWrongCalls(t *testing.T) {
 func TestVersion(t *testing.T) {
 	if stdout, _, status := run("version", ""); !strings.HasPrefix(stdout, "robots ") || !strings.Contains(stdout, runtime.Version()) || status != 0 {
 		t.Errorf("status %d: %q", status, stdout)
+	}
+}
+
+func TestDeadHostIsReportedAtOnce(t *testing.T) {
+	dead := fixture.RoundTripper(func(*http.Request) (*http.Response, error) {
+		return nil, &net.OpError{Op: "dial", Err: syscall.ECONNREFUSED}
+	})
+	for _, line := range []string{"check URL/", "show URL", "lint URL", "page URL/a URL/b", "sitemap URL", "sitemap URL/map.xml"} {
+		synctest.Test(t, func(t *testing.T) {
+			start := time.Now()
+			stdout, stderr, status := runOn(dead, strings.ReplaceAll(line, "URL", "https://a.test"), "")
+			if status == exitOK || !strings.Contains(stdout+stderr, "refused") || time.Since(start) > 0 {
+				t.Errorf("robots %s: status %d after %v: %s%s", line, status, time.Since(start), stdout, stderr)
+			}
+		})
 	}
 }

@@ -52,13 +52,13 @@ func asPages(entries iter.Seq2[sitemap.Entry, error]) iter.Seq2[sitemap.Page, er
 // A lister is one run of "sitemap".
 type lister struct {
 	*console
-	web http.RoundTripper
+	*polite.Transport // so that the walk finds its copy of robots.txt
+	web               http.RoundTripper
 
 	who  crawlerFlags
 	json bool
 
 	loader *source.Loader
-	polite *polite.Transport
 	named  string // the URL that the user gave as a sitemap's, or ""
 	pages  int
 }
@@ -71,7 +71,7 @@ func (l *lister) run(names []string) error {
 		return err
 	}
 	l.loader = newLoader(l.console, l.web, l.who.agent, names...)
-	l.polite = &polite.Transport{UserAgent: l.loader.UserAgent(), Base: l.loader.Transport()}
+	l.Transport = &polite.Transport{UserAgent: l.loader.UserAgent(), Base: l.loader.Transport()}
 	start := l.readFile
 	if urllist.IsURL(names[0]) {
 		start = l.locate
@@ -149,7 +149,7 @@ func (l *lister) locate(url string) ([]string, error) {
 		l.named = url
 		return []string{url}, nil
 	}
-	policy, _ := l.polite.Policy(context.Background(), url) // the policy has any error
+	policy, _ := l.Policy(context.Background(), url) // the policy has any error
 	if err := policy.Err(); err != nil {
 		return nil, fmt.Errorf("%s: %w", login.Redact(url), err)
 	}
@@ -207,5 +207,5 @@ func (l *lister) RoundTrip(req *http.Request) (*http.Response, error) {
 	if l.progress(l.count()); l.hasFailed {
 		return nil, errStopped
 	}
-	return l.polite.RoundTrip(req)
+	return l.Transport.RoundTrip(req)
 }

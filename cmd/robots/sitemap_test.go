@@ -53,3 +53,14 @@ func TestHTMLPageGetsAdvice(t *testing.T) {
 		}
 	}
 }
+
+func TestSitemapAsksForRobotsTxtOnce(t *testing.T) {
+	var asked []string
+	stdout, _, _ := runOn(fixture.Fake(func(w http.ResponseWriter, r *http.Request) {
+		asked = append(asked, r.URL.Path)
+		web(w, r)
+	}), "sitemap https://shop.example", "")
+	if got := strings.Join(asked, " "); stdout != pages || got != "/robots.txt /index.xml /pages.xml" {
+		t.Errorf("the site was asked for %s, and this came:\n%s", got, stdout)
+	}
+}

@@ -81,7 +81,7 @@ func TestBrokenPagesCostNoOthers(t *testing.T) {
 }
 
 func TestOutageLosesNoPage(t *testing.T) {
-	for _, status := range []int{0, 403, 502, 504} { // 0 stands for a network error
+	for _, status := range []int{0, 403, 408, 502, 504, 522} { // 0 stands for a network error
 		synctest.Test(t, func(t *testing.T) {
 			var failed atomic.Int32
 			start, site := time.Now(), siteWith(func(int) bool { return false })
@@ -136,7 +136,7 @@ func startNginx(t *testing.T, burst, broken string) string {
 		location = / { limit_req zone=all %[2]s; try_files /home.html =404; }
 		location / { limit_req zone=all %[2]s; try_files /page.html =404; }`, broken, burst)
 	files := map[string]string{"home.html": homePage(), "page.html": "<html>"}
-	return fixture.Nginx(t, "limit_req_zone $server_port zone=all:1m rate=5r/s;", locations, files)
+	return fixture.StartNginx(t, false, "limit_req_zone $server_port zone=all:1m rate=5r/s;", locations, files).URL
 }
 
 func TestOnNginx(t *testing.T) {

@@ -5,6 +5,7 @@ package main
 import (
 	"bytes"
 	"context"
+	"crypto/tls"
 	"errors"
 	"io"
 	"net/http"
@@ -25,17 +26,21 @@ type result struct {
 }
 
 // isOverloaded is the client's BackOff: it says which outcomes slow the crawl of a host.
-// Unlike the default, it lets the holds for gateway and network errors double, so that a
+// Unlike the default, it lets the holds for gateway errors and dropped connections double, so that a
 // host which is down is soon left. A few broken pages do no harm, since the queue takes pages at random.
 func isOverloaded(resp *http.Response, err error) bool {
 	if err != nil {
-		return !errors.Is(err, context.Canceled)
+		var untrusted *tls.CertificateVerificationError
+		return !errors.Is(err, context.Canceled) && !errors.As(err, &untrusted)
 	}
 	switch resp.StatusCode {
-	case 429, 502, 503, 504, 420, 430, 509, 529:
+	case 408, 420, 429, 430:
 		return true
 	case 404, 410:
 		return false
+	}
+	if resp.StatusCode >= 502 && resp.StatusCode != 505 {
+		return true
 	}
 	after := resp.Header.Get("Retry-After")
 	return resp.StatusCode >= 400 && after != "" && after != "0"
@@ -54,7 +59,7 @@ func (c *crawler) fetch(ctx context.Context, link string) (result, error) {
 	}
 	defer resp.Body.Close() // which also frees its place under MaxPerHost
 	body, err := io.ReadAll(io.LimitReader(resp.Body, maxBody))
-	got := result{status: resp.StatusCode, mayRetry: isOverloaded(resp, err)}
+	got := result{status: resp.StatusCode, mayRetry: isOverloaded(resp, err) || resp.StatusCode == http.StatusInternalServerError}
 	if err != nil || resp.StatusCode != http.StatusOK {
 		return got, err
 	}

@@ -19,10 +19,10 @@ func Delay[G Group](g G) time.Duration {
 }
 
 // RetryDelay returns how long to leave a robots.txt alone after some failures in a row. That doubles from
-// a minute to an hour. A positive retryAfter from the site replaces it, between a minute and a day.
-func RetryDelay(retryAfter time.Duration, failures int) time.Duration {
+// first to an hour. A positive retryAfter from the site replaces it, between a minute and a day.
+func RetryDelay(first, retryAfter time.Duration, failures int) time.Duration {
 	if retryAfter > 0 {
 		return min(max(retryAfter, time.Minute), 24*time.Hour)
 	}
-	return min(time.Minute<<min(failures-1, 10), time.Hour)
+	return min(first<<min(failures-1, 12), time.Hour)
 }

@@ -31,7 +31,7 @@ type Response struct {
 	Header http.Header
 	Body   []byte // of a 2xx, up to one byte past scan.MaxSize
 
-	Progress wire.Progress // how far the request got, if there was no answer
+	Progress wire.Progress // how far the request got, if it failed
 }
 
 type marker struct{}
@@ -71,6 +71,7 @@ func Get(ctx context.Context, client *http.Client, userAgent, robotsURL string, 
 	r := Response{Status: resp.StatusCode, URL: cmp.Or(resp.Request, req).URL.String(), Header: resp.Header}
 	if IsSuccess(r.Status) {
 		r.Body, err = readBody(resp)
+		r.Progress = wire.Ended(ctx, wire.Connected)
 	}
 	return r, err
 }

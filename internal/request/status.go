@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"net/http"
 	"strings"
-	"time"
 
 	"github.com/robots/robots/internal/scan"
 )
@@ -24,9 +23,10 @@ func NoFileForGoogle(code int) bool { return NoFile(code) && code != http.Status
 
 // IsDenial reports whether code is NoFile without saying that there is none.
 // Such a status often comes from a firewall or a proxy, and not from the site.
-func IsDenial(code int) bool { return NoFile(code) && !isGone(code) }
+func IsDenial(code int) bool { return NoFile(code) && !IsGone(code) }
 
-func isGone(code int) bool { return code == http.StatusNotFound || code == http.StatusGone }
+// IsGone reports whether code says that there is nothing at the URL.
+func IsGone(code int) bool { return code == http.StatusNotFound || code == http.StatusGone }
 
 // IsAnswer reports whether a response tells a crawler that can retry what the file
 // is, or that there is none. A site that says "slow down" has not said "take everything".
@@ -49,29 +49,6 @@ func hasUserAgentLine(body []byte) bool {
 		}
 	}
 	return false
-}
-
-// SaysSlowDown reports whether code asks a crawler to come back later. Besides 429
-// and 503, some servers have a code of their own for that.
-func SaysSlowDown(code int) bool {
-	switch code {
-	case http.StatusTooManyRequests, http.StatusServiceUnavailable, 420, 430, 509, 529:
-		return true
-	}
-	return false
-}
-
-// IsRefusal reports whether a response asks a crawler to come back later, by its status or as
-// any failure does that says when. Some CDNs send a Retry-After of 0 with every failure.
-// On a page that is gone, a Retry-After is about that page and not its host.
-func IsRefusal(code int, retryAfter time.Duration) bool {
-	return SaysSlowDown(code) || code >= 400 && !isGone(code) && retryAfter > 0
-}
-
-// MayBeOverload reports whether code is a gateway's word that the server behind it did not
-// answer. That server may be overloaded, or just this page may be broken.
-func MayBeOverload(code int) bool {
-	return code == http.StatusBadGateway || code == http.StatusGatewayTimeout
 }
 
 // HasNoBody reports whether a response with this code never has a body.

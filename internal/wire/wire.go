@@ -10,6 +10,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"net"
 	"net/http"
 	"net/http/httptrace"
@@ -21,10 +22,30 @@ import (
 // maxWrites leaves room for an idle connection or two that the server had closed.
 const maxWrites = 3
 
-// ErrNoAnswer is what each of our own errors is, if it ends a request because the server does not answer.
-var ErrNoAnswer = errors.New("the server gave no answer")
+var errResent = fmt.Errorf("the server gave no answer to a request that was sent %d times", maxWrites)
 
-var errResent = fmt.Errorf("%w to a request that was sent %d times", ErrNoAnswer, maxWrites)
+// A Silence is the error, and the cause for its context, of a request that we end because the server has gone quiet.
+// It is a timeout, as the error of a deadline is.
+type Silence string
+
+func (s Silence) Error() string { return string(s) }
+
+// Timeout reports true, for package os.
+func (Silence) Timeout() bool { return true }
+
+// Is reports whether target is the error of a deadline.
+func (Silence) Is(target error) bool { return target == context.DeadlineExceeded }
+
+// IsSilence reports whether err is or wraps a Silence.
+func IsSilence(err error) bool { return errors.As(err, new(Silence)) }
+
+// Explain returns err or, if a Silence has ended ctx, that. HTTP/2 would only say "canceled".
+func Explain(ctx context.Context, err error) error {
+	if err != nil && err != io.EOF && IsSilence(context.Cause(ctx)) {
+		return context.Cause(ctx)
+	}
+	return err
+}
 
 // A Stage is how far a request got with its last connection.
 type Stage uint8
@@ -51,7 +72,7 @@ func Ended(ctx context.Context, stage Stage) Progress {
 	return Progress{
 		Stage:       stage,
 		IsLate:      hasDeadline && !time.Now().Before(deadline),
-		IsCancelled: ctx.Err() == context.Canceled && !errors.Is(context.Cause(ctx), ErrNoAnswer),
+		IsCancelled: ctx.Err() == context.Canceled && context.Cause(ctx) != errResent && !IsSilence(context.Cause(ctx)),
 	}
 }
 
@@ -118,12 +139,12 @@ func (w *Watch) got1xx(code int, _ textproto.MIMEHeader) error {
 }
 
 // End is for a request with the given context that has failed with err. It returns how far
-// that got, and err or, if w stopped the request, an error that says why.
+// that got, and err or, if it was we who ended the request, an error that says why.
 func (w *Watch) End(ctx context.Context, err error) (Progress, error) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if w.isStopped {
 		err = errResent
 	}
-	return Ended(ctx, w.stage), err
+	return Ended(ctx, w.stage), Explain(ctx, err)
 }

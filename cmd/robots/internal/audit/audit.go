@@ -25,13 +25,14 @@ import (
 	"github.com/robots/robots/polite"
 )
 
-// An Auditor makes reports on pages. It is safe for concurrent use.
+// An Auditor makes reports on pages.
 type Auditor struct {
 	loader  *source.Loader
 	crawler source.Crawler // whose rules and tags count
 	sites   *source.Sites
 	pacer   *polite.Transport
-	notes   chan string // explain long waits
+	notes   chan string   // explain long waits
+	running chan struct{} // has a value for each job that is taken
 
 	mu     sync.Mutex
 	hosts  *simplelru.LRU[string, *host] // by origin
@@ -54,8 +55,8 @@ func (a *Auditor) note(text string) {
 	}
 }
 
-// Inspect reports on a file or a URL.
-func (a *Auditor) Inspect(ctx context.Context, name string) Report {
+// inspect reports on a file or a URL.
+func (a *Auditor) inspect(ctx context.Context, name string) Report {
 	r := Report{Page: name, Asked: login.Redact(name)}
 	var err error
 	if urllist.IsURL(name) {

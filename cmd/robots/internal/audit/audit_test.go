@@ -87,7 +87,7 @@ func TestLoginLateInAListBringsTheRealDelay(t *testing.T) {
 	})
 }
 
-func TestOnlyARefusalIsTriedAgain(t *testing.T) {
+func TestOnlyARefusalHoldsTheHost(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		_, requests := auditAll(t, func(w http.ResponseWriter, r *http.Request) {
 			status := map[string]int{"/robots.txt": 200, "/404": 404, "/500": 500, "/502": 502}[r.URL.Path]
@@ -96,7 +96,7 @@ func TestOnlyARefusalIsTriedAgain(t *testing.T) {
 			}
 			w.WriteHeader(status)
 		}, 1, pages("/404 /500 /502 /404")...)
-		equal(t, requests, "/404 0", "/500 0", "/502 0", "/404 0")
+		equal(t, slices.Sorted(slices.Values(requests)), "/404 0", "/404 0", "/500 0", "/500 2", "/502 0", "/502 2")
 	})
 }
 

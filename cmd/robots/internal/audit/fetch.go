@@ -1,11 +1,12 @@
 package audit
 
-// This file asks a host for a page at the pace that it accepts, and tries again when it refuses.
+// This file asks a host for a page at the pace that it accepts, and tries again when it refuses or fails.
 // host.go says how a broken page is told from a rate limit, and from a host that is down.
 
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -18,6 +19,7 @@ import (
 	"github.com/robots/robots/internal/guard"
 	"github.com/robots/robots/internal/login"
 	"github.com/robots/robots/internal/markup"
+	"github.com/robots/robots/internal/outcome"
 	"github.com/robots/robots/internal/request"
 	"github.com/robots/robots/internal/wire"
 	"github.com/robots/robots/polite"
@@ -35,9 +37,9 @@ type answer struct {
 	chain guard.Chain // for a redirect to go on from
 }
 
-func isRefusal(resp *http.Response) bool {
-	return request.IsRefusal(resp.StatusCode, date.RetryAfter(resp.Header))
-}
+func kindOf(resp *http.Response) outcome.Kind { return outcome.Of(resp, nil, wire.Progress{}).Kind }
+
+func isRefusal(resp *http.Response) bool { return kindOf(resp) == outcome.Refusal }
 
 // newPacer returns a Transport that only keeps delays and holds. It cannot give the
 // verdicts, since it knows only one reading, and so it is never shown a site's real file.
@@ -45,7 +47,7 @@ func (a *Auditor) newPacer() *polite.Transport {
 	return &polite.Transport{
 		Cache:   &polite.Cache{Client: &http.Client{Transport: delayOnly{}}},
 		MaxWait: 24 * time.Hour, // the longest hold, so that no page is ever deferred for one
-		// Any other failure is the page's answer, and is not tried again.
+		// Anything else may be a broken page, which must hold up no other.
 		BackOff: func(resp *http.Response, _ error) bool { return resp != nil && isRefusal(resp) },
 		Observe: func(e polite.Event) {
 			if e.Kind == polite.KindHeld && e.Duration >= time.Minute {
@@ -66,8 +68,31 @@ func (delayOnly) RoundTrip(req *http.Request) (*http.Response, error) {
 	return &http.Response{StatusCode: http.StatusOK, Body: io.NopCloser(strings.NewReader(text))}, nil
 }
 
-// fetch returns the answer for a page.
+// A failure is the error of a request that got no answer or a cut one, from a host that could be reached.
+type failure struct{ error }
+
+func (f failure) Unwrap() error { return f.error }
+
+// marked returns err, as a failure if that is its outcome. A page that took all the time it may is none.
+func marked(err error, o outcome.Outcome) error {
+	if o.Kind == outcome.Failure && !o.IsUnsure {
+		return failure{err}
+	}
+	return err
+}
+
+// fetch returns the answer for a page. One that fails is tried only once more, since a broken page is what an owner is looking for.
 func (a *Auditor) fetch(ctx context.Context, h *host, page string) (*answer, error) {
+	resp, err := a.outlastRefusals(ctx, h, page)
+	if errors.As(err, new(failure)) || err == nil && kindOf(resp.Response) == outcome.Failure {
+		a.pause(ctx, outcome.FirstPause)
+		return a.outlastRefusals(ctx, h, page)
+	}
+	return resp, err
+}
+
+// outlastRefusals asks for a page until the host no longer refuses it, or it has had its tries.
+func (a *Auditor) outlastRefusals(ctx context.Context, h *host, page string) (*answer, error) {
 	// A first try lets the next page wait for its turn as soon as it has started, so the two may overlap.
 	h.takeGateInLine()
 	openGate := sync.OnceFunc(h.openGate)
@@ -93,7 +118,7 @@ func (a *Auditor) fetch(ctx context.Context, h *host, page string) (*answer, err
 	// A 503 that never ends is the page's own answer. A 429 says nothing of the page.
 	isBroken := resp.StatusCode == http.StatusServiceUnavailable
 	h.noteRetried(isBroken)
-	if !isBroken && request.SaysSlowDown(resp.StatusCode) {
+	if !isBroken && outcome.SaysSlowDown(resp.StatusCode) {
 		return nil, fmt.Errorf("%s: the site keeps answering %s", login.Redact(page), request.StatusText(resp.StatusCode))
 	}
 	return resp, nil
@@ -155,10 +180,10 @@ func (a *Auditor) get(ctx context.Context, page string) (*answer, error) {
 		return nil, err
 	}
 	req.Header.Set("User-Agent", a.loader.UserAgent())
-	chain := guard.From(ctx)
-	resp, err := guard.Transport{Base: a.loader.Transport(), Chain: &chain, Cancel: cancel, Progress: new(wire.Progress)}.RoundTrip(req)
+	chain, progress := guard.From(ctx), new(wire.Progress)
+	resp, err := guard.Transport{Base: a.loader.Transport(), Chain: &chain, Cancel: cancel, Progress: progress}.RoundTrip(req)
 	if err != nil {
-		return nil, err
+		return nil, marked(err, outcome.Of(nil, err, *progress))
 	}
 	defer resp.Body.Close()
 	var body []byte
@@ -166,7 +191,7 @@ func (a *Auditor) get(ctx context.Context, page string) (*answer, error) {
 		body, err = io.ReadAll(io.LimitReader(resp.Body, markup.MaxPage))
 	}
 	if err != nil && request.IsSuccess(resp.StatusCode) { // any other status is an answer by itself
-		return nil, err
+		return nil, marked(err, outcome.OfBody(ctx, err))
 	}
 	return &answer{resp, body, chain}, nil
 }

@@ -55,11 +55,13 @@ func (c *cache) add(key string, entry cached) {
 }
 
 // A run may go on for days, as when another program feeds it. So a file is fetched again after a day
-// (RFC 9309 section 2.4). A site that was unreachable is tried again as it would be in a crawl.
+// (RFC 9309 section 2.4). A site that was unreachable is tried again, but not as soon as in a crawl:
+// no line waits for that, and each try at a host that ignores us stalls the output.
 // Meanwhile its last good file serves, for up to 30 days (section 2.3.1.4).
 const (
 	maxStale        = 30 * 24 * time.Hour
 	fileLasts       = 24 * time.Hour
+	firstRetry      = time.Minute
 	maxFetchedBytes = 64 << 20
 )
 
@@ -155,7 +157,7 @@ func (old cached) after(site *Site) cached {
 		return next
 	}
 	next.failures = old.failures + 1
-	next.lasts = request.RetryDelay(site.retryAfter, next.failures)
+	next.lasts = request.RetryDelay(firstRetry, site.retryAfter, next.failures)
 	return next
 }
 
