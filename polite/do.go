@@ -88,7 +88,7 @@ type call struct {
 
 	// These are about the last try.
 	try      *outcome.Try
-	began    time.Time
+	began    time.Time       // if it has a deadline
 	redirect *http.Request   // the last one, or nil
 	via      []*http.Request // the requests that led to that
 }
@@ -96,7 +96,10 @@ type call struct {
 // send makes one try. It sends a copy, since a client adds its jar's cookies to the request itself.
 func (c *call) send() (*http.Response, error) {
 	ctx, try := outcome.NewTry(c.req.Context(), c.hasFailed)
-	c.try, c.began, c.redirect = try, time.Now(), nil
+	c.try, c.redirect = try, nil
+	if _, hasDeadline := ctx.Deadline(); hasDeadline {
+		c.began = time.Now()
+	}
 	req := c.req.Clone(ctx)
 	req.Body = c.body
 	client := *c.client

@@ -24,7 +24,7 @@ func (v *visit) send(isExempt bool) (*http.Response, *watch, error) {
 	}
 	resp, err := guard.Transport{Base: v.t.base(), Chain: &w.chain, Cancel: w.cancel, Progress: &w.progress}.Send(w, sent, isExempt)
 	w.answered()
-	v.try.Tell(func(r *outcome.Report) { r.WasSent, r.Progress = true, w.progress })
+	v.try.Tell(func(r *outcome.Report) { r.WasSent, r.HasAnswered, r.Progress = true, v.checked != nil, w.progress })
 	if err != nil || resp == nil {
 		w.cancel(nil)
 		return resp, w, err

@@ -27,12 +27,13 @@ func (t *Transport) maxSilence() time.Duration {
 // A watch is the context of one request, with the guard's chain and the timer that may end it.
 type watch struct {
 	context.Context
-	host     uint64 // the hash of the host whose room the request has, or 0
-	chain    guard.Chain
+	host   uint64 // the hash of the host whose room the request has, or 0
+	chain  guard.Chain
+	cancel context.CancelCauseFunc
+	timer  *time.Timer // nil if there is no limit
+	limit  time.Duration
+
 	progress wire.Progress // once it has failed
-	cancel   context.CancelCauseFunc
-	timer    *time.Timer // nil if there is no limit
-	limit    time.Duration
 
 	mu         sync.Mutex
 	isAnswered bool

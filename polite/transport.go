@@ -187,7 +187,6 @@ func (t *Transport) RoundTrip(req *http.Request) (*http.Response, error) {
 		}
 	}()
 	v.observeWait()
-	v.try.Tell(func(r *outcome.Report) { r.HasAnswered = true })
 	resp, w, err := v.send(false)
 	v.learn(resp, err, w.progress, t.MaxPerHost > 0)
 	if err != nil || resp == nil {

@@ -128,6 +128,9 @@ func IsFinal(err error) bool {
 // IsUnknownName reports whether err says that the host's name does not exist. That is
 // final, unless the site has answered before: resolvers say so in an outage too.
 func IsUnknownName(err error) bool {
+	if err == nil {
+		return false
+	}
 	lookup := new(net.DNSError)
 	return errors.As(err, &lookup) && lookup.IsNotFound
 }

@@ -94,7 +94,7 @@ func (r Report) Outcome(resp *http.Response, err error) Outcome {
 		return Outcome{}
 	}
 	o := Of(resp, err, r.Progress)
-	if resp != nil && o.Status == r.Picked {
+	if r.Picked != 0 && o.Status == r.Picked {
 		o.Kind, o.IsUnsure = Refusal, false
 	}
 	return o

@@ -84,8 +84,8 @@ type Watch struct {
 
 	mu           sync.Mutex
 	stage        Stage
-	writes       int      // since the last answer
-	writesBefore int      // before that answer
+	writes       uint8    // since the last answer
+	writesBefore uint8    // before that answer
 	isStopped    bool     // for too many writes
 	forbidden    net.Conn // an HTTP/2 connection to which the request must not be written
 }
@@ -119,7 +119,7 @@ func (w *Watch) advance(to Stage, conn net.Conn) {
 func (w *Watch) wroteHeaders() {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	w.writes++
+	w.writes = min(w.writes+1, maxWrites)
 }
 
 func (w *Watch) gotFirstByte() {
