@@ -78,3 +78,28 @@ func TestAsManyGroupsAsAFileCanHave(t *testing.T) {
 		t.Errorf("%d groups", groups)
 	}
 }
+
+const training = "__usage_ai-training"
+
+func TestStarNeverStandsForTheTrainingToken(t *testing.T) {
+	p := parse("User-agent: *\nDisallow: /\nCrawl-delay: 5")
+	for range 5 { // the later checks use the table of names
+		for name, isAllowed := range map[string]bool{training: true, "__USAGE_AI-Training/1": true, `"` + training + `"`: true, training + "2": false, "_": false} {
+			if d := p.Explain(name, "/a"); d.Allowed != isAllowed || (p.Group(name).CrawlDelay() == 0) != isAllowed {
+				t.Errorf("%s: %v", name, d)
+			}
+		}
+		if p.Group(training, "FooBot").Allowed("/a") || p.Group("FooBot", training).Allowed("/a") || robots.DisallowAll().Allowed(training, "/a") {
+			t.Error("a crawler got past its rules")
+		}
+	}
+}
+
+func TestPreferencesGiveTheRuleForTraining(t *testing.T) {
+	p := parse("User-agent: FooBot\nDisallow: /cart\nUser-agent: __usage_ai-training\nDisallow: /\nAllow: /press-kit/")
+	for path, want := range map[string]string{"/a": "[{4 disallow /}]", "/press-kit/a": "[{5 allow /press-kit/}]", "/cart": "[]", "/robots.txt": "[]", "a": "[]"} {
+		if got := fmt.Sprint(p.Group("FooBot").Preferences("__usage_AI-training", path)); got != want {
+			t.Errorf("%s: got %s, want %s", path, got, want)
+		}
+	}
+}

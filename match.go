@@ -46,20 +46,30 @@ func (p *Policy) Explain(agent, path string) Decision { return p.Group(agent).Ex
 // those for "*", or else a Group that allows everything (RFC 9309 section 2.2.1).
 // Tokens compare whole and ignoring case. A named group never falls back to
 // "*", even when it has no rules.
+//
+// "*" never stands for the token "__usage_ai-training", which names a use and no crawler. Package aipref reads its group.
 func (p *Policy) Group(agents ...string) Group {
 	if p == nil {
 		return Group{}
 	}
+	uses := 0 // of agents, those that are the token for training
 	for _, userAgent := range agents {
 		if p.surelyLacks(userAgent) {
 			continue
 		}
 		var buf [1]string
-		for _, token := range agent.Names(&buf, userAgent) {
+		tokens := agent.Names(&buf, userAgent)
+		for _, token := range tokens {
 			if g := p.groupNamed(token); g.name != "" {
 				return g
 			}
 		}
+		if agent.IsTraining(tokens[0]) {
+			uses++
+		}
+	}
+	if uses > 0 && uses == len(agents) {
+		return Group{policy: p}
 	}
 	return p.groupForAny()
 }

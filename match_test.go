@@ -118,7 +118,7 @@ func (r random) file() string {
 		switch r.IntN(8) {
 		case 0, 1:
 			b.WriteString(r.pick("User-agent", "USER AGENT", "useragent") + separator +
-				r.pick("*", "*", "a", "A/1", "b", "a, b", "ab", "", "* x", "Mozilla/5.0 (compatible; b.)", `"a"`, "‘*’", "a\u2011bot", "mozilla"))
+				r.pick("*", "*", "a", "A/1", "b", "a, b", "ab", "", "* x", "Mozilla/5.0 (compatible; b.)", `"a"`, "‘*’", "a\u2011bot", "mozilla", training, "a, __Usage_AI-Training"))
 		case 2:
 			b.WriteString(r.pick("", "# Disallow: /", "Crawl-delay: 1", "<p>", "Disallow", "Allowance: /"))
 		default:
@@ -136,7 +136,7 @@ func TestRandomFiles(t *testing.T) {
 		for i := range targets {
 			targets[i] = r.path()
 		}
-		agreesWithReference(t, r.file(), []string{"a", "B/2", "c", "Mozilla/5.0 (like a/1; A-Bot) b/v2"}, targets)
+		agreesWithReference(t, r.file(), []string{"a", "B/2", "c", training, "Mozilla/5.0 (like a/1; A-Bot) b/v2"}, targets)
 	}
 }
 

@@ -170,7 +170,7 @@ func (p *Policy) names() *nameTable {
 			t.preferences[kind] = p.newNameTable(kind)
 		}
 	}
-	unused := ^uint64(0)
+	unused := ^agent.Initial(agent.Training) // Group must see that token even if the file lacks it
 	for _, m := range t.mentions {
 		unused &^= agent.Initial(m.name)
 	}

@@ -120,9 +120,17 @@ func (g Group) Records(key string) []Record {
 // The key is "content-usage" or "content-signal". The result is the records with the
 // longest pattern that matches path, in order. A repeated record may be left out.
 //
+// The key may also be "__usage_ai-training". The result is then the allow or disallow
+// rule that decides path in the file's group of that name, which is the same for every agent.
+//
 // It returns nil for any other key, and for a path that is disallowed.
 func (g Group) Preferences(key, path string) []Record {
-	if g.name == "" || !g.Allowed(path) {
+	switch {
+	case !g.Allowed(path):
+		return nil
+	case agent.IsTraining(key):
+		return g.policy.trainingRule(path)
+	case g.name == "":
 		return nil
 	}
 	table := g.policy.names().preferences[scan.KindOf([]byte(key))]
@@ -141,6 +149,19 @@ func (g Group) Preferences(key, path string) []Record {
 		}
 	}
 	return records
+}
+
+// trainingRule returns the rule that decides a well-formed path in the group for AI training, if any does.
+func (p *Policy) trainingRule(path string) []Record {
+	g := p.groupNamed(agent.Training)
+	allowed, rule, _ := g.decide(path)
+	if t, site, _ := normal.ParseTarget(nil, path); allowed && t.Resolve() { // "Allow: /a/" says nothing of "/a/../b"
+		_, rule, _ = g.findRule(&t, site)
+	}
+	if rule == 0 {
+		return nil
+	}
+	return []Record{p.record(rule.ID())}
 }
 
 // CrawlDelay returns the agent's first valid Crawl-delay, or 0.

@@ -249,6 +249,9 @@ func refDecide(groups []refGroup, agent, target string) (allowed bool, line int)
 		return false, 0
 	}
 	token := "*"
+	if refNames(agent)[0] == training { // it names a use, for which "*" never stands
+		token = training
+	}
 	for _, name := range slices.Backward(refNames(agent)) {
 		if name != "" && slices.ContainsFunc(groups, func(g refGroup) bool { return slices.Contains(g.agents, name) }) {
 			token = name

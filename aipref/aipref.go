@@ -20,7 +20,15 @@
 //
 // Labels changed in nearly every draft, so they are plain strings. An absent
 // label means that the site said nothing, which is neither yes nor no.
-// [Summarize] answers the usual questions across both records.
+//
+// A site may also opt out of training for all crawlers at once, with ordinary rules that do not affect fetching:
+//
+//	User-agent: __usage_ai-training
+//	Disallow: /
+//	Allow: /press-kit/
+//
+// That too is a draft: draft-kelley-aipref-training-preference-signal-00.
+// [Summarize] answers the usual questions across that group and both records.
 package aipref
 
 import (

@@ -1,12 +1,13 @@
 package aipref
 
-// This file answers the usual questions across both vocabularies.
+// This file answers the usual questions across all the ways of saying them.
 
 import (
 	"net/http"
 	"strings"
 
 	"github.com/robots/robots"
+	"github.com/robots/robots/internal/agent"
 	"github.com/robots/robots/internal/prefs"
 )
 
@@ -33,14 +34,14 @@ func (a Answer) String() string {
 
 // A Summary says what a page may be used for.
 type Summary struct {
-	Train  Answer // training a model: the label "train-ai" or "ai-train"
+	Train  Answer // training a model: the label "train-ai" or "ai-train", or the group "__usage_ai-training"
 	Search Answer // a search index: "search"
 	Input  Answer // input to a model, as for answering a question: "ai-input" or "ai-use"
 }
 
-// Summarize returns what the file and a response's header say about path, in both
-// Content-Usage and Content-Signal. Where they disagree, no wins. For a disallowed
-// path every answer is No. The response may be nil.
+// Summarize returns what the file and a response's header say about path, in Content-Usage,
+// Content-Signal and the group for "__usage_ai-training". Where they disagree, no wins.
+// For a disallowed path every answer is No. The response may be nil.
 func Summarize(g robots.Group, path string, response http.Header) Summary {
 	if !g.Allowed(path) {
 		return Summary{No, No, No}
@@ -61,7 +62,14 @@ func Summarize(g robots.Group, path string, response http.Header) Summary {
 		}
 		return a
 	}
-	return Summary{Train: answer("train-ai", "ai-train"), Search: answer("search"), Input: answer("ai-input", "ai-use")}
+	train := answer("train-ai", "ai-train")
+	for _, rule := range g.Preferences(agent.Training, path) {
+		train = max(train, ruleAnswers[rule.Key])
+	}
+	return Summary{Train: train, Search: answer("search"), Input: answer("ai-input", "ai-use")}
 }
 
-var signalAnswers = map[string]Answer{"yes": Yes, "no": No}
+var (
+	signalAnswers = map[string]Answer{"yes": Yes, "no": No}
+	ruleAnswers   = map[string]Answer{"allow": Yes, "disallow": No}
+)

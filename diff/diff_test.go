@@ -18,7 +18,7 @@ import (
 
 func parse(text string) *robots.Policy { return robots.Parse(strings.NewReader(text)) }
 
-const star = "User-agent: *\n"
+const star, training = "User-agent: *\n", "__usage_ai-training"
 
 func ExampleCompare() {
 	before := robots.Parse(strings.NewReader("User-agent: *\nDisallow: /admin/\n"))
@@ -58,6 +58,8 @@ func TestCompare(t *testing.T) {
 		{star + "User-agent: a Disallow: /\nDisallow: /b", star + "Disallow: /b\nUser-agent: a\nDisallow: /", ""},
 		{star + "User-agent: a Allow: /\nUser-agent: b\nDisallow: /b", "", "* /bx 4>0, b /bx 4>0"},
 		{star + "Disallow: /robots.txt$", "", ""},
+		{star + "Disallow: /", star + "Disallow: /\nUser-agent: " + training + "\nDisallow: /", training + " /x 0>4"},
+		{star + "Disallow: /", star + "Disallow: /\nUser-agent: " + training + "\nDisallow:", ""},
 		{star + "Disallow: /?a/b", star + "Disallow: /?a%2fb", ""},
 		{star + "Disallow: /?a/b\nAllow: /*a/b*", "", "* /?a%2Fbx 2>0"},
 		{star + "Disallow: http://a.test/a", star + "Disallow: HTTPS://A.test/a", ""},
@@ -82,6 +84,7 @@ func TestPoliciesThatAreNoFile(t *testing.T) {
 		{robots.Unreachable("", 503, nil), parse(star + "Disallow: /"), ""},
 		{parse(star + "Disallow: /a\nAllow: /ab"), parse("\x1F\x8B"), "* /x 0>0, * /abx 3>0"},
 		{robots.AllowAll(), nil, "* /x 0>0"},
+		{parse("User-agent: " + training + "\nDisallow: /a"), nil, "* /x 0>0, " + training + " /x 0>0"},
 		{fetched, parse(text), "* /ax 2>0"},
 		{fetched, parse(star + "Disallow: /a"), "* http://other.invalid/ax 0>2"},
 	} {
@@ -109,9 +112,14 @@ func TestAgainstEveryShortPath(t *testing.T) {
 				}
 				return text + []string{"\n", "\n", "$\n"}[rng.IntN(3)]
 			}
-			texts := [2]string{star, star}
-			for range 1 + rng.IntN(7) {
+			texts, asked := [2]string{star, star}, []string{"a", "a", training}[rng.IntN(3)]
+			rules := 1 + rng.IntN(7)
+			named := rng.IntN(3 * rules) // a group for that name may start before one of the rules, in either file or both
+			for n := range rules {
 				line, to := rule(), rng.IntN(5)
+				if n == named || n == 0 && asked == training && named >= rules {
+					line = "User-agent: " + asked + "\n" + line
+				}
 				for i := range texts {
 					if to != i {
 						texts[i] += line
@@ -121,14 +129,19 @@ func TestAgainstEveryShortPath(t *testing.T) {
 			policies := [2]*robots.Policy{parse(texts[0]), parse(texts[1])}
 			want := map[[2]int]string{}
 			for _, path := range paths {
-				if a, b := policies[0].Explain("a", path), policies[1].Explain("a", path); a.Allowed != b.Allowed {
+				if a, b := policies[0].Explain(asked, path), policies[1].Explain(asked, path); a.Allowed != b.Allowed {
 					want[[2]int{a.Rule.Line, b.Rule.Line}] = path
 				}
 			}
 			for i := range policies {
 				got := brief(t, policies[i], policies[1-i]) + ","
+				listed := "*"
+				if strings.Contains(texts[0]+texts[1], "User-agent: "+asked) {
+					listed = asked
+				}
 				for lines, path := range want {
-					if strings.Count(got, fmt.Sprint(" ", lines[i], ">", lines[1-i], ",")) != 1 || strings.Contains(got, "error") {
+					change := regexp.MustCompile(fmt.Sprintf(`(?:^| )%s \S+ %d>%d,`, regexp.QuoteMeta(listed), lines[i], lines[1-i]))
+					if len(change.FindAllString(got, -1)) != 1 || strings.Contains(got, "error") {
 						t.Fatalf("%s, seed %d, from file %d: %s lacks %s, by lines %v\n%s\n%s", name, seed, i, got, path, lines, texts[0], texts[1])
 					}
 				}

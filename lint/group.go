@@ -147,7 +147,7 @@ func (l *linter) checkEmptyGroup(g *group, severity func() Severity) {
 		return
 	}
 	for _, p := range g.parts { // a list of names has one fix, so it gets one finding
-		free := slices.DeleteFunc(p.tokens, func(t string) bool { return l.hasRules[strings.ToLower(t)] })
+		free := slices.DeleteFunc(p.tokens, func(t string) bool { return l.hasRules[strings.ToLower(t)] || agent.IsTraining(t) })
 		if len(free) == 0 {
 			continue
 		}

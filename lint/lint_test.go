@@ -268,7 +268,16 @@ var codes = map[string]struct {
 	"misspelt-agent": {[]firing{
 		{"User-agent: Gooblebot", "1 warning", `"Googlebot"`},
 		{"User-agent: gpt-bot", "1 warning", `"GPTBot"`},
-	}, []string{"User-agent: GOOGLEBOT\nUser-agent: Pingbot\nUser-agent: Yandex\nUser-agent: Googlebot-News"}},
+		{"User-agent: __usage_ai_training", "1 warning", `write "__usage_ai-training"`},
+		{"User-agent: usage-ai-training", "1 warning", `write "__usage_ai-training"`},
+		{"User-agent: _usage_ai-training", "1 warning", `write "__usage_ai-training"`},
+		{"User-agent: __usage_AI training", "1 warning", `write "__usage_ai-training"`},
+		{"User-agent: __usage_ai-trainig", "1 warning", `write "__usage_ai-training"`},
+		{"User-agent: __usage_train-ai", "1 warning", `write "__usage_ai-training"`},
+		{"User-agent: ai-training", "1 warning", `write "__usage_ai-training"`},
+		{"User-agent: **usage_ai-training**", "1 warning", `write "__usage_ai-training"`},
+		{"User-agent: __usage:ai-training", "1 warning", `write "__usage_ai-training"`},
+	}, []string{"User-agent: GOOGLEBOT\nUser-agent: Pingbot\nUser-agent: Yandex\nUser-agent: Googlebot-News", "User-agent: __Usage_AI-Training\nUser-agent: __usage_search\nUser-agent: TrainingBot"}},
 
 	"several-sitemaps": {[]firing{
 		{"Sitemap: https://a.example/1.xml https://a.example/2.xml", "1 error", "own Sitemap line"},
@@ -483,6 +492,14 @@ func TestGoogleDiffersSaysWhatToWriteUnlessAnotherFindingDoes(t *testing.T) {
 		message := checkFor(t, "google-differs", text)[0].Message
 		if strings.Contains(message, "type it again") != hasAdvice || strings.Contains(message, " here") {
 			t.Errorf("%q: %s", text, message)
+		}
+	}
+}
+
+func TestGroupForTrainingFreesNoCrawler(t *testing.T) {
+	for _, rules := range []string{"", "Disallow: /\nAllow: /press-kit/"} {
+		if found, err := lint.Check(strings.NewReader(star + "Disallow: /\n\nUser-agent: __usage_ai-training\n" + rules)); found != nil || err != nil {
+			t.Error(found, err)
 		}
 	}
 }

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
+
+	"github.com/robots/robots/internal/agent"
 )
 
 // Many real names hold a digit or a dot, where Google's parser stops. That does
@@ -15,6 +17,8 @@ var cutShort = regexp.MustCompile(`(?i)^([a-z_-]*[a-z])[_-]?\d+\.\d|^(google[a-z
 func (l *linter) checkName(value string, tokens []string) {
 	meant := meantName(value)
 	switch {
+	case len(tokens) <= 1 && missesTraining(value):
+		l.report(Warning, "misspelt-agent", fmt.Sprintf("%s is not %[2]q, so the group says nothing of AI training; write %[2]q if it is meant", quote(value), agent.Training))
 	case len(tokens) == 0:
 		l.report(Error, "agent-name", quote(value)+` names no crawler, so none obeys the group on its account; write the name of the one that should, such as "FooBot" ("*" alone would bind every crawler)`)
 	case len(tokens) > 1:
@@ -30,6 +34,19 @@ func (l *linter) checkName(value string, tokens []string) {
 			l.report(Warning, "misspelt-agent", fmt.Sprintf("%s is not %[2]q, so that crawler ignores the group; write %[2]q if it is meant", quote(value), meant))
 		}
 	}
+}
+
+var notLetters = regexp.MustCompile(`[^a-z]+`)
+
+// missesTraining reports whether value is a failed try at the token for AI training. Its punctuation
+// is what people get wrong, and what Markdown eats, so only the letters count.
+func missesTraining(value string) bool {
+	lower := strings.ToLower(value)
+	if !strings.Contains(lower, "usage") && !strings.Contains(lower, "train") || agent.IsTraining(agent.Token(value)) {
+		return false
+	}
+	letters := notLetters.ReplaceAllString(lower, "")
+	return letters == "aitraining" || strings.HasPrefix(letters, "usage") && strings.Contains(letters, "train") || near([]rune(letters), "usageaitraining", 2)
 }
 
 // wellKnown are crawlers whose names sites often try to write, as their owners spell them.

@@ -249,3 +249,8 @@ func TestCloseIdleConnections(t *testing.T) {
 	(&http.Client{Transport: &polite.Transport{Base: base}}).CloseIdleConnections()
 	equal(t, base.closed, 1)
 }
+
+func TestTrainingTokenIsNoWayPastTheRules(t *testing.T) {
+	transport := &polite.Transport{UserAgent: "__usage_ai-training", Base: fixture.Fake(answer(200, rules))}
+	rejection(t, get(&http.Client{Transport: transport}, home+"private"), polite.ErrDisallowed)
+}

@@ -18,6 +18,7 @@ import (
 	"time"
 
 	"github.com/robots/robots"
+	"github.com/robots/robots/internal/agent"
 	"github.com/robots/robots/internal/guard"
 	"github.com/robots/robots/internal/outcome"
 	"github.com/robots/robots/internal/request"
@@ -170,7 +171,12 @@ func (v *visit) checkRules(e *entry) error {
 		return nil
 	}
 	t := v.t
-	group := policy.Group(cmp.Or(v.ownAgent, t.agent(), defaultAgent), t.agent())
+	name := cmp.Or(v.ownAgent, t.agent(), defaultAgent)
+	fallback := t.agent()
+	if agent.IsTraining(agent.Token(fallback)) { // whatever fetches is a crawler, and "*" binds it
+		fallback = agent.Any
+	}
+	group := policy.Group(name, fallback)
 	v.checked, v.decision = policy, explain(group, v.target())
 	if !v.decision.Allowed && policy.Err() != nil {
 		e.tellOutage(v.try)

@@ -163,3 +163,19 @@ func BenchmarkRead(b *testing.B) {
 	b.ReportMetric(0, "ns/op")
 	b.ReportMetric(slices.Sorted(slices.Values(ratios))[b.N/2], "x-token-loop")
 }
+
+func TestBingsSettingsForAIAreNoAgents(t *testing.T) {
+	for lines, want := range map[string]string{
+		"Bingbot: ai-training:disallow, noindex":                "noindex, ai-training: disallow",
+		"AI-Grounding: Allow nofollow":                          "nofollow, ai-grounding: allow",
+		"ai-training: noindex":                                  "noindex, ai-training",
+		"BarBot: ai-training:disallow, noindex":                 "",
+		"ai-training:disallow\nai-training:allow, ai-training":  "ai-training: disallow",
+		"ai-grounding:allow\nai-grounding:disallow":             "ai-grounding: disallow",
+		"ai-training:" + strings.Repeat("x", 300) + ", noindex": "noindex",
+	} {
+		if d, err := robotstag.Read("Bingbot", http.Header{"X-Robots-Tag": strings.Split(lines, "\n")}, strings.NewReader("")); d.String() != want || err != nil {
+			t.Errorf("%.80q: got %q and %v, want %q", lines, d, err, want)
+		}
+	}
+}

@@ -190,6 +190,7 @@ func (k *checker) checkFetched(sites *source.Sites, args []string) error {
 		} else if site != last {
 			for _, r := range site.Readings() {
 				k.noteOnce(r.Surprise())
+				k.noteOnce(r.Flaws()...)
 			}
 		}
 		k.answer(t, site, err)

@@ -45,7 +45,7 @@ func TestCheck(t *testing.T) {
 			`{"target":"https://shop.example/cart?a&b","allowed":false,"agent":"*","line":2,"rule":"disallow: /cart","status":200}
 {"target":"https://down.example","allowed":false,"status":503,"error":"robots.txt is unreachable: HTTP 503 Service Unavailable"}
 `, ""},
-		{"check -file shop.txt -agent a -agent FooBot /", "", 1, "disallowed\t/\tline 9 (disallow: /) for user-agent foobot\n", ""},
+		{"check -file shop.txt -agent a -agent FooBot /", "", 2, "", "take several with -agents"},
 		{"check -file shop.txt -agents a,FooBot /", "", 1, "allowed\t/\tno rule applies\ta\ndisallowed\t/\tline 9 (disallow: /) for user-agent foobot\tFooBot\n", ""},
 		{"check -file shop.txt -agents a -json /", "", 0, `{"target":"/","allowed":true,"agent":"*","crawler":"a"}` + "\n", ""},
 		{"check -agents a,/b /", "", 2, "", "not a crawler's name"},
@@ -173,4 +173,16 @@ func TestTimeoutHoldsForAFile(t *testing.T) {
 			t.Errorf("status %d after %v", status, time.Since(start))
 		}
 	})
+}
+
+func TestFlawInAFetchedFileIsNotedOnceForEachSite(t *testing.T) {
+	site := fixture.Fake(func(w http.ResponseWriter, r *http.Request) {
+		io.WriteString(w, map[string]string{"html.test": "<html>Hello", "large.test": star + strings.Repeat("#\n", 300_000)}[r.Host])
+	})
+	for _, command := range []string{"check", "check -table -agents a,Googlebot", "page"} {
+		_, stderr, _ := runOn(site, command+" http://html.test/a http://large.test/a http://html.test/b http://large.test/b http://a.test/", "")
+		if strings.Count(stderr, "robots.txt") != 2 || !strings.Contains(stderr, "html.test/robots.txt is an HTML") || !strings.Contains(stderr, "large.test/robots.txt is larger") {
+			t.Errorf("robots %s:\n%s", command, stderr)
+		}
+	}
 }

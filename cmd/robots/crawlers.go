@@ -15,7 +15,10 @@ import (
 	"github.com/robots/robots/internal/login"
 )
 
-const googlebot = "Googlebot"
+const (
+	googlebot     = "Googlebot"
+	severalAgents = `"check" and "show" take several with -agents`
+)
 
 // crawlerFlags are -agent, -agents and -as. A command declares those that it has.
 type crawlerFlags struct {
@@ -32,7 +35,7 @@ func (f *crawlerFlags) declareAgent(flags *flag.FlagSet) {
 }
 
 func (f *crawlerFlags) declareAgents(flags *flag.FlagSet) {
-	flags.Func("agents", "give a verdict for each of the crawlers `A,B,C`", commaList(&f.agents))
+	flags.Var(commaList(&f.agents), "agents", "give a verdict for each of the crawlers `A,B,C`")
 }
 
 func (f *crawlerFlags) declareAs(flags *flag.FlagSet) {
@@ -58,7 +61,7 @@ func checkName(name string) error {
 func (f *crawlerFlags) crawlers(c *console, unnamed string) (all []source.Crawler, err error) {
 	// A header may hold commas, but then it has parentheses or semicolons too.
 	if len(listItem.FindAllString(f.agent, 2)) > 1 && !strings.ContainsAny(f.agent, "(;") {
-		c.note(fmt.Sprintf(`-agent %q is one crawler, %s; "check" and "show" take several with -agents`, f.agent, agent.Token(f.agent)))
+		c.note(fmt.Sprintf(`-agent %q is one crawler, %s; %s`, f.agent, agent.Token(f.agent), severalAgents))
 	}
 	if f.asGoogle {
 		unnamed = googlebot

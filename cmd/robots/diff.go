@@ -17,6 +17,7 @@ import (
 	"github.com/robots/robots/cmd/robots/internal/source"
 	"github.com/robots/robots/cmd/robots/internal/urllist"
 	"github.com/robots/robots/diff"
+	"github.com/robots/robots/internal/agent"
 	"github.com/robots/robots/internal/display"
 	"github.com/robots/robots/internal/witness"
 )
@@ -78,7 +79,8 @@ func (d *differ) run(names []string) error {
 		d.printGroup(group)
 	}
 	if before.Policy.Err() == nil && after.Policy.Err() == nil {
-		d.printRecordChanges(before.Policy, after.Policy)
+		isTrainingSaid := slices.ContainsFunc(changes, func(c diff.Change) bool { return c.Agent == agent.Training })
+		d.printRecordChanges(before.Policy, after.Policy, isTrainingSaid)
 	} else if len(changes) == 0 {
 		return errors.New("one site is unreachable and the other file closes everything too, so what changes cannot be told")
 	}
@@ -168,7 +170,7 @@ func (d *differ) printGroup(changes []*change) {
 		}
 		return
 	}
-	d.line("for " + strings.Join(changes[0].Agents, ", ") + ":")
+	d.line("for " + whom(changes[0].Agents) + ":")
 	caused := slices.DeleteFunc(slices.Clone(changes), func(c *change) bool { return c.Cause == "" })
 	if len(caused) > 0 { // an agent cannot have both causes
 		d.printCause(caused)

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/robots/robots"
+	"github.com/robots/robots/internal/agent"
 	"github.com/robots/robots/internal/normal"
 	"github.com/robots/robots/internal/prefs"
 	"github.com/robots/robots/internal/scan"
@@ -25,10 +26,11 @@ type recordChange struct {
 // maxPreferences bounds the work for a file in which thousands of agents share thousands.
 const maxPreferences = 2_000_000
 
-func (d *differ) printRecordChanges(before, after *robots.Policy) {
+// printRecordChanges is told whether a change of training has been printed among the verdicts.
+func (d *differ) printRecordChanges(before, after *robots.Policy, isTrainingSaid bool) {
 	var all []*recordChange
 	known := map[string]*recordChange{}
-	compare := func(kind, agent string, old, now []string) {
+	compare := func(kind, name string, old, now []string) {
 		c := &recordChange{Kind: kind, Removed: without(old, now), Added: without(now, old)}
 		if c.Removed == nil && c.Added == nil {
 			return
@@ -37,15 +39,15 @@ func (d *differ) printRecordChanges(before, after *robots.Policy) {
 		if known[key] == nil {
 			known[key], all = c, append(all, c)
 		}
-		if agent != "" {
-			known[key].Agents = append(known[key].Agents, agent)
+		if name != "" {
+			known[key].Agents = append(known[key].Agents, name)
 		}
 	}
 	work := 0
 	hasPreferences := slices.ContainsFunc([]*robots.Policy{before, after}, func(p *robots.Policy) bool {
 		return p.Records(prefs.UsageKey) != nil || p.Records(prefs.SignalKey) != nil
 	})
-	for _, name := range without(slices.Concat([]string{"*"}, before.Agents(), after.Agents()), nil) {
+	for _, name := range without(slices.Concat([]string{"*"}, before.Agents(), after.Agents()), []string{agent.Training}) {
 		old, now := before.Group(name), after.Group(name)
 		compare("crawl-delay", name, strings.Fields(delayOf(old)), strings.Fields(delayOf(now)))
 		if hasPreferences && work <= maxPreferences {
@@ -53,6 +55,9 @@ func (d *differ) printRecordChanges(before, after *robots.Policy) {
 			compare("ai-preference", name, stated[0], stated[1])
 			work += len(stated[0]) + len(stated[1])
 		}
+	}
+	if !isTrainingSaid { // an allow rule may change no verdict, and still turn "unsaid" into "yes"
+		compare("ai-preference", agent.Training, openForTraining(before), openForTraining(after))
 	}
 	compare("sitemap", "", before.Sitemaps(), after.Sitemaps())
 	for _, c := range all {
@@ -65,7 +70,7 @@ func (d *differ) printRecordChanges(before, after *robots.Policy) {
 
 // statements returns each label that g's preferences set, with its pattern, in one spelling.
 func statements(g robots.Group) (all []string) {
-	for _, r := range preferencesOf(g) {
+	for _, r := range inOrder(preferencesOf(g)) {
 		pattern, text := scan.CutPattern(r.Value)
 		pattern, _ = normal.Pattern(nil, pattern)
 		start := strings.TrimSpace(r.Key + ": " + readable(pattern))
@@ -75,6 +80,16 @@ func statements(g robots.Group) (all []string) {
 		}
 		if len(labels) == 0 { // it still overrides shorter ones
 			all = append(all, start+" (nothing)")
+		}
+	}
+	return all
+}
+
+// openForTraining returns the allow rules of the group for training, in one spelling.
+func openForTraining(p *robots.Policy) (all []string) {
+	for _, r := range p.Group(agent.Training).Records("allow") {
+		if pattern, site := normal.Pattern(nil, r.Value); pattern != "" {
+			all = append(all, "allow: "+site+readable(pattern))
 		}
 	}
 	return all
@@ -118,7 +133,7 @@ func (d *differ) printRecordChange(c *recordChange) {
 	}
 	title := map[string]string{"crawl-delay": "Crawl-delay", "ai-preference": "AI preferences", "sitemap": "sitemaps"}[c.Kind]
 	if c.Agents != nil {
-		title += " for " + strings.Join(c.Agents, ", ")
+		title += " for " + whom(c.Agents)
 	}
 	d.line(title + ":")
 	for _, v := range c.Removed {

@@ -12,6 +12,7 @@ import (
 	"github.com/robots/robots/cmd/robots/internal/source"
 	"github.com/robots/robots/cmd/robots/internal/urllist"
 	"github.com/robots/robots/diff"
+	"github.com/robots/robots/internal/agent"
 	"github.com/robots/robots/internal/normal"
 	"github.com/robots/robots/internal/witness"
 )
@@ -89,7 +90,7 @@ func (d *differ) printWholes(changes []diff.Change, before, after *source.Readin
 		changes = changes[n:]
 	}
 	for _, sentence := range sentences {
-		d.line(sentence + " for " + strings.Join(agents[sentence], ", "))
+		d.line(sentence + " for " + whom(agents[sentence]))
 	}
 }
 
@@ -127,6 +128,15 @@ func wholes(changes []diff.Change, after *witness.File, budget *witness.Budget) 
 		said, sentences = append(said, c), append(sentences, sentence)
 	}
 	return sentences
+}
+
+// whom lists agents, and says what the token for training stands for.
+func whom(agents []string) string {
+	agents = slices.Clone(agents)
+	if i := slices.Index(agents, agent.Training); i >= 0 {
+		agents[i] = "AI training (" + agent.Training + ")"
+	}
+	return strings.Join(agents, ", ")
 }
 
 func verb(opens bool) string {

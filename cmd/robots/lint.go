@@ -27,7 +27,7 @@ Examples:
   robots lint -json https://example.com https://example.org`,
 	start: func(c *console, web http.RoundTripper, flags *flag.FlagSet) func([]string) error {
 		l := &linter{console: c, web: web}
-		flags.Func("ignore", "leave out the findings with these `CODE`s, between commas", commaList(&l.ignore))
+		flags.Var(commaList(&l.ignore), "ignore", "leave out the findings with these `CODE`s, between commas")
 		flags.Func("fail-on", "exit with 1 only for findings of this `SEVERITY` or worse: error, or warning (the default)", l.setSeverity)
 		flags.BoolVar(&l.json, "json", false, jsonHelp)
 		return l.run

@@ -18,17 +18,17 @@ var newCommand = command{
 	synopsis: "[-disallow PATTERN] [-allow PATTERN] [-block NAME] [-delay SECONDS] [-sitemap URL]",
 	summary:  "Print a new robots.txt.",
 	details: `The rules and the delay are for all crawlers but those that are blocked.
-Every flag but -delay may be repeated.
+Every flag but -delay may be repeated. To opt out of AI training, block __usage_ai-training.
 
 Examples:
   robots new -disallow /admin/ -allow /admin/help -block GPTBot > robots.txt
   robots new -delay 5 -sitemap https://example.com/sitemap.xml`,
 	start: func(c *console, _ http.RoundTripper, flags *flag.FlagSet) func([]string) error {
 		w := &writer{console: c}
-		flags.Func("allow", "allow the paths that match `PATTERN`", list(&w.allow))
-		flags.Func("disallow", "disallow the paths that match `PATTERN`", list(&w.disallow))
-		flags.Func("block", "close the whole site to the crawler `NAME`", commaList(&w.block))
-		flags.Func("sitemap", "name the sitemap at `URL`", list(&w.sitemaps))
+		flags.Var(list(&w.allow), "allow", "allow the paths that match `PATTERN`")
+		flags.Var(list(&w.disallow), "disallow", "disallow the paths that match `PATTERN`")
+		flags.Var(commaList(&w.block), "block", "close the whole site to the crawler `NAME`")
+		flags.Var(list(&w.sitemaps), "sitemap", "name the sitemap at `URL`")
 		flags.Func("delay", "ask for `SECONDS` between requests", seconds(&w.delay))
 		return w.run
 	},

@@ -14,6 +14,7 @@ import (
 
 	"github.com/robots/robots/cmd/robots/internal/audit"
 	"github.com/robots/robots/cmd/robots/internal/urllist"
+	"github.com/robots/robots/internal/agent"
 	"github.com/robots/robots/internal/request"
 )
 
@@ -27,7 +28,7 @@ var pageCommand = command{
 came from, and what the site says of AI. The page is fetched only if robots.txt allows it.
 A FILE is one page of HTML, and has only its tags; give a list with -list.
 Several pages get a line each, and then the totals.
-Without -agent, the rules and tags are those for Googlebot.
+Without -agent, the rules and tags are those for Googlebot, and the line on AI is that for "*".
 
 Examples:
   robots page https://example.com/shoes
@@ -68,6 +69,9 @@ func (p *inspector) run(names []string) error {
 	crawlers, err := p.who.crawlers(p.console, googlebot)
 	if err != nil {
 		return err
+	}
+	if agent.IsTraining(crawlers[0].Token()) { // no rule for "*" would keep it from fetching
+		return wrongCall(agent.Training + ` names a use and no crawler; without -agent, the line "AI use" has its answer`)
 	}
 	loader := newLoader(p.console, p.web, p.who.agent, names...)
 	loader.Timeout = p.timeout
@@ -194,6 +198,6 @@ func (p *inspector) printReport(r audit.Report) {
 		p.section("index", "no: "+r.Reason)
 	}
 	if r.AI != nil {
-		p.section("AI use", fmt.Sprintf("train: %s, search: %s, input: %s", r.AI.Train, r.AI.Search, r.AI.Input))
+		p.section("AI use", fmt.Sprintf("train: %s, search: %s, input: %s (for %s)", r.AI.Train, r.AI.Search, r.AI.Input, r.AI.Agent))
 	}
 }

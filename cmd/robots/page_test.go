@@ -43,20 +43,20 @@ says      noarchive, from the X-Robots-Tag header
           noindex, from the meta tag on line 2
           max-snippet: 5, from the meta tag on line 2
 index     no: the page says noindex
-AI use    train: no, search: yes, input: yes
+AI use    train: no, search: yes, input: yes (for *)
 `, ""},
 		{"page https://shop.example/moved", "", 1, `asked     https://shop.example/moved
 redirect  HTTP 302 Found, to https://shop.example/cart
 page      https://shop.example/cart
 robots    disallowed by line 2 (disallow: /cart)
 index     no: the page redirects to https://shop.example/cart, with HTTP 302 Found, and that ends in a URL that robots.txt disallows` +
-			"\nAI use    train: no, search: no, input: no\n", ""},
+			"\nAI use    train: no, search: no, input: no (for *)\n", ""},
 		{"page -json https://shop.example/cart/help", "", 0, `{"page":"https://shop.example/cart/help","robots":{"allowed":true,"line":3,"rule":"allow: /cart/help"},` +
-			`"status":200,"index":true,"follow":true,"ai":{"train":"no","search":"yes","input":"unsaid"},"asked":"https://shop.example/cart/help"}` + "\n", ""},
+			`"status":200,"index":true,"follow":true,"ai":{"train":"no","search":"yes","input":"unsaid","agent":"*"},"asked":"https://shop.example/cart/help"}` + "\n", ""},
 		{"page -json https://bare.example/missing", "", 1, `{"page":"https://bare.example/missing","robots":{"allowed":true},"status":404,"index":false,"follow":true,` +
-			`"reason":"the page answers HTTP 404 Not Found","ai":{"train":"unsaid","search":"unsaid","input":"unsaid"},"asked":"https://bare.example/missing"}` + "\n", ""},
+			`"reason":"the page answers HTTP 404 Not Found","ai":{"train":"unsaid","search":"unsaid","input":"unsaid","agent":"*"},"asked":"https://bare.example/missing"}` + "\n", ""},
 		{"page https://shop.example/cart", "", 1, "page      https://shop.example/cart\nrobots    disallowed by line 2 (disallow: /cart)\nindex     no: " + neverSeen +
-			"\nAI use    train: no, search: no, input: no\n", ""},
+			"\nAI use    train: no, search: no, input: no (for *)\n", ""},
 		{"page -agent FooBot -", "<meta name=foobot content=nofollow>", 0, "page      -\nsays      nofollow, from the meta tag on line 1\nindex     yes\n", ""},
 		{"page -", fixture.UTF16(hidden, binary.LittleEndian), 1, "page      -\nsays      noindex, from the meta tag on line 2\n          max-snippet: 5, from the meta tag on line 2\nindex     no: the page says noindex\n", ""},
 		{"page -", "<html>\r<head>\r\n\n<meta name=robots content=nofollow>", 0, "page      -\nsays      nofollow, from the meta tag on line 4\nindex     yes\n", ""},
@@ -66,7 +66,7 @@ index     no: the page redirects to https://shop.example/cart, with HTTP 302 Fou
 		{"page -json -", "URL;Status\nhttps://a.test/;200", 2, "", "-list"},
 		{"page -list - -", "", 2, "", "standard input"},
 		{"page -jobs 0 -list -", "", 2, "", "at least 1"},
-		{"page -", "\x1F\x8B", 2, "", "gzip"},
+		{"page -", "\x1F\x8B", 2, "", "not a page"},
 		{"page ftp://shop.example/", "", 2, "", "unusable URL"},
 		{"page", "", 2, "", "usage: robots page"},
 	} {
@@ -109,7 +109,7 @@ func TestListGetsALineForEachPageAndTheTotals(t *testing.T) {
 }
 
 func TestPagesInJSON(t *testing.T) {
-	const ai = `"ai":{"train":"unsaid","search":"unsaid","input":"unsaid"}`
+	const ai = `"ai":{"train":"unsaid","search":"unsaid","input":"unsaid","agent":"*"}`
 	runCasesOn(t, fixture.Fake(shopPages), []commandCase{
 		{"page -json http://a.test/301?Location=/ none.html", "", 2, `{"page":"http://a.test/","robots":{"allowed":true},"status":200,"index":false,"follow":true,` +
 			`"reason":"the page redirects to http://a.test/, with HTTP 301 Moved Permanently, and that ends in HTTP 200 OK",` + ai +

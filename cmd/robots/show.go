@@ -134,10 +134,13 @@ func (v *viewer) printSummary(sum summary, r *source.Reading) {
 	v.section("rules", texts(sum.Rules)...)
 	if r.Google != nil { // "none" would be untrue of the records that Google does not use
 		v.section("sitemaps", sum.Sitemaps...)
+		if sum.Preferences != nil {
+			v.section("AI use", uses(sum.Preferences)...)
+		}
 	} else {
 		v.section("delay", delayOf(r.Group(v.crawlers[0])))
 		v.section("sitemaps", sum.Sitemaps...)
-		v.section("AI use", texts(sum.Preferences)...)
+		v.section("AI use", uses(sum.Preferences)...)
 		v.section("licenses", texts(sum.Licenses)...)
 		v.section("rate", sum.RequestRate)
 		v.section("hours", sum.VisitTime)
@@ -155,6 +158,17 @@ func inOrder(lists ...[]robots.Record) (records []record) {
 	}
 	slices.SortStableFunc(records, func(a, b record) int { return a.Line - b.Line })
 	return records
+}
+
+// uses is texts for AI preferences, among which a rule is one of the group for training.
+func uses(records []record) []string {
+	lines := texts(records)
+	for i, r := range records {
+		if r.Key == "allow" || r.Key == "disallow" {
+			lines[i] += " (for training)"
+		}
+	}
+	return lines
 }
 
 func texts(records []record) (lines []string) {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/robots/robots"
 	"github.com/robots/robots/cmd/robots/internal/source"
+	"github.com/robots/robots/internal/agent"
 	"github.com/robots/robots/internal/prefs"
 )
 
@@ -65,15 +66,12 @@ func (v *viewer) summarize(site *source.Site) summary {
 	sum.Agents, sum.Group = accessOf(site, v.namedIn(site)), r.Explain(crawler, "/").Agent
 	sum.Sitemaps = r.Policy.Sitemaps()
 	if r.Google != nil { // it uses no other record
-		for _, rule := range r.Google.Rules(crawler.Name) {
-			sum.Rules = append(sum.Rules, record(rule.Line))
-		}
-		sum.Rules = slices.Compact(sum.Rules) // one line can make two rules
+		sum.Rules, sum.Preferences = googlesRules(r, crawler.Name), googlesRules(r, agent.Training)
 		return sum
 	}
 	g := r.Group(crawler)
-	sum.Preferences, sum.Licenses = preferencesOf(g), inOrder(r.Policy.Records("license"))
-	sum.Rules, sum.Delay = inOrder(g.Records("allow"), g.Records("disallow")), g.CrawlDelay().Seconds()
+	sum.Preferences, sum.Licenses = inOrder(preferencesOf(g), rulesOf(r.Policy.Group(agent.Training))), inOrder(r.Policy.Records("license"))
+	sum.Rules, sum.Delay = inOrder(rulesOf(g)), g.CrawlDelay().Seconds()
 	if requests, per := g.RequestRate(); requests > 0 {
 		sum.RequestRate = fmt.Sprintf("%d per %v", requests, per)
 	}
@@ -91,7 +89,7 @@ func (v *viewer) namedIn(site *source.Site) (crawlers []source.Crawler) {
 			crawler, _ := source.NewCrawler(name, v.who.asGoogle) // Google's reading has no name that it would cut short
 			// Our reading has every name as it was meant. Google's adds only those of its own
 			// crawlers, such as the "googlebot" that it makes of "Googlebot2".
-			if !seen[name] && (r == site.Ours || crawler.AsGoogle) {
+			if !seen[name] && !agent.IsTraining(name) && (r == site.Ours || crawler.AsGoogle) {
 				seen[name], crawlers = true, append(crawlers, crawler)
 			}
 		}
@@ -113,6 +111,18 @@ func delayOf(g robots.Group) string {
 	return g.CrawlDelay().String()
 }
 
-func preferencesOf(g robots.Group) []record {
-	return inOrder(g.Records(prefs.UsageKey), g.Records(prefs.SignalKey))
+func preferencesOf(g robots.Group) []robots.Record {
+	return slices.Concat(g.Records(prefs.UsageKey), g.Records(prefs.SignalKey))
+}
+
+func rulesOf(g robots.Group) []robots.Record {
+	return slices.Concat(g.Records("allow"), g.Records("disallow"))
+}
+
+// googlesRules returns the rules for a name, in a reading that is Google's.
+func googlesRules(r *source.Reading, name string) (rules []record) {
+	for _, rule := range r.Google.Rules(name) {
+		rules = append(rules, record(rule.Line))
+	}
+	return slices.Compact(rules) // one line can make two rules
 }

@@ -17,6 +17,15 @@ import (
 // Any is the token of the group for every crawler without one of its own.
 const Any = "*"
 
+// Training is the token of the group in which a site says what may be used to train AI
+// (draft-kelley-aipref-training-preference-signal-00). It names no crawler, so Any never stands for it.
+const Training = "__usage_ai-training"
+
+// IsTraining reports whether token is Training, in any letter case.
+func IsTraining(token string) bool {
+	return len(token) == len(Training) && Compare(token, Training) == 0
+}
+
 // quotes are the marks that people put around a name.
 const quotes = `"'“”‘’`
 

@@ -45,7 +45,7 @@ const (
 var known = []string{
 	"all", "none", "index", "noindex", "follow", "nofollow", "noarchive", "nocache", "nosnippet", "notranslate",
 	"noimageindex", "indexifembedded", "noai", "noimageai",
-	"max-snippet", "max-image-preview", "max-video-preview", unavailableAfter,
+	"max-snippet", "max-image-preview", "max-video-preview", "ai-training", "ai-grounding", unavailableAfter,
 }
 
 func isKnown(name string) bool { return slices.Contains(known, name) }
@@ -87,6 +87,10 @@ func (s *Set) add(name, value string) {
 		allows, ok := leeway(name, value)
 		before, _ := leeway(name, old)
 		if !ok || has && before <= allows {
+			return
+		}
+	case "ai-training", "ai-grounding": // these are Bing's, and "disallow" is their strictest value
+		if old != "" && value != "disallow" || len(value) > maxLength {
 			return
 		}
 	case unavailableAfter:

@@ -152,19 +152,22 @@ func Owns(token string) bool {
 // UsesGooglebots reports whether the crawler with a token in lower case takes Googlebot's group when it has none.
 func UsesGooglebots(token string) bool { return slices.Contains(fallbacks(token), "googlebot") }
 
-// IgnoresFile reports whether the crawler with a token in lower case is one of Google's
-// user-triggered fetchers, which its documents say generally ignore robots.txt.
-func IgnoresFile(token string) bool {
+// IgnoresFile says why robots.txt does not bind the crawler with a token in lower case, as Google's documents
+// have it. It returns "" for one that obeys the file.
+func IgnoresFile(token string) (why string) {
 	switch token {
-	case "feedfetcher-google", "google-agent", "google-cws", "google-gemininotebook", "google-read-aloud", "google-site-verification":
-		return true
+	case "feedfetcher-google", "google-agent", "google-cws", "google-gemininotebook", "google-notebooklm", "googlemessages",
+		"google-pinpoint", "googleproducer", "google-read-aloud", "google-site-verification":
+		return "Google's user-triggered fetchers generally ignore robots.txt"
+	case "google-safety":
+		return "Google-Safety ignores robots.txt"
 	}
-	return false
+	return ""
 }
 
 // lookups returns the names under which a crawler with the given ones looks for its group.
 func lookups(names []string) []string {
-	if IgnoresFile(names[0]) {
+	if IgnoresFile(names[0]) != "" {
 		return nil
 	}
 	return append(names, fallbacks(names[0])...)
@@ -177,7 +180,7 @@ func fallbacks(name string) []string {
 		return []string{"googlebot", agent.Any}
 	case "googleother-image", "googleother-video":
 		return []string{"googleother", agent.Any}
-	case "adsbot-google", "adsbot-google-mobile", "apis-google", "mediapartners-google":
+	case "adsbot-google", "adsbot-google-mobile", "apis-google", "mediapartners-google", agent.Training:
 		return nil
 	}
 	return []string{agent.Any}

@@ -6,6 +6,8 @@ import (
 	"bytes"
 	"errors"
 	"io"
+	"net/http"
+	"strings"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -27,6 +29,18 @@ func IsUTF16(head []byte) bool {
 
 // Decode returns r less any byte order mark, and in UTF-8 if that marked UTF-16.
 func Decode(r io.Reader) io.Reader { return transform.NewReader(r, unicode.BOMOverride(transform.Nop)) }
+
+// IsText reports whether head, the start of a file after Decode, is text and not an archive, a PDF or the like.
+func IsText(head []byte) bool {
+	switch kind := http.DetectContentType(head); {
+	case strings.HasPrefix(kind, "text/"):
+		return true
+	case strings.HasPrefix(kind, "application/") && kind != "application/octet-stream":
+		return false
+	}
+	// Text may have a control character, or start as "BM" does a bitmap, but it has no NUL.
+	return bytes.IndexByte(head[:min(len(head), 512)], 0) < 0
+}
 
 const maxEmptyReads = 100 // as in package bufio
 

@@ -52,11 +52,12 @@ func (t Tag) Value(key string) string {
 
 // MayHaveTags reports whether a body may be HTML or XML, going by its header. A tag in Markdown or JSON is only quoted.
 func MayHaveTags(header http.Header) bool {
-	mediaType := mediaTypeOf(header)
+	mediaType := MediaType(header)
 	return !strings.Contains(mediaType, "/") || isXML(mediaType) || strings.Contains(mediaType, "html") || mediaType == "*/*"
 }
 
-func mediaTypeOf(header http.Header) string {
+// MediaType returns the Content-Type in header, in lower case and without its parameters.
+func MediaType(header http.Header) string {
 	mediaType, _, _ := strings.Cut(strings.ToLower(header.Get("Content-Type")), ";")
 	return strings.TrimSpace(mediaType)
 }
@@ -87,7 +88,7 @@ func Read(page io.Reader, header http.Header, countsLines bool, take func(Tag)) 
 		// Decoding as "replacement" would blank the page, and an undeclared windows-1252 is only a guess.
 		page = encoding.NewDecoder().Reader(buffered)
 	}
-	return readTags(page, place{isXHTML: isXML(mediaTypeOf(header)), countsLines: countsLines}, 1, take)
+	return readTags(page, place{isXHTML: isXML(MediaType(header)), countsLines: countsLines}, 1, take)
 }
 
 func readTags(page io.Reader, p place, line int, take func(Tag)) error {

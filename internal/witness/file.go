@@ -31,7 +31,8 @@ type File struct {
 	// Explain is the parser's own verdict, which has the last word on every example.
 	Explain func(agent, target string) (allowed bool, by Line)
 
-	// Lookups returns the names under which a crawler looks for its group, given its own. If it is nil, they are its own and then "*".
+	// Lookups returns the names under which a crawler looks for its group, given its own. If it is nil, they are its own and then "*",
+	// except for the token for training.
 	Lookups func(names []string) []string
 
 	// AsIs is set for a parser that compares patterns and targets byte for byte, with
@@ -64,7 +65,8 @@ func FromGroups[R ~struct {
 		}
 		f.AddGroup(names, rules)
 	}
-	if allowed, _ := explain(agent.Any, "/"); len(groups) == 0 && !allowed { // the policy is closed
+	if allowed, _ := explain(agent.Any, "/"); len(groups) == 0 && !allowed { // the policy is closed, even to the token for training
+		f.Lookups = func([]string) []string { return []string{agent.Any} }
 		f.AddGroup([]string{agent.Any}, []Rule{{Line: Line{Key: "disallow", Value: "/"}, Pattern: "/"}})
 	}
 	return f
@@ -99,7 +101,7 @@ func (f *File) Choose(userAgent string) string {
 	}
 	if f.Lookups != nil {
 		names = f.Lookups(names)
-	} else {
+	} else if !agent.IsTraining(names[0]) {
 		names = append(names, agent.Any)
 	}
 	for _, name := range names {

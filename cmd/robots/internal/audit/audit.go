@@ -19,6 +19,7 @@ import (
 	"github.com/robots/robots/aipref"
 	"github.com/robots/robots/cmd/robots/internal/source"
 	"github.com/robots/robots/cmd/robots/internal/urllist"
+	"github.com/robots/robots/internal/agent"
 	"github.com/robots/robots/internal/guard"
 	"github.com/robots/robots/internal/login"
 	"github.com/robots/robots/internal/request"
@@ -110,7 +111,7 @@ func (a *Auditor) visit(ctx context.Context, r *Report, url string, chain *guard
 	}
 	verdict := source.NewRuling(reading.Explain(a.crawler, url))
 	verdict.Reason = a.crawler.Ignores
-	r.Robots, r.Notes = &verdict, append(r.Notes, reading.Surprise())
+	r.Robots, r.Notes = &verdict, slices.Concat(r.Notes, []string{reading.Surprise()}, reading.Flaws())
 	if !verdict.Allowed {
 		r.AI = a.aiAnswers(reading, url, nil)
 		r.exclude(KindDisallowed, neverSeen)
@@ -135,9 +136,14 @@ func (a *Auditor) visit(ctx context.Context, r *Report, url string, chain *guard
 	return "", err
 }
 
+// aiAnswers are for the crawler that the user named, or else for "*". What a site tells Googlebot says nothing of what it tells the rest.
 func (a *Auditor) aiAnswers(reading *source.Reading, url string, header http.Header) *AIAnswers {
-	s := aipref.Summarize(reading.Group(a.crawler), url, header)
-	return &AIAnswers{s.Train.String(), s.Search.String(), s.Input.String()}
+	whose, group := agent.Any, reading.Policy.Group(agent.Any)
+	if a.loader.Agent != "" {
+		whose, group = a.crawler.Token(), reading.Group(a.crawler)
+	}
+	s := aipref.Summarize(group, url, header)
+	return &AIAnswers{s.Train.String(), s.Search.String(), s.Input.String(), whose}
 }
 
 const (

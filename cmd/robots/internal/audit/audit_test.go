@@ -133,3 +133,28 @@ func TestNoPageIsStartedOnceTheCallerHasLeft(t *testing.T) {
 		}
 	})
 }
+
+func TestAnswersOnAIAreForTheNamedCrawlerOrElseForAll(t *testing.T) {
+	const googlebot = "\nUser-agent: Googlebot\n"
+	for _, c := range []struct{ file, agent, want string }{
+		{googlebot + "Disallow: /", "", "{unsaid unsaid unsaid *}"},
+		{googlebot + "Disallow: /", "Googlebot", "{no no no Googlebot}"},
+		{star + "Content-Signal: ai-train=no\nAllow: /" + googlebot + "Allow: /", "", "{no unsaid unsaid *}"},
+		{star + "Content-Signal: ai-train=no\nAllow: /" + googlebot + "Allow: /", "Googlebot/2.1", "{unsaid unsaid unsaid Googlebot}"},
+		{"User-agent: __usage_ai-training\nDisallow: /" + googlebot + "Allow: /", "Googlebot", "{no unsaid unsaid Googlebot}"},
+	} {
+		r := run{agent: c.agent}.one(t, fixture.Fake(func(w http.ResponseWriter, _ *http.Request) { io.WriteString(w, c.file) }), "http://a.test/")
+		if got := fmt.Sprint(*r.AI); got != c.want {
+			t.Errorf("%q, for %q: %s", c.file, c.agent, got)
+		}
+	}
+}
+
+func TestFlawInRobotsTxtIsNoted(t *testing.T) {
+	for file, want := range map[string]string{"<html>Hello": "is an HTML or XML page", star + strings.Repeat("#\n", 300_000): "larger than 500 KiB"} {
+		r := run{}.one(t, fixture.Fake(func(w http.ResponseWriter, _ *http.Request) { io.WriteString(w, file) }), "http://a.test/")
+		if !strings.Contains(fmt.Sprint(r.Notes), want) {
+			t.Errorf("%.20q: %q", file, r.Notes)
+		}
+	}
+}

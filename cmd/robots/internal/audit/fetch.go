@@ -188,7 +188,7 @@ func (a *Auditor) get(ctx context.Context, page string) (*answer, error) {
 	defer resp.Body.Close()
 	var body []byte
 	if markup.MayHaveTags(resp.Header) { // a video may be large and slow
-		body, err = io.ReadAll(io.LimitReader(resp.Body, markup.MaxPage))
+		body, err = io.ReadAll(io.LimitReader(resp.Body, markup.MaxPage+1)) // the last byte shows that it is cut
 	}
 	if err != nil && request.IsSuccess(resp.StatusCode) { // any other status is an answer by itself
 		return nil, marked(err, outcome.OfBody(ctx, err))

@@ -19,7 +19,8 @@ func TestBodyThatCanHoldNoTagsIsNotRead(t *testing.T) {
 		"application/pdf": false, "IMAGE/JPEG": false, "video/mp4; codecs=avc1": false, "application/octet-stream": false,
 		"": true, "text/html": true, "application/xhtml+xml": true, "image/svg+xml": true, "html": true,
 	} {
-		for says, want := range map[string]string{"": "i nothing excludes it", "noindex": "x the page says noindex"} {
+		mediaType, _, _ := strings.Cut(strings.ToLower(contentType), ";")
+		for says, want := range map[string]string{"": "i nothing in its header excludes it, and its body was not read, since its type is " + mediaType, "noindex": "x the page says noindex"} {
 			web := fixture.RoundTripper(func(req *http.Request) (*http.Response, error) {
 				if req.URL.Path == "/robots.txt" {
 					return fixture.Fake(shopPages)(req)

@@ -19,7 +19,7 @@ type Report struct {
 	Status     int            `json:"status,omitempty"`
 	Index      bool           `json:"index"`
 	Follow     bool           `json:"follow"`
-	Reason     string         `json:"reason,omitempty"` // why Index is false, or else which canonical Google ignores
+	Reason     string         `json:"reason,omitempty"` // why Index is false, or else what was not read and which canonical Google ignores
 	Directives []Directive    `json:"directives,omitempty"`
 	AI         *AIAnswers     `json:"ai,omitempty"`
 	Asked      string         `json:"asked,omitempty"`
@@ -32,6 +32,7 @@ type Report struct {
 
 	canonicals []canonical
 	refresh    string // where an instant refresh leads
+	unread     string // says which part of the page was not read, if any
 }
 
 // These are two of the values of a Report's Kind.
@@ -58,6 +59,7 @@ type AIAnswers struct {
 	Train  string `json:"train"`
 	Search string `json:"search"`
 	Input  string `json:"input"`
+	Agent  string `json:"agent"` // whose answers they are: a token, or "*"
 }
 
 const neverSeen = "robots.txt keeps the page from being fetched, so a noindex in it would never be seen, and its URL may still be listed"
@@ -79,6 +81,9 @@ func (r *Report) fail(err error) {
 func (r *Report) judge(err error) {
 	if r.Index {
 		r.judgeCanonicals()
+	}
+	if r.Index && r.unread != "" {
+		r.Reason = strings.TrimSuffix(r.unread+"; "+r.Reason, "; ")
 	}
 	if r.refresh != "" {
 		r.exclude("redirect", "the page redirects to "+r.refresh+", by an instant refresh")

@@ -31,6 +31,11 @@ func (r *Report) readPage(c source.Crawler, header http.Header, page []byte) err
 	_, noindex := all.Get("noindex")
 	_, nofollow := all.Get("nofollow")
 	r.Index, r.Follow = true, !nofollow
+	if !markup.MayHaveTags(header) {
+		r.unread = fmt.Sprintf("nothing in its header excludes it, and its body was not read, since its type is %.100s", markup.MediaType(header))
+	} else if len(page) > markup.MaxPage {
+		r.unread = "nothing that was read excludes it, but the page was cut at 2 MiB"
+	}
 	if noindex {
 		r.exclude("noindex", "the page says noindex")
 	} else if all.HasExpired() {

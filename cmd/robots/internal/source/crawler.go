@@ -34,9 +34,7 @@ func NewCrawler(name string, asGoogle bool) (Crawler, error) {
 			tokens[0], read)
 	}
 	c := Crawler{Name: name, AsGoogle: asGoogle || google.Owns(token) && !isCutShort, groups: []string{name}, tags: slices.Clone(tokens)}
-	if google.IgnoresFile(token) {
-		c.Ignores = "Google's user-triggered fetchers generally ignore robots.txt"
-	}
+	c.Ignores = google.IgnoresFile(token)
 	if google.UsesGooglebots(token) {
 		c.groups = append(c.groups, "googlebot")
 		if google.Owns(token) { // Applebot borrows only the group
@@ -45,6 +43,9 @@ func NewCrawler(name string, asGoogle bool) (Crawler, error) {
 	}
 	return c, nil
 }
+
+// Token returns the product token that c is best known by.
+func (c Crawler) Token() string { return c.tags[0] }
 
 // TagNames returns the names that make a meta tag or a header's scope count for c.
 func (c Crawler) TagNames() []string { return c.tags }

@@ -123,7 +123,7 @@ func (r *Reading) Flaws() (notes []string) {
 		notes = append(notes, r.Name+" is larger than 500 KiB or cut there, and the rest is ignored")
 	}
 	switch {
-	case r.otherKind == "":
+	case r.otherKind == "" || r.Policy.Err() != nil:
 	case r.otherKind == "WARC":
 		notes = append(notes, r.Name+` is a WARC archive, and all its sites' rules are read as one file; save each as HOST.txt and use "check -dir"`)
 	case r.Policy.Records("user-agent") == nil:

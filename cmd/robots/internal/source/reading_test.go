@@ -54,6 +54,7 @@ func TestUserTriggeredFetchersIgnoreTheFile(t *testing.T) {
 		for name, want := range map[string]string{
 			"FeedFetcher-Google; (+http://www.google.com/feedfetcher.html)": "open", "google-agent": "open", "Google-CWS": "open",
 			"Google-GeminiNotebook": "open", "Google-Read-Aloud": "open", "Mozilla/5.0 (compatible; Google-Site-Verification/1.0)": "open",
+			"Google-NotebookLM": "open", "GoogleMessages": "open", "Google-Pinpoint": "open", "Google-Safety": "open", "GoogleProducer; (+https://a.test)": "open",
 			"Googlebot": "", "Google-Extended": "", "Google-Agents": "",
 		} {
 			c := crawler(t, name)
@@ -61,5 +62,20 @@ func TestUserTriggeredFetchersIgnoreTheFile(t *testing.T) {
 				t.Errorf("%s: %s, and %q", name, verdict(site, c, "/a"), site.Access([]Crawler{c}))
 			}
 		}
+	}
+}
+
+func TestReasonSaysWhetherAUserTriggersTheFetcher(t *testing.T) {
+	for name, isTriggered := range map[string]bool{"Google-Pinpoint": true, "Google-Safety": false} {
+		if why := crawler(t, name).Ignores; why == "" || strings.Contains(why, "user-triggered") != isTriggered {
+			t.Errorf("%s: %q", name, why)
+		}
+	}
+}
+
+func TestChallengeIsNotSaidToAllowEverything(t *testing.T) {
+	challenge := File{Name: "robots.txt", Status: 202, Body: []byte("<html>Are you human?"), Failure: errors.New("HTTP 202")}
+	if notes := challenge.Read(false).Flaws(); notes != nil {
+		t.Error(notes)
 	}
 }

@@ -27,6 +27,9 @@ type lineReader struct {
 func (r *lineReader) line() (line input.Line, ok bool) {
 	if r.at == len(r.kept) && r.err == nil {
 		line, r.err, ok = r.next()
+		if line.Number == 1 && !input.IsText([]byte(line.Text)) {
+			r.err = errNotText
+		}
 		if ok && r.err == nil {
 			r.kept = append(r.kept, line)
 		}

@@ -51,7 +51,9 @@ func (t table) targetOf(w row) Target {
 		problem := fmt.Errorf("line %d has more columns than the header; put quotes around a URL that holds %q", w.first, string(t.comma))
 		return Target{Text: w.cells[t.column], Problem: problem}
 	}
-	return Target{Text: unbroken(w.cells[t.column])}
+	target := Target{Text: w.cells[t.column]}
+	target.dropBreaks(w.first)
+	return target
 }
 
 // holdsURL matches a cell with a URL or a path that stands as it would in a row of its own.
@@ -59,6 +61,14 @@ var holdsURL = regexp.MustCompile(`(?i)https?://|[\t,;\n]/`)
 
 // unbroken returns a URL without its line breaks, as a browser takes it. Search Console exports such URLs.
 func unbroken(cell string) string { return strings.ReplaceAll(cell, "\n", "") }
+
+// dropBreaks joins a URL that starts on the given line. It says so, since what follows a break may be meant as a path of its own.
+func (t *Target) dropBreaks(line int) {
+	if joined := unbroken(t.Text); joined != t.Text {
+		t.Text = joined
+		t.addNote(fmt.Sprintf("line %d has a line break in its URL, which is dropped as by a browser, so %s is checked", line, quote(joined)))
+	}
+}
 
 // startsURL matches a line, other than the first, that starts with a URL.
 var startsURL = regexp.MustCompile(`(?i)\n\s*https?://`)

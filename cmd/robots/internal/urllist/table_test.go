@@ -29,16 +29,20 @@ func TestRowThatDoesNotFitGetsNoAnswer(t *testing.T) {
 
 func TestLineBreakInAURLIsDropped(t *testing.T) {
 	const both = cart + " | " + shoes
-	for _, broken := range []string{"https://shop.example/ca\nrt", "https://shop.example\r\n/cart", "https://shop.\n\nexample/c\rart", cart + "\n", "htt\nps://shop.example/cart"} {
+	for _, broken := range []string{"https://shop.example/ca\nrt", "https://shop.example\r\n/cart", "https://shop.\n\nexample/c\rart", "htt\nps://shop.example/cart"} {
 		runCases(t, []listCase{
-			{"Top pages,Clicks\n\"" + broken + "\",1\n" + shoes + ",2", "", both, ""},
-			{"Id;URL\n1;" + shoes + "\n2;\"" + broken + "\"", "", shoes + " | " + cart, ""},
-			{"URL\n\"" + broken + "\"\n" + shoes, "", both, ""},
+			{"Top pages,Clicks\n\"" + broken + "\",1\n" + shoes + ",2", "", both, "line 2 has a line break in its URL, which is dropped"},
+			{"Id;URL\n1;" + shoes + "\n2;\"" + broken + "\"", "", shoes + " | " + cart, "line 3 has a line break in its URL"},
+			{"URL\n\"" + broken + "\"\n" + shoes, "", both, `so "` + cart + `" is checked`},
 		})
 	}
 	runCases(t, []listCase{
-		{"URL,Clicks,CTR\n\"" + cart + ",a\n/b?from=" + shoes + "\",1,2%", "", cart + ",a/b?from=" + shoes, ""},
-		{"URL,Clicks\n\"/ca\nrt\",1", "", "/cart", ""},
+		{"URL,Clicks,CTR\n\"" + cart + ",a\n/b?from=" + shoes + "\",1,2%", "", cart + ",a/b?from=" + shoes, "line break"},
+		{"URL,Clicks\n\"http://a.test/ok\n/cart\",1", "", "http://a.test/ok/cart", "line break"},
+		{"URL\n\"http://a.test/ok\n/cart\"", "", "http://a.test/ok/cart", "line break"},
+		{"URL,Clicks\n\"" + cart + "\n\",1", "", cart, ""},
+		{"URL\n\"" + cart + "\n\"", "", cart, ""},
+		{"URL,Clicks\n\"/ca\nrt\",1", "", "/cart", "line break"},
 		{"URL,Clicks\n\"" + cart + ",1\n" + shoes + "\",2", "", "!", "remove the stray quote on line 2"},
 		{"URL,Clicks\n\"" + cart + ",1\n/shoes\",2", "", "!", "remove the stray quote on line 2"},
 		{"URL,Clicks\n\"" + cart + "\n" + shoes + "\",2", "", "!", "remove the stray quote on line 2"},

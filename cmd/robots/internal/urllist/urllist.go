@@ -27,9 +27,11 @@ import (
 	"github.com/robots/robots/internal/login"
 )
 
-// ErrEmpty is the error for a list with no target. It must not pass, since it is
+var errNotText = errors.New("it is not text; save it as CSV UTF-8")
+
+// errEmpty is the error for a list with no target. It must not pass, since it is
 // what a pipeline gives when its first step has failed.
-var ErrEmpty = errors.New("it has no URLs")
+var errEmpty = errors.New("it has no URLs")
 
 // Read calls take for each target in file, as soon as it has been read. In an export,
 // they come from the column with the given name, unless that is "".
@@ -62,7 +64,7 @@ func Read(file io.Reader, column string, take func(Target)) error {
 		readLines(lines, t.header != nil, takeText)
 	}
 	if isEmpty {
-		return cmp.Or(lines.err, ErrEmpty)
+		return cmp.Or(lines.err, errEmpty)
 	}
 	return lines.err
 }
@@ -85,6 +87,7 @@ func readLines(lines *lineReader, hasHeader bool, take func(line int, t Target))
 			line.Text = joinQuoted(line.Text, lines)
 		}
 		t := Target{Text: unquote(line.Text)} // a spreadsheet quotes a lone URL too, if it holds a comma
+		t.dropBreaks(line.Number)
 		switch {
 		case strings.Contains(t.Text, "\t"):
 			t.Problem = fmt.Errorf(`line %d, %s, has several columns with tabs between them; add a header that names them, one "URL"`,
@@ -115,7 +118,7 @@ func joinQuoted(first string, lines *lineReader) string {
 			break
 		}
 		if quotedCell.MatchString(strings.TrimSpace(cell)) {
-			return unbroken(strings.TrimSpace(cell))
+			return strings.TrimSpace(cell)
 		}
 	}
 	lines.at = start

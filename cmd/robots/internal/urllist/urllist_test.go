@@ -1,12 +1,17 @@
 package urllist
 
 import (
+	"archive/zip"
+	"bytes"
 	"cmp"
 	"encoding/csv"
+	"io"
 	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/robots/robots/internal/fixture"
 )
 
 const cart, shoes = "https://shop.example/cart", "https://shop.example/shoes"
@@ -157,4 +162,22 @@ func TestReadsBackWhatCSVWrote(t *testing.T) {
 			t.Fatalf("seed %d: got %q, %v from\n%s", seed, got, err, &file)
 		}
 	}
+}
+
+func TestFileThatIsNotTextGetsOneMessage(t *testing.T) {
+	var zipped bytes.Buffer
+	archive := zip.NewWriter(&zipped)
+	sheet, _ := archive.CreateHeader(&zip.FileHeader{Name: "xl/worksheets/sheet1.xml"})
+	io.WriteString(sheet, "\n"+cart+"\n")
+	archive.Close()
+	for _, file := range []string{
+		zipped.String(), "PK\x03\x04\n\x00", "\xD0\xCF\x11\xE0\xA1\xB1\x1A\xE1\x00\x00\n/a", fixture.Gzip(cart), "%PDF-1.4\n/Type /Page", "/\x00a\x00\n\x00",
+	} {
+		for _, column := range []string{"", "URL"} {
+			if targets, told := read(file, column); targets != nil || !slices.Equal(told, []string{"failed: it is not text; save it as CSV UTF-8"}) {
+				t.Errorf("%.40q: got %q and %q", file, targets, told)
+			}
+		}
+	}
+	runCases(t, []listCase{{"BMW model,URL\nX1," + cart, "", cart, ""}, {"ID3,URL\na\vb," + cart, "", cart, ""}})
 }
