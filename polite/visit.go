@@ -173,7 +173,7 @@ func (v *visit) checkRules(e *entry) error {
 	t := v.t
 	name := cmp.Or(v.ownAgent, t.agent(), defaultAgent)
 	fallback := t.agent()
-	if agent.IsTraining(agent.Token(fallback)) { // whatever fetches is a crawler, and "*" binds it
+	if strings.Contains(fallback, "__") && agent.IsTraining(agent.Token(fallback)) { // whatever fetches is a crawler, and "*" binds it
 		fallback = agent.Any
 	}
 	group := policy.Group(name, fallback)
