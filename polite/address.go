@@ -6,7 +6,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"net/http"
 	"net/url"
 	"strings"
 
@@ -14,9 +13,10 @@ import (
 	"github.com/robots/robots/internal/login"
 	"github.com/robots/robots/internal/normal"
 	"github.com/robots/robots/internal/request"
+	"github.com/robots/robots/polite/internal/times"
 )
 
-// locate sets the visit's file and host. It fails only for an unusable URL.
+// locate sets the visit's file, host and ticket. It fails only for an unusable URL.
 func (v *visit) locate() (err error) {
 	t, req := v.t, v.req
 	v.cache = t.cache()
@@ -40,7 +40,8 @@ func (v *visit) locate() (err error) {
 	if v.name == "" {
 		v.name = normal.Server(v.file.authority)
 	}
-	v.hash = hashOf(v.name)
+	v.hash = times.Hash(v.name)
+	v.ticket = v.cache.hosts.Ticket(v.hash, v.limits())
 	return nil
 }
 
@@ -80,11 +81,12 @@ func (t *Transport) visitOf(ctx context.Context, rawURL string) (*visit, error) 
 	if given, err := url.Parse(site); err == nil {
 		req.Host, req.URL.Host = given.Host, given.Host
 	}
+	t.lendExempt(ctx)
 	return &visit{t: t, req: req, rawURL: rawURL, reach: t.reachOf(req)}, nil
 }
 
-// target returns what the rules are asked about.
-func (v *visit) target() string {
+// readTarget returns what the rules are asked about.
+func (v *visit) readTarget() string {
 	if v.rawURL != "" {
 		return v.rawURL // a browser sends some characters as they are, which the request has escaped
 	}
@@ -97,16 +99,4 @@ func (v *visit) url() string {
 		return login.Redact(v.rawURL)
 	}
 	return v.req.URL.Redacted()
-}
-
-// mended returns req, or a copy that servers can read. A redirect is spelt as a browser would spell it.
-func mended(req *http.Request) *http.Request {
-	if req.Response == nil || req.URL == nil {
-		return request.WithoutBlanks(req)
-	}
-	if u := request.Mended(req.URL); u != req.URL {
-		req = req.WithContext(req.Context()) // a shallow copy
-		req.URL = u
-	}
-	return req
 }

@@ -5,6 +5,7 @@ package polite
 import (
 	"cmp"
 	"context"
+	"crypto/tls"
 	"errors"
 	"math"
 	"net/http"
@@ -18,6 +19,8 @@ import (
 	"github.com/robots/robots/internal/guard"
 	"github.com/robots/robots/internal/outcome"
 	"github.com/robots/robots/internal/request"
+	"github.com/robots/robots/polite/internal/pace"
+	"github.com/robots/robots/polite/internal/times"
 )
 
 const defaultMaxBytes = 64 << 20
@@ -62,7 +65,8 @@ type Cache struct {
 	owner *Transport // the one that NewClient made it for, or nil
 
 	once    sync.Once
-	hosts   hostTable
+	clock   times.Clock
+	hosts   pace.Hosts
 	guarded guardedURLs
 
 	mu      sync.Mutex
@@ -70,9 +74,9 @@ type Cache struct {
 	bytes   int64 // of entries
 
 	// These outlive the entries that they are about.
-	forgotten  timeTable // by location: when Forget was last called
-	lastForget instant   // the latest of those
-	retries    timeTable // by key: the end of a Retry-After on robots.txt
+	forgotten  times.Table   // by location: when Forget was last called
+	lastForget times.Instant // the latest of those
+	retries    times.Table   // by key: the end of a Retry-After on robots.txt
 
 	flights   map[key]*flight
 	abandoned int // flights that no caller waits for
@@ -100,7 +104,8 @@ func (k key) String() string {
 // setUp must be called before any other method.
 func (c *Cache) setUp() {
 	c.once.Do(func() {
-		c.hosts.init(c.maxBytes())
+		c.clock.Start = time.Now().Add(-1)
+		c.hosts.Init(c.clock, c.maxBytes())
 		c.flights = map[key]*flight{}
 		// It fails only for a size below 1.
 		c.entries, _ = simplelru.NewLRU(math.MaxInt, func(_ key, e *entry) { c.bytes -= e.bytes })
@@ -128,9 +133,9 @@ type caller struct {
 	observe func(Event)       // for a Cache without an Observe
 	chain   guard.Chain       // says where the file may be fetched from
 
-	// mayFetch, if not nil, is asked before a renewal begins, under the Cache's lock.
-	// It returns the function to call when the renewal ends, or nil for "not now".
-	mayFetch func() (end func())
+	// These are set if the file is for a page. Its fetch may then not begin while that host is held or has no room.
+	host uint64
+	need pace.Need
 }
 
 // policy calls from only if the file must be renewed.
@@ -202,19 +207,19 @@ func (c *Cache) Forget(rawURL string) {
 	c.setUp()
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.lastForget = max(c.hosts.now(), c.lastForget+1) // so that calls within one tick of the clock keep their order
-	c.forgotten.set(hashOf(location), c.lastForget, c.markBytes())
+	c.lastForget = max(c.clock.Now(), c.lastForget+1) // so that calls within one tick of the clock keep their order
+	c.forgotten.Set(times.Hash(location), c.lastForget, c.markBytes())
 	c.trim()
 }
 
 var noEntry = new(entry)
 
 // lookup returns the entry for k, and when its origin was last forgotten. The caller holds c.mu.
-func (c *Cache) lookup(k key) (e *entry, forgotten instant) {
+func (c *Cache) lookup(k key) (e *entry, forgotten times.Instant) {
 	e, _ = c.entries.Get(k)
 	if c.lastForget != 0 {
-		byName, _ := c.forgotten.get(hashOf(k.location()))
-		byAddress, _ := c.forgotten.get(hashOf(k.asked().location()))
+		byName, _ := c.forgotten.Get(times.Hash(k.location()))
+		byAddress, _ := c.forgotten.Get(times.Hash(k.asked().location()))
 		forgotten = max(byName, byAddress)
 	}
 	return cmp.Or(e, noEntry), forgotten
@@ -231,10 +236,10 @@ func (c *Cache) add(k key, e *entry) {
 
 // trim evicts entries until all fits in MaxBytes. The caller holds c.mu.
 func (c *Cache) trim() {
-	for c.entries.Len() > 1 && c.bytes+c.hosts.bytes()+c.guarded.bytes()+c.forgotten.bytes.Load()+c.retries.bytes.Load() > c.maxBytes() {
+	for c.entries.Len() > 1 && c.bytes+c.hosts.Bytes()+c.guarded.bytes()+c.forgotten.Bytes()+c.retries.Bytes() > c.maxBytes() {
 		k, e, _ := c.entries.RemoveOldest()
 		if left := time.Until(e.until); e.hasRetryAfter && left > 0 {
-			c.retries.set(hashOf(k.String()), c.hosts.now().add(left), c.markBytes())
+			c.retries.Set(times.Hash(k.String()), c.clock.Now().Add(left), c.markBytes())
 		}
 	}
 }
@@ -243,3 +248,26 @@ func (c *Cache) maxBytes() int64 { return cmp.Or(max(c.MaxBytes, 0), defaultMaxB
 
 // markBytes is the room for each of forgotten, retries and guarded.
 func (c *Cache) markBytes() int64 { return max(c.maxBytes()/32, 16<<10) }
+
+// Bytes of heap besides text and policies. TestFootprint holds them to the real figures.
+const (
+	entryBytes       = 768 // with its place in a list, and in a map that has seen many come and go
+	errorBytes       = 256
+	certificateBytes = 2048
+)
+
+func (e *entry) footprint(k key) int64 {
+	g := &e.good
+	n := entryBytes + len(k.scheme) + len(k.authority) + len(k.userAgent) + len(k.address) + g.size + len(g.Source) + len(g.ETag) + len(g.LastModified)
+	if e.outage == nil {
+		return int64(n)
+	}
+	n += errorBytes + e.outage.Size()
+	var failed *tls.CertificateVerificationError // it keeps what the site sent
+	if errors.As(e.outage.Err(), &failed) {
+		for _, cert := range failed.UnverifiedCertificates {
+			n += certificateBytes + 4*len(cert.Raw)
+		}
+	}
+	return int64(n)
+}

@@ -33,7 +33,7 @@ func checkRedirect(next *http.Request, via []*http.Request) error {
 	to := next.URL
 	for _, from := range slices.Backward(via) {
 		if !keepsCredentials(from.URL, to) {
-			maps.DeleteFunc(next.Header, func(name string, _ []string) bool { return isCredential(name) })
+			maps.DeleteFunc(next.Header, isCredential)
 			break
 		}
 		to = from.URL
@@ -50,10 +50,6 @@ func keepsCredentials(from, to *url.URL) bool {
 	return fromPort == toPort || fromPort == "80" && toPort == "443"
 }
 
-func isCredential(header string) bool {
-	switch http.CanonicalHeaderKey(header) {
-	case "Authorization", "Proxy-Authorization", "Cookie", "Cookie2":
-		return true
-	}
-	return false
+func isCredential(header string, _ []string) bool {
+	return slices.Contains([]string{"Authorization", "Proxy-Authorization", "Cookie", "Cookie2"}, http.CanonicalHeaderKey(header))
 }

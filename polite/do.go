@@ -33,27 +33,31 @@ const (
 //     Timeout, it stops at the third try. It sends any other method only once.
 //   - Between tries it pauses for 2, 4, 8 and 16 seconds, or until the host's hold ends if that is later.
 //   - It returns the last error, or the last response with its body unread. It does so too when the next try is too far off.
-//   - An unreachable robots.txt counts as a try, but waiting for a turn does not. Unless the site
-//     gave a Retry-After, Do waits for such a file only if it is due within 30 seconds.
+//   - An unreachable robots.txt counts as a try, and so does a Pacer that fails, but waiting for a turn does not.
+//     Unless the site gave a Retry-After, Do waits for such a file only if it is due within 30 seconds.
 //   - It gives up at once on a certificate that is not trusted, and on a name that
 //     does not exist, unless that site has answered before.
 //
+// Do reads no body, so a response that is cut short after Do has returned is not tried again.
 // A request that has a body is tried again only if it has a GetBody, as [http.NewRequest] gives most.
 // The client's Timeout applies to each try, so use the context to limit them all.
 func Do(client *http.Client, req *http.Request) (*http.Response, error) {
-	req = request.WithoutBlanks(req)
+	req = request.Mend(req)
 	c := &call{client: cmp.Or(client, http.DefaultClient), req: req, body: req.Body, ownReferer: req.Referer()}
 	for {
 		resp, err := c.send()
 		report := c.try.Take()
 		var pause time.Duration
 		var again bool
-		if unsent := new(Error); !errors.As(err, &unsent) {
+		switch unsent := new(Error); {
+		case !errors.As(err, &unsent):
 			pause, again = c.afterSending(resp, err, report)
-		} else if err := c.sentBefore(unsent, report); err != nil {
-			return nil, err
-		} else {
-			pause, again = c.afterRejection(unsent, report)
+		case unsent.RetryAt.IsZero(): // it is disallowed
+		case isRead(c.req.Method) || report.IsUnsent():
+			pause, again = c.afterDeferral(unsent, report)
+		default:
+			// A wrapper may have sent it before, and tried again. This wraps nothing, since a caller who finds a deferral sends it once more.
+			err = c.urlError(fmt.Errorf("polite: the %s may have been sent before it was deferred: %s", c.req.Method, unsent.Error()))
 		}
 		if !again || !c.canWait(pause, resp) || !c.prepareNext(err) {
 			return resp, err
@@ -134,12 +138,10 @@ func (c *call) afterSending(resp *http.Response, err error, report outcome.Repor
 	return max(pause, report.Wait), again
 }
 
-// afterRejection is afterSending for a request that was disallowed or deferred.
-func (c *call) afterRejection(unsent *Error, report outcome.Report) (pause time.Duration, again bool) {
+// afterDeferral is afterSending for a request that was deferred.
+func (c *call) afterDeferral(unsent *Error, report outcome.Report) (pause time.Duration, again bool) {
 	pause, cause := time.Until(unsent.RetryAt), unsent.Decision.Err
 	switch {
-	case unsent.RetryAt.IsZero():
-		return 0, false
 	case report.IsUnsent() && unsent.Reason != ReasonUnreachable: // waiting for a turn is no try
 		return pause, true
 	case outcome.IsFinal(cause) || outcome.IsUnknownName(cause) && !report.HasAnswered:
@@ -149,16 +151,6 @@ func (c *call) afterRejection(unsent *Error, report outcome.Report) (pause time.
 	}
 	_, again = c.tries.After(outcome.Outcome{Kind: outcome.Failure})
 	return pause, again
-}
-
-// sentBefore returns an error if a request that must go only once was deferred, but may have gone all the same.
-// That happens above a wrapper which retries: the deferral may be that of its second attempt.
-func (c *call) sentBefore(unsent *Error, report outcome.Report) error {
-	if isRead(c.req.Method) || unsent.RetryAt.IsZero() || report.IsUnsent() {
-		return nil
-	}
-	// This wraps nothing, since a caller who finds a deferral sends the request again.
-	return c.urlError(fmt.Errorf("polite: the %s may have been sent before it was deferred: %s", c.req.Method, unsent.Error()))
 }
 
 // canWait reports whether the next try may come after pause. To be worth giving up resp,

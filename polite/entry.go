@@ -16,13 +16,14 @@ import (
 	"github.com/robots/robots/internal/guard"
 	"github.com/robots/robots/internal/outcome"
 	"github.com/robots/robots/internal/request"
+	"github.com/robots/robots/polite/internal/times"
 )
 
 // An entry is what is known of one origin. Only recalledFor changes once it is cached.
 type entry struct {
-	until         time.Time // when to ask the site again
-	hasRetryAfter bool      // the site chose that time
-	lastForget    instant   // the Cache's last call of Forget before this entry was fetched
+	until         time.Time     // when to ask the site again
+	hasRetryAfter bool          // the site chose that time
+	lastForget    times.Instant // the Cache's last call of Forget before this entry was fetched
 	bytes         int64
 	recalledFor   atomic.Uint64 // the hash of a host whose hold was read from the Store; see restart.go
 
@@ -55,7 +56,7 @@ func (g *goodCopy) hasFile() bool {
 }
 
 // isCurrent reports whether e may serve, given when its origin was last forgotten.
-func (e *entry) isCurrent(forgotten instant) bool {
+func (e *entry) isCurrent(forgotten times.Instant) bool {
 	return e.lastForget >= forgotten && time.Now().Before(e.until)
 }
 
@@ -77,9 +78,9 @@ type renewal struct {
 	key    key
 	client *http.Client
 
-	lastForget instant   // the Cache's last call of Forget, for any site
-	forgotten  time.Time // when Forget was called, if the old entry is from before that
-	notBefore  time.Time // the end of a Retry-After whose entry was evicted, or is another process's
+	lastForget times.Instant // the Cache's last call of Forget, for any site
+	forgotten  time.Time     // when Forget was called, if the old entry is from before that
+	notBefore  time.Time     // the end of a Retry-After whose entry was evicted, or is another process's
 
 	observe func(Event)
 	events  []Event // for observe, once the renewal is over
@@ -146,7 +147,7 @@ func (r *renewal) renew(ctx context.Context, old *entry) (*entry, error) {
 	if err != nil {
 		r.fail(e, old, resp, err)
 		if e.hasRetryAfter && r.cache.Store != nil {
-			r.storeRetryAfter(ctx, time.Until(e.until))
+			r.noteStore(r.cache.saveHold(ctx, r.key.holdKey(), time.Until(e.until)))
 		}
 		return e, nil
 	}

@@ -14,76 +14,57 @@ import (
 	"time"
 
 	"github.com/robots/robots/internal/request"
+	"github.com/robots/robots/polite/internal/pace"
 )
 
 const pacerRetry = 5 * time.Second // after a Pacer failed
 
 // isLate reports whether an answer took so long that it may be untrue by now.
-func isLate(took, delay time.Duration) bool { return took > max(delay/4, jitter) }
+func isLate(took, delay time.Duration) bool { return took > max(delay/4, pace.Jitter) }
 
 // advanceInFleet is advance, for a Transport with a Pacer.
-func (v *visit) advanceInFleet() (step, error) {
+func (v *visit) advanceInFleet() (pace.Step, error) {
 	holdErr := v.syncHold()
-	if holdErr != nil && v.need.delay > 0 {
-		return stepDefer, v.pacerFailed(holdErr)
+	if holdErr != nil && v.need.Delay > 0 {
+		return pace.Defer, v.pacerFailed(holdErr)
 	}
 	// A host that was held lately needs a turn even with no delay here, so that one
 	// which another machine has learnt spaces this machine's requests too.
-	n, delay := v.need, v.need.delay
-	v.update(func(h *hostQueue, now instant) {
-		delay = max(delay, h.learntDelay(now))
-		n.lacksTurn = n.delay > 0 || h.isTroubled(now) && holdErr == nil && !v.pacerHangs()
-	})
+	n, state := v.need, v.ticket.Peek(v.need)
+	delay := max(n.Delay, state.LearntDelay)
+	n.LacksTurn = n.Delay > 0 || state.IsTroubled && holdErr == nil && !v.pacerHangs()
 	// Without this, the machine nearest to the Pacer would win every turn.
-	n.stagger = rand.N(min(delay/10, jitter) + 1)
+	n.Stagger = rand.N(min(delay/10, pace.Jitter) + 1)
 	for {
 		next, err := v.await(n)
-		if next != stepReady {
+		if next != pace.Ready {
 			return next, err
 		}
-		asked := v.now()
-		won, err := v.askForTurn(delay)
-		if err != nil {
-			return stepDefer, err
+		asked := time.Now()
+		var won bool
+		// The request is first in its queue, so no other in this process is asking.
+		err = v.callPacer(v.req.Context(), func(ctx context.Context) (err error) {
+			n.Pause, won, err = v.t.Pacer.Reserve(ctx, v.name, delay, 0)
+			return err
+		})
+		switch {
+		case err != nil && (n.Delay > 0 || v.req.Context().Err() != nil):
+			return pace.Defer, v.pacerFailed(err)
+		case err != nil: // there is no turn to give up, and a learnt delay is still kept here
+			v.keepsTurn, n.LacksTurn, n.Pause = true, false, 0
+		case !won:
+			v.ticket.Yield(max(n.Pause, time.Millisecond))
+			n.Pause = 0
+		case n.Pause > 0: // no wait was asked for, but one that is given is kept
+			v.keepsTurn, n.LacksTurn = true, false
+		case !v.keepsTurn && delay > 0 && isLate(time.Since(asked), delay) && delay <= v.ticket.Peek(n).Spare-pace.Jitter:
+			// The other machines count their delay from a time that has passed, and this request can wait for the next turn.
+			v.keepsTurn = true
+			return pace.Again, nil
+		default:
+			n.LacksTurn = false
 		}
-		if won && v.givesUpTurn(asked, delay) {
-			return stepWait, nil
-		}
-		n.lacksTurn = !won
 	}
-}
-
-// askForTurn reports whether the request may go. If not, its host knows how long to wait.
-// The request is first in its queue, so no other in this process is asking.
-func (v *visit) askForTurn(delay time.Duration) (won bool, err error) {
-	var length time.Duration
-	err = v.callPacer(v.req.Context(), func(ctx context.Context) (err error) {
-		length, won, err = v.t.Pacer.Reserve(ctx, v.name, delay, 0)
-		return err
-	})
-	switch {
-	case err != nil && (v.need.delay > 0 || v.req.Context().Err() != nil):
-		return false, v.pacerFailed(err)
-	case err != nil:
-		v.keepsTurn = true // there is none to give up, and a learnt delay is still kept here
-		return true, nil
-	case !won:
-		v.update(func(h *hostQueue, now instant) { h.loseTurn(now, max(length, time.Millisecond)) })
-		return false, nil
-	}
-	v.keepsTurn = v.keepsTurn || length > 0 // no wait was asked for, but one that is given is kept
-	return true, v.sleep(length, nil)
-}
-
-// givesUpTurn reports whether a turn came so late that the other machines count their
-// delay from a time that has passed. A request gives one up only if it can wait for the next.
-func (v *visit) givesUpTurn(asked instant, delay time.Duration) bool {
-	now := v.now()
-	if v.keepsTurn || delay == 0 || !isLate(now.since(asked), delay) || now.add(delay).add(jitter) > v.maxEnd {
-		return false
-	}
-	v.keepsTurn = true
-	return true
 }
 
 // syncHold leaves the longer of the fleet's hold and this process's in both places.
@@ -95,30 +76,23 @@ func (v *visit) syncHold() error {
 	if v.pacerHangs() {
 		return context.DeadlineExceeded
 	}
-	asked := v.now()
+	asked := time.Now()
 	theirs, err := v.callHolder(v.req.Context(), 0)
 	if err != nil {
 		return err
 	}
-	if theirs == 0 && isLate(v.now().since(asked), v.need.delay) && !v.askedHoldAgain {
+	if theirs == 0 && isLate(time.Since(asked), v.need.Delay) && !v.askedHoldAgain {
 		v.askedHoldAgain = true // one may have begun since
 		return v.syncHold()
 	}
-	var ours time.Duration
-	v.update(func(h *hostQueue, now instant) {
-		defer h.wakeIfHeldLonger(h.heldUntil)
-		ours = h.sharedUntil.since(now)
-		switch {
-		case theirs == 0:
-		case now.since(asked) <= jitter:
-			h.hold(now, now.add(theirs))
-		default:
-			// The time left was read at some point since asking. Counting from the
-			// start never lengthens the hold, and the request asks again before it goes.
-			h.hold(now, max(asked.add(theirs), now.add(jitter)))
-		}
-	})
-	if ours-jitter > theirs {
+	if took := time.Since(asked); theirs > 0 && took > pace.Jitter {
+		// The time left was read at some point since asking. Counting from the
+		// start never lengthens the hold, and the request asks again before it goes.
+		v.ticket.Hold(max(theirs-took, pace.Jitter))
+	} else if theirs > 0 {
+		v.ticket.Hold(theirs)
+	}
+	if ours := v.ticket.Peek(v.need).Shared; ours-pace.Jitter > theirs {
 		_, err = v.callHolder(v.req.Context(), ours)
 	}
 	return err
@@ -137,13 +111,13 @@ func (v *visit) callHolder(ctx context.Context, d time.Duration) (left time.Dura
 
 // callPacer gives call a time limit, and reports its failure.
 func (v *visit) callPacer(ctx context.Context, call func(context.Context) error) error {
-	asked := v.now()
+	asked := time.Now()
 	brief, cancel := withBackendTimeout(ctx)
 	defer cancel()
 	err := call(brief)
 	if err != nil && ctx.Err() == nil { // or else the Pacer is not to blame
-		if v.now().since(asked) >= backendTimeout {
-			v.t.pacerHangsUntil.Store(int64(v.now().add(pacerRetry)))
+		if ended := time.Now(); ended.Sub(asked) >= backendTimeout {
+			v.t.pacerHung.Store(&ended)
 		}
 		v.observe(Event{Kind: KindStoreFailed, Err: err})
 	}
@@ -151,16 +125,16 @@ func (v *visit) callPacer(ctx context.Context, call func(context.Context) error)
 }
 
 // pacerHangs reports whether to leave the Pacer alone for now, or it would slow every request.
-func (v *visit) pacerHangs() bool { return v.now() < instant(v.t.pacerHangsUntil.Load()) }
+func (v *visit) pacerHangs() bool {
+	hung := v.t.pacerHung.Load()
+	return hung != nil && time.Since(*hung) < pacerRetry
+}
 
 // pacerFailed defers the request for pacerRetry, or for as long as it would wait here anyway.
 func (v *visit) pacerFailed(err error) error {
 	if ctx := v.req.Context(); ctx.Err() != nil {
 		return request.ContextError(ctx)
 	}
-	var w wait
-	v.update(func(h *hostQueue, now instant) { w = h.waitFor(now, v.need, 0) })
-	w.length, w.reason = max(w.length, pacerRetry), ReasonUnreachable
 	v.decision.Err = fmt.Errorf("the pacer is unreachable: %w", err)
-	return v.deferBy(w)
+	return v.deferBy(max(v.ticket.Peek(v.need).Wait, pacerRetry), ReasonUnreachable)
 }

@@ -12,9 +12,12 @@ import (
 	"runtime/debug"
 	"strings"
 	"sync/atomic"
+	"time"
 
 	"github.com/robots/robots/internal/guard"
 	"github.com/robots/robots/internal/request"
+	"github.com/robots/robots/polite/internal/pace"
+	"github.com/robots/robots/polite/internal/times"
 )
 
 // maxAbandoned is how many renewals may go on with no caller waiting. Letting one
@@ -35,7 +38,7 @@ type flight struct {
 
 // join adds a caller to the flight for k, which it starts if there is none.
 // It returns nil if none may start now. The caller holds c.mu.
-func (c *Cache) join(ctx context.Context, k key, old *entry, forgotten instant, from caller) *flight {
+func (c *Cache) join(ctx context.Context, k key, old *entry, forgotten times.Instant, from caller) *flight {
 	if f := c.flights[k]; f != nil {
 		if f.callers == 0 {
 			c.abandoned--
@@ -43,11 +46,8 @@ func (c *Cache) join(ctx context.Context, k key, old *entry, forgotten instant, 
 		f.callers++
 		return f
 	}
-	end := func() {}
-	if from.mayFetch != nil {
-		end = from.mayFetch()
-	}
-	if end == nil {
+	ticket := c.hosts.Ticket(from.host, pace.Limits{}) // its own, since the fetch may outlive the page
+	if from.need.IsFetch && !ticket.Allow(from.need) {
 		return nil
 	}
 	ctx, cancel := context.WithCancel(guard.With(untraced{context.WithoutCancel(ctx)}, from.chain))
@@ -56,10 +56,10 @@ func (c *Cache) join(ctx context.Context, k key, old *entry, forgotten instant, 
 	c.flights[k] = f
 	r := &renewal{cache: c, key: k, client: c.Client, observe: c.Observe, lastForget: c.lastForget}
 	if old.lastForget < forgotten {
-		r.forgotten = c.hosts.timeOf(forgotten)
+		r.forgotten = c.clock.Start.Add(time.Duration(forgotten))
 	}
-	if retry, _ := c.retries.get(hashOf(k.String())); old == noEntry && retry > c.hosts.now() {
-		r.notBefore = c.hosts.timeOf(retry)
+	if retry, _ := c.retries.Get(times.Hash(k.String())); old == noEntry && retry > c.clock.Now() {
+		r.notBefore = c.clock.Start.Add(time.Duration(retry))
 	}
 	if r.client == nil {
 		client := http.Client{Transport: from.base}
@@ -72,7 +72,7 @@ func (c *Cache) join(ctx context.Context, k key, old *entry, forgotten instant, 
 	if r.observe == nil {
 		r.observe = from.observe
 	}
-	go f.run(ctx, r, old, end)
+	go f.run(ctx, r, old, ticket.Done)
 	return f
 }
 

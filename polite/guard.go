@@ -14,19 +14,23 @@ import (
 	"github.com/robots/robots/internal/guard"
 	"github.com/robots/robots/internal/normal"
 	"github.com/robots/robots/internal/request"
+	"github.com/robots/robots/polite/internal/times"
 )
+
+// lendExempt changes the guard that Fetch or a sitemap's walk has above this Transport, if ctx
+// is from one. That guard would otherwise refuse the later requests of its chain that Exempt picks.
+func (t *Transport) lendExempt(ctx context.Context) {
+	if t.Exempt != nil {
+		guard.SetExempt(ctx, t.Exempt)
+	}
+}
 
 // reachOf returns where req may go.
 func (t *Transport) reachOf(req *http.Request) guard.Reach {
 	if req.URL == nil { // it will fail for that
 		return guard.Anywhere
 	}
-	// Fetch and a sitemap's walk have a guard of their own, above this Transport.
-	ctx := req.Context()
-	if t.Exempt != nil {
-		guard.Exempt(ctx, t.Exempt)
-	}
-	reach := guard.From(ctx).ReachFor(req.URL)
+	reach := guard.From(req.Context()).ReachFor(req.URL)
 	switch {
 	case t.PublicOnly:
 		return guard.PublicOnly
@@ -76,21 +80,21 @@ func (v *visit) keepGuarded(retryAt time.Time) {
 
 // guardedURLs are those that a public site chose, and that were deferred. It is safe for concurrent use.
 //
-// When there are too many to keep, the tables guess (see times.go). They never miss a URL until an
+// When there are too many to keep, the tables guess (see package times). They never miss a URL until an
 // hour after its RetryAt, so a site gains nothing by a flood of redirects. A guess must
 // hold for the host too, so that such a flood closes no other host to a caller who names it.
 type guardedURLs struct {
 	mu          sync.Mutex
-	urls, hosts timeTable
+	urls, hosts times.Table
 }
 
 func (c *Cache) addGuarded(u *url.URL, retryAt time.Time) {
 	g, host := &c.guarded, hostHash(u)
-	until := c.hosts.now().add(max(time.Until(retryAt), 0) + time.Hour)
+	until := c.clock.Now().Add(max(time.Until(retryAt), 0) + time.Hour)
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	g.hosts.extend(host, until, c.markBytes()/2)
-	g.urls.extend(host^targetHash(u), until, c.markBytes()/2)
+	g.hosts.Extend(host, until, c.markBytes()/2)
+	g.urls.Extend(host^targetHash(u), until, c.markBytes()/2)
 }
 
 func (c *Cache) isGuarded(u *url.URL) bool {
@@ -98,26 +102,26 @@ func (c *Cache) isGuarded(u *url.URL) bool {
 	if g.bytes() == 0 {
 		return false
 	}
-	now, host := c.hosts.now(), hostHash(u)
+	now, host := c.clock.Now(), hostHash(u)
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	hostUntil, hostIsGuess := g.hosts.get(host)
+	hostUntil, hostIsGuess := g.hosts.Get(host)
 	if hostUntil == 0 {
 		return false
 	}
-	until, isGuess := g.urls.get(host ^ targetHash(u))
+	until, isGuess := g.urls.Get(host ^ targetHash(u))
 	return until != 0 && !isGuess || until > now && (!hostIsGuess || hostUntil > now)
 }
 
-func (g *guardedURLs) bytes() int64 { return g.urls.bytes.Load() + g.hosts.bytes.Load() }
+func (g *guardedURLs) bytes() int64 { return g.urls.Bytes() + g.hosts.Bytes() }
 
 // hostHash and targetHash are the same for every spelling of a URL, since a caller may respell it.
 func hostHash(u *url.URL) uint64 {
 	s, _ := siteAt(u.Scheme, u.Host)
-	return hashOf(normal.Server(s.authority))
+	return times.Hash(normal.Server(s.authority))
 }
 
 func targetHash(u *url.URL) uint64 {
 	target, _, _ := normal.ParseTarget(nil, u.RequestURI())
-	return hashOf(target.Path)
+	return times.Hash(target.Path)
 }

@@ -6,12 +6,12 @@ import (
 	"context"
 	"errors"
 	"net/http"
-	"time"
 
 	"github.com/robots/robots/internal/date"
 	"github.com/robots/robots/internal/guard"
 	"github.com/robots/robots/internal/outcome"
 	"github.com/robots/robots/internal/wire"
+	"github.com/robots/robots/polite/internal/pace"
 )
 
 // learn takes in the response, or else the error and how far the request got. Any of them may be zero.
@@ -22,14 +22,23 @@ func (v *visit) learn(resp *http.Response, err error, p wire.Progress, keepsRoom
 	if v.t.BackOff != nil && (resp != nil || err != nil && !errors.Is(err, guard.ErrInternal)) { // or else the host was never asked
 		o = v.askBackOff(o, resp, err)
 	}
-	switch o.Kind {
-	case outcome.Nothing:
-	case outcome.Served:
-		v.learnSuccess(keepsRoom)
-	default:
-		v.learnFailure(o, isThePage)
+	if o.Kind == outcome.Nothing {
+		return
+	}
+	state := v.ticket.Report(pace.Outcome{
+		Kind: kinds[o.Kind], RetryAfter: o.RetryAfter, URL: [3]string{v.file.scheme, v.file.authority, v.target},
+		IsUnsure: o.IsUnsure, IsAnswer: o.Status != 0, IsThePage: isThePage, IsDone: !keepsRoom,
+	})
+	v.try.Tell(func(r *outcome.Report) { r.Wait = state.Wait })
+	if o.Kind == outcome.NoConnection { // it adds nothing that others may be told
+		state.Shared = 0
+	}
+	if state.Hold > 0 {
+		_ = v.announce(context.WithoutCancel(v.req.Context()), o.Status, state) // Observe hears of a Holder that fails
 	}
 }
+
+var kinds = [...]pace.Kind{outcome.Served: pace.Served, outcome.Refusal: pace.Refusal, outcome.NoConnection: pace.NoConnection, outcome.Failure: pace.Failure}
 
 // askBackOff returns what o counts as, for a Transport that has a BackOff.
 func (v *visit) askBackOff(o outcome.Outcome, resp *http.Response, err error) outcome.Outcome {
@@ -48,80 +57,15 @@ func (v *visit) askBackOff(o outcome.Outcome, resp *http.Response, err error) ou
 	return outcome.Outcome{}
 }
 
-func (v *visit) learnSuccess(keepsRoom bool) {
-	var url uint32
-	if v.wasTroubled {
-		url = v.urlHash()
-	}
-	v.update(func(h *hostQueue, now instant) {
-		h.unsure, h.failures, h.misses = 0, 0, 0
-		if v.wasTroubled {
-			h.noteSuccess(now, v.started, url)
-		}
-		if !keepsRoom && v.need.maxInFlight > 0 {
-			h.end(now, v.started, v.need)
-			v.need.maxInFlight = 0
-		}
-		h.wakeFirst() // there may be room now, or a shorter delay
-	})
-}
-
-// learnFailure holds the host, if o calls for that. With isThePage, it is a page that has failed before.
-func (v *visit) learnFailure(o outcome.Outcome, isThePage bool) {
-	var isHeld bool
-	var held hold
-	var next, eased time.Duration
-	url := v.urlHash()
-	v.update(func(h *hostQueue, now instant) {
-		defer h.wakeIfHeldLonger(h.heldUntil)
-		var length time.Duration
-		var rose bool
-		if o.Kind != outcome.NoConnection {
-			h.misses = 0
-		}
-		switch {
-		case o.IsUnsure && !h.noteUnsure(isThePage):
-			if o.Status != 0 {
-				h.recover(v.started)
-			}
-		case o.Kind == outcome.NoConnection:
-			length = h.noteNoConnection(now, v.started)
-		case isThePage:
-			length = h.noteBrokenPage(now, v.started)
-		case o.Kind == outcome.Refusal:
-			length, rose = h.noteRefusal(now, v.started, url, min(o.RetryAfter, maxRetry))
-		default:
-			length, rose = h.noteOverload(now, v.started, url)
-		}
-		if rose {
-			eased = h.ease.delay
-		}
-		isHeld, held, next = length > 0, h.holdAfter(now, length), h.waitFor(now, v.need, 0).length
-	})
-	v.try.Tell(func(r *outcome.Report) { r.Wait = next })
-	if o.Kind == outcome.NoConnection {
-		held.shared = 0
-	}
-	if isHeld {
-		_ = v.announce(context.WithoutCancel(v.req.Context()), o.Status, held) // Observe hears of a Holder that fails
-	}
-	if eased > 0 {
-		v.observe(Event{Kind: KindEased, Status: o.Status, Duration: eased})
-	}
-}
-
-// urlHash stands for the request's URL. It is never 0.
-func (v *visit) urlHash() uint32 { return uint32(hashOf(v.file.location()+v.target())) | 1 }
-
 // announce tells the fleet, the Store and Observe of a hold that has begun.
-func (v *visit) announce(ctx context.Context, status int, held hold) (err error) {
-	if held.shared > 0 {
-		_, err = v.callHolder(ctx, held.shared)
-		v.storeHold(ctx, held.shared)
+func (v *visit) announce(ctx context.Context, status int, s pace.State) (err error) {
+	if s.Shared > 0 {
+		_, err = v.callHolder(ctx, s.Shared)
+		v.storeHold(ctx, s.Shared)
 	}
-	v.observe(Event{Kind: KindHeld, Status: status, Duration: held.left})
+	v.observe(Event{Kind: KindHeld, Status: status, Duration: s.Hold})
+	if s.HasEased {
+		v.observe(Event{Kind: KindEased, Status: status, Duration: s.LearntDelay})
+	}
 	return err
 }
-
-// end stops counting the request as in flight, unless learn has done so. It must be called once.
-func (v *visit) end() { v.cache.hosts.end(v.hash, v.need, v.started) }

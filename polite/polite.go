@@ -4,35 +4,25 @@
 //	resp, err := polite.Do(client, req)
 //	if errors.Is(err, polite.ErrDisallowed) { ... } // drop the URL
 //
-// [Do] waits and tries again. The client by itself never does: a request that would
+// The client fetches each site's robots.txt, checks every request and redirect against it, and
+// keeps its Crawl-delay. It slows down for a site that refuses requests, fails or is down.
+// [Do] waits for that, and tries again. The client by itself never does: a request that would
 // wait too long fails with [ErrDeferred], so that a crawler can turn to another host.
 //
-// A [Transport] checks and paces requests, and a [Cache] holds the files. Both
-// work within one process. To span machines, give them a [Store] and a [Pacer],
-// such as package redisstore's. There is nothing to close: the only goroutines
-// are fetches of robots.txt, which may outlive their callers and end by themselves.
+// A [Transport] checks and paces requests, and a [Cache] holds the files. Both work within one
+// process. To span machines, give them a [Store] and a [Pacer], such as package redisstore's.
+// Make one client and reuse it. Each has its own idle connections, so call CloseIdleConnections on one that you discard.
 //
-// # Words
-//
-// A turn is the time at which the next request to a host may start. Turns are as far
-// apart as the host's delay, such as its Crawl-delay.
-//
-// A refusal is a response that asks the crawler to come back later. It has the status 429
-// or 503, or the 420, 430, 509 or 529 that some servers send for the same. Any other status
-// from 400 up, except 404 and 410, is a refusal too if its Retry-After asks for a wait.
-//
-// A hold is a time in which nothing is sent to a host, as after a refusal.
-//
-// A host has room while it has fewer requests in flight than its bound, which is 8 by default.
-//
-// A request is patient if it has no MaxWait. It then waits for room for as long as
-// the requests before it keep ending, however many those are.
+// A request may have to wait for three things. Its turn comes one delay after the start of the host's
+// last request. A host has room for 8 requests in flight, by default. And a hold, as after a 429, keeps
+// pages from being sent to a host. [Transport.Policy] and your own request for /robots.txt wait for none of these.
 package polite
 
 import (
 	"context"
 	"errors"
 	"fmt"
+	"strconv"
 	"time"
 
 	"github.com/robots/robots"
@@ -92,6 +82,36 @@ func (e *Error) Is(target error) bool {
 
 // As lets [errors.As] reach the cause in the Decision's Err, such as a [net.DNSError].
 func (e *Error) As(target any) bool { return errors.As(e.Decision.Err, target) }
+
+// A Reason is why a request was deferred. It is zero for one that was disallowed.
+type Reason uint8
+
+// These are what a deferred request would have had to wait for.
+const (
+	ReasonDelay       Reason = iota + 1 // the delay that the site or MinDelay states
+	ReasonLearntDelay                   // the delay that the host's refusals have taught
+	ReasonHold                          // the end of a hold
+	ReasonInFlight                      // room among the requests in flight to the host
+	ReasonMemory                        // a delay or hold that may be another host's, since MaxBytes is too low
+	ReasonUnreachable                   // robots.txt or the Pacer; the Decision's Err has the cause
+)
+
+var reasons = [...]string{
+	ReasonDelay:       "the host's next turn is too far off, because of its delay",
+	ReasonLearntDelay: "the host's next turn is too far off, at the pace learnt from its refusals",
+	ReasonHold:        "the host is on hold",
+	ReasonInFlight:    "the host has too many requests in flight",
+	ReasonMemory:      "memory is short, so the host may have to wait in another's place; raise MaxBytes",
+	ReasonUnreachable: "robots.txt or the pacer is unreachable",
+}
+
+// String describes r in a few words.
+func (r Reason) String() string {
+	if r == 0 || int(r) >= len(reasons) {
+		return "Reason(" + strconv.Itoa(int(r)) + ")"
+	}
+	return reasons[r]
+}
 
 // A Store keeps fetched files and long holds for other processes, or for the next run.
 // It must be safe for concurrent use. An error counts as a miss.

@@ -6,19 +6,15 @@ package polite
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"net/url"
 	"time"
 
-	"github.com/robots/robots/internal/request"
+	"github.com/robots/robots/polite/internal/pace"
 )
 
 // A shorter hold is over before most programs have restarted, and is not worth a write.
 const minStoredHold = time.Minute
-
-// storeRetry is how soon a hold is read again, after the Store failed.
-const storeRetry = 5 * time.Second
 
 const holdFormat = "robots-hold/1"
 
@@ -63,80 +59,28 @@ func (c *Cache) saveHold(ctx context.Context, key string, d time.Duration) error
 	if stored, _, _ := c.loadHold(ctx, key); !stored.Until.Before(h.Until) { // one that cannot be read is replaced
 		return nil
 	}
-	ctx, cancel := withBackendTimeout(ctx)
-	defer cancel()
-	header, err := json.Marshal(h)
-	if err != nil {
-		return err
-	}
-	return c.Store.Set(ctx, key, seal(holdFormat, header, nil), d)
+	return put(ctx, c.Store, key, holdFormat, h, nil, d)
 }
 
-// recallHold makes sure that the host knows of any hold in the Store, and reports whether it does. That is
-// read once for all who ask together. If the Store fails, requests go on, and one reads it again some seconds later.
-func (v *visit) recallHold() (isKnown bool, err error) {
-	for ctx := v.req.Context(); ctx.Err() == nil; {
-		var mayGo, isFirst bool
-		var done chan struct{}
-		v.update(func(h *hostQueue, now instant) {
-			isKnown, mayGo = h.isRecalled, h.isRecalled || now < h.recallAt
-			if isFirst = !mayGo && h.recalling == nil; isFirst {
-				h.recalling = make(chan struct{})
-			}
-			done = h.recalling
-		})
-		if mayGo {
-			return isKnown, nil
-		}
-		if isFirst {
-			v.readHold(done)
-		}
-		select {
-		case <-done:
-		case <-ctx.Done():
-		}
-	}
-	return false, request.ContextError(v.req.Context())
-}
-
-// readHold gives the host the Store's hold, and closes done. If this request
-// ends first, or the Store panics, the next request reads it instead.
-func (v *visit) readHold(done chan struct{}) {
-	var stored storedHold
-	var isRead, isDown bool
-	asked := v.now()
-	defer v.update(func(h *hostQueue, now instant) {
-		defer h.wakeIfHeldLonger(h.heldUntil)
-		if left := stored.left(); left > 0 {
-			h.hold(now, now.add(left))
-		}
-		if isDown { // one that hangs may take no more than a tenth of the time
-			h.recallAt = now.add(max(storeRetry, 10*now.since(asked)))
-		}
-		h.isRecalled, h.recalling = isRead, nil
-		close(done)
-	})
-	stored, isRead, err := v.cache.loadHold(v.req.Context(), v.holdKey())
-	if isDown = !isRead && v.req.Context().Err() == nil; isRead || isDown {
+// readHold returns the host's hold in the Store, and whether the Store answered.
+func (v *visit) readHold() (left time.Duration, storeWorks bool) {
+	stored, storeWorks, err := v.cache.loadHold(v.req.Context(), v.holdKey())
+	if storeWorks || v.req.Context().Err() == nil { // or else the Store is not to blame
 		v.observeStore(err)
 	}
+	return stored.left(), storeWorks
 }
 
 // storeHold gives the Store the host's hold, which has so long left.
 func (v *visit) storeHold(ctx context.Context, left time.Duration) {
 	for v.cache.Store != nil && left >= minStoredHold {
-		stored := v.now().add(left)
-		if err := v.cache.saveHold(ctx, v.holdKey(), left); err != nil {
-			v.observeStore(err)
+		until := time.Now().Add(left)
+		err := v.cache.saveHold(ctx, v.holdKey(), left)
+		v.observeStore(err)
+		// This write may have overtaken that of a longer hold.
+		if left = v.ticket.Peek(v.need).Shared; err != nil || left <= time.Until(until)+pace.Jitter {
 			return
 		}
-		// This write may have overtaken that of a longer hold.
-		left = 0
-		v.update(func(h *hostQueue, now instant) {
-			if h.sharedUntil > stored.add(jitter) {
-				left = h.sharedUntil.since(now)
-			}
-		})
 	}
 }
 
@@ -154,16 +98,8 @@ func (v *visit) observeStore(err error) {
 // recallRetryAfter puts the fetch off for any Retry-After in the Store, unless the site has answered since.
 func (r *renewal) recallRetryAfter(ctx context.Context, answered time.Time) {
 	stored, _, err := r.cache.loadHold(ctx, r.key.holdKey())
-	if err != nil {
-		r.note(Event{Kind: KindStoreFailed, Err: err})
-	}
+	r.noteStore(err)
 	if until := time.Now().Add(stored.left()); until.After(r.notBefore) && !stored.Since.Before(answered) {
 		r.notBefore = until
-	}
-}
-
-func (r *renewal) storeRetryAfter(ctx context.Context, d time.Duration) {
-	if err := r.cache.saveHold(ctx, r.key.holdKey(), d); err != nil {
-		r.note(Event{Kind: KindStoreFailed, Err: err})
 	}
 }

@@ -22,10 +22,16 @@ const maxSkew = time.Minute
 
 const fileFormat = "robots/1"
 
-// seal returns a value that has its format and a checksum, then a line of JSON, and then body.
-func seal(format string, header, body []byte) []byte {
-	rest := slices.Concat(header, []byte("\n"), body)
-	return slices.Concat(firstLine(format, rest), []byte("\n"), rest)
+// put stores a value that has its format and a checksum, then header as a line of JSON, and then body.
+func put[T metadata | storedHold](ctx context.Context, s Store, key, format string, header T, body []byte, ttl time.Duration) error {
+	line, err := json.Marshal(header)
+	if err != nil {
+		return err
+	}
+	ctx, cancel := withBackendTimeout(ctx)
+	defer cancel()
+	rest := slices.Concat(line, []byte("\n"), body)
+	return s.Set(ctx, key, slices.Concat(firstLine(format, rest), []byte("\n"), rest), ttl)
 }
 
 func firstLine(format string, rest []byte) []byte {
@@ -40,12 +46,6 @@ func unseal[T metadata | storedHold](format string, value []byte, header *T) (bo
 		return nil, errors.New("the stored value is damaged, or of an unknown version")
 	}
 	return body, nil
-}
-
-func encode(m metadata, body []byte) ([]byte, error) {
-	m.Fetched, m.Expires = m.Fetched.UTC(), m.Expires.UTC()
-	header, err := json.Marshal(m)
-	return seal(fileFormat, header, body), err
 }
 
 func decode(value []byte) (m metadata, body []byte, err error) {
@@ -77,24 +77,22 @@ func (r *renewal) load(ctx context.Context) (stored goodCopy, body []byte, store
 			err = stored.policy.Err()
 		}
 	}
-	if err != nil {
-		r.note(Event{Kind: KindStoreFailed, Err: err})
+	if r.noteStore(err); err != nil {
 		return goodCopy{}, nil, storeWorks
 	}
 	return stored, body, true
 }
 
 func (r *renewal) save(ctx context.Context, m metadata, body []byte) {
-	if r.cache.Store == nil {
-		return
+	if r.cache.Store != nil {
+		m.Fetched, m.Expires = m.Fetched.UTC(), m.Expires.UTC()
+		r.noteStore(put(ctx, r.cache.Store, r.key.String(), fileFormat, m, body, maxStale)) // it costs another machine one fetch
 	}
-	ctx, cancel := withBackendTimeout(ctx)
-	defer cancel()
-	value, err := encode(m, body)
-	if err == nil {
-		err = r.cache.Store.Set(ctx, r.key.String(), value, maxStale)
-	}
-	if err != nil { // it costs another machine one fetch
+}
+
+// noteStore reports the Store's error, if err is one.
+func (r *renewal) noteStore(err error) {
+	if err != nil {
 		r.note(Event{Kind: KindStoreFailed, Err: err})
 	}
 }

@@ -15,9 +15,13 @@ import (
 	"github.com/robots/robots/internal/outcome"
 	"github.com/robots/robots/internal/request"
 	"github.com/robots/robots/internal/wire"
+	"github.com/robots/robots/polite/internal/pace"
 )
 
-const defaultAgent = "Go-http-client" // what net/http sends unasked
+const (
+	defaultAgent      = "Go-http-client" // what net/http sends unasked
+	defaultMaxPerHost = 8
+)
 
 // A Transport is an [http.RoundTripper] that sends only what robots.txt allows,
 // at the pace it asks for. It checks every method and, under an [http.Client],
@@ -76,13 +80,13 @@ type Transport struct {
 	// A longer Crawl-delay or Request-rate wins.
 	MinDelay time.Duration
 
-	// MaxWait is how long a request may wait before it is sent. A negative value means no
-	// wait. Zero means 1 minute, and makes the request patient. A redirect may wait a
-	// minute even if MaxWait is less. The time to fetch robots.txt does not count.
+	// MaxWait is how long a request may wait before it is sent, the fetch of robots.txt aside. One that would wait longer
+	// is deferred. That is usually at once, but without room, with a Pacer or when a hold begins, it may wait first.
 	//
-	// Whatever MaxWait is, a request with a deadline waits for at most half the time that it has
-	// left. A request that would wait longer than it may is deferred.
-	// That is usually at once, but without room, with a Pacer or when a hold begins, it may wait first.
+	// If it is positive, no request waits longer, so of a crowd for a slow host the last are deferred. If it is
+	// zero, a request waits up to a minute for a turn or a hold, but waits for room as long as others keep ending.
+	// The whole crowd is then served. If it is negative, no request waits. Whatever it is, a redirect
+	// may wait a minute, and a request with a deadline waits for at most half the time that it has left.
 	MaxWait time.Duration
 
 	// MaxSilence is how long the server may send nothing while the caller waits for a header or reads
@@ -101,7 +105,8 @@ type Transport struct {
 
 	// PublicOnly keeps every request from internal addresses, even one for a URL that
 	// the caller names. Set it if your URLs come from other people's pages.
-	// With no Base, the Transport does not even connect to such an address.
+	// The request is always refused. With no Base, the Transport does not even connect to such an address, unless
+	// the Cache has a Client, DefaultTransport is wrapped, or its dialer looks names up by itself, as to cache them.
 	PublicOnly bool
 
 	// Exempt, if not nil, picks requests to send unchecked and unpaced, such as
@@ -122,9 +127,9 @@ type Transport struct {
 	// holds and MaxPerHost, but each keeps its own rules.
 	HostKey func(*http.Request) string
 
-	own             Cache
-	ownBase         atomic.Pointer[ownBase]
-	pacerHangsUntil atomic.Int64 // an instant
+	own       Cache
+	ownBase   atomic.Pointer[ownBase]
+	pacerHung atomic.Pointer[time.Time] // when a call of the Pacer last ran out of time
 }
 
 func (t *Transport) cache() *Cache { return cmp.Or(t.Cache, &t.own) }
@@ -160,7 +165,8 @@ func (t *Transport) CloseIdleConnections() {
 
 // RoundTrip implements [http.RoundTripper].
 func (t *Transport) RoundTrip(req *http.Request) (*http.Response, error) {
-	req = mended(req)
+	req = request.Mend(req)
+	t.lendExempt(req.Context())
 	v := visit{t: t, req: req, ownAgent: req.UserAgent(), reach: t.reachOf(req)}
 	if !request.IsOurs(req) { // a fetch of robots.txt has the context of the page that caused it
 		v.try = outcome.TryOf(req.Context())
@@ -173,20 +179,14 @@ func (t *Transport) RoundTrip(req *http.Request) (*http.Response, error) {
 		return resp, err
 	}
 
-	v.need.maxInFlight = t.bound()
+	v.need.MaxInFlight = t.bound()
 	if err := v.admit(); err != nil {
 		if req.Body != nil {
 			req.Body.Close()
 		}
 		return nil, err
 	}
-	bodyEndsIt := false
-	defer func() {
-		if !bodyEndsIt {
-			v.end()
-		}
-	}()
-	v.observeWait()
+	defer v.ticket.Done()
 	resp, w, err := v.send(false)
 	v.learn(resp, err, w.progress, t.MaxPerHost > 0)
 	if err != nil || resp == nil {
@@ -194,8 +194,8 @@ func (t *Transport) RoundTrip(req *http.Request) (*http.Response, error) {
 	}
 	end := func() {}
 	if t.MaxPerHost > 0 {
-		kept := v // so that only these requests put their visit on the heap
-		end, bodyEndsIt = sync.OnceFunc(kept.end), true
+		kept := v.ticket // the body takes it over, and only such a ticket goes on the heap
+		end, v.ticket = sync.OnceFunc(kept.Done), pace.Ticket{}
 	}
 	watchBody(req, resp, w, end)
 	return resp, nil
@@ -224,15 +224,14 @@ func (t *Transport) Admit(ctx context.Context, rawURL string) (done func(*http.R
 	if t.isExempt(v.req) || fetchesRobotsTxt(v.req) {
 		return unchecked, nil
 	}
-	v.need.maxInFlight = max(t.MaxPerHost, 0)
+	v.need.MaxInFlight = max(t.MaxPerHost, 0)
 	if err := v.admit(); err != nil {
 		return nil, err
 	}
-	v.observeWait()
 	var once sync.Once
 	return func(resp *http.Response, err error) {
 		once.Do(func() {
-			defer v.end()
+			defer v.ticket.Done()
 			v.learn(resp, err, wire.Progress{}, false)
 		})
 	}, nil
@@ -253,14 +252,7 @@ func (t *Transport) Hold(ctx context.Context, rawURL string, d time.Duration) er
 	if err := v.locate(); err != nil || d <= 0 {
 		return err
 	}
-	d = min(d, maxRetry)
-	var held hold
-	v.update(func(h *hostQueue, now instant) {
-		defer h.wakeIfHeldLonger(h.heldUntil)
-		h.hold(now, now.add(d))
-		held = h.holdAfter(now, d)
-	})
-	return v.announce(ctx, 0, held)
+	return v.announce(ctx, 0, v.ticket.Hold(min(d, maxRetry)))
 }
 
 // fetchesRobotsTxt reports whether req asks for a robots.txt, or is a redirect

@@ -6,13 +6,12 @@ package polite
 //  1. It is checked against the site's rules, which it may have to fetch. Before the
 //     first request to a host, any hold is read from the Store (restart.go).
 //  2. A Holder, if there is one, adds any hold that the fleet knows of (fleet.go).
-//  3. The host says how long it must wait (host.go). It is deferred, or waits in the
-//     host's queue and goes back to 1, or starts once any Pacer gives it a turn (wait.go).
+//  3. It asks its host for a turn (package pace). It is deferred, or waits in the
+//     host's queue and goes back to 1, or starts once any Pacer gives it a turn too.
 
 import (
 	"cmp"
 	"fmt"
-	"math"
 	"net/http"
 	"strings"
 	"time"
@@ -22,9 +21,8 @@ import (
 	"github.com/robots/robots/internal/guard"
 	"github.com/robots/robots/internal/outcome"
 	"github.com/robots/robots/internal/request"
+	"github.com/robots/robots/polite/internal/pace"
 )
-
-const defaultMaxWait = time.Minute
 
 // A visit is one request on its way to a host.
 type visit struct {
@@ -42,33 +40,32 @@ type visit struct {
 
 	checked  *robots.Policy // the policy that decision and need came from
 	decision robots.Decision
-	need     need
-
-	waiter        *waiter // nil unless it is in its host's queue
-	began, maxEnd instant // when it began to wait, and when it must stop
-	patientEnd    instant // how far maxEnd may be put off while the queue moves
-	waited        bool
-	started       instant
-	wasTroubled   bool // its host had been held lately, and so must hear of a success
+	target   string // that the decision is about
+	need     pace.Need
+	ticket   pace.Ticket
 
 	// A late answer from the fleet is thrown away only once, or a slow line would stall it.
 	askedHoldAgain, keepsTurn bool
 }
 
-// admit returns nil once the request has started, as far as its host is concerned.
+// admit returns nil once the request has started, as far as its host is concerned. Its ticket must then be Done in the end.
 func (v *visit) admit() error {
 	if err := v.locate(); err != nil {
 		return err
 	}
 	// Base may need a request of its own, as for a token. That shares the room of the one that waits for it.
 	if outer, ok := v.req.Context().Value(watchKey{}).(*watch); ok && outer.host == v.hash {
-		v.need.maxInFlight = 0
+		v.need.MaxInFlight = 0
 	}
 	if v.reach != guard.Anywhere && guard.IsInternalHost(v.req.URL) { // no wait would help
 		return guard.NewError(v.req)
 	}
-	defer v.leaveQueue()
-	v.setBegan(v.now())
+	next := pace.Again
+	defer func() {
+		if next != pace.Start {
+			v.ticket.Done()
+		}
+	}()
 	for {
 		e, err := v.entry()
 		if err != nil {
@@ -77,37 +74,25 @@ func (v *visit) admit() error {
 		if err := v.checkRules(e); err != nil {
 			return err
 		}
-		if next, err := v.advance(); next == stepStart || err != nil {
+		if next, err = v.advance(); next == pace.Start || err != nil {
 			return err
 		}
 	}
 }
 
-func (v *visit) now() instant { return v.cache.hosts.now() }
-
-func (v *visit) update(change func(h *hostQueue, now instant)) { v.cache.hosts.update(v.hash, change) }
-
-// setBegan works out how long the request may wait, counted from the given time.
-func (v *visit) setBegan(began instant) {
+// limits returns how long the request may wait.
+func (v *visit) limits() pace.Limits {
 	ctx := v.req.Context()
-	most, ok := ctx.Value(maxWaitKey{}).(time.Duration)
-	if !ok {
-		most = v.t.MaxWait
+	l := pace.Limits{MaxWait: v.t.MaxWait, Silence: v.t.maxSilence()}
+	if own, ok := ctx.Value(maxWaitKey{}).(time.Duration); ok {
+		l.MaxWait = own
 	}
-	v.need.isPatient = most == 0
-	most = max(cmp.Or(most, defaultMaxWait), 0)
 	// A redirect comes just after a request, so one that could not wait a whole delay would never be sent.
 	if v.req.Response != nil {
-		most = max(most, defaultMaxWait)
+		l.AtLeast = pace.DefaultMaxWait
 	}
-	utmost := most
-	if v.need.isPatient {
-		utmost = math.MaxInt64
-	}
-	if deadline, ok := ctx.Deadline(); ok {
-		utmost = min(utmost, max(time.Until(deadline)/2, 0)) // the rest is for the response
-	}
-	v.began, v.maxEnd, v.patientEnd = began, began.add(min(most, utmost)), began.add(utmost)
+	l.Deadline, _ = ctx.Deadline()
+	return l
 }
 
 // entry returns the site's file, once the host knows of any hold in the Store.
@@ -115,13 +100,15 @@ func (v *visit) entry() (*entry, error) {
 	e, isCurrent := v.cache.last(v.file)
 	// The host and the file both note that the hold was read from the Store, since either may outlast the other.
 	isRecalled := v.cache.Store == nil || e.recalledFor.Load() == v.hash
-	var err error
 	if !isRecalled {
-		asked := v.now()
-		isRecalled, err = v.recallHold()
+		ctx, asked := v.req.Context(), time.Now()
+		if isRecalled = v.ticket.Recall(ctx, v.readHold); !isRecalled && ctx.Err() != nil {
+			return nil, request.ContextError(ctx)
+		}
 		v.discount(asked)
 	}
-	if err == nil && !isCurrent {
+	var err error
+	if !isCurrent {
 		e, err = v.renewedEntry()
 	}
 	if err == nil && isRecalled && v.cache.Store != nil {
@@ -131,35 +118,33 @@ func (v *visit) entry() (*entry, error) {
 }
 
 // discount keeps the time since asked from counting as a wait, if the request has yet to see its site's file.
-func (v *visit) discount(asked instant) {
+func (v *visit) discount(asked time.Time) {
 	if v.checked == nil {
-		v.setBegan(v.began.add(v.now().since(asked)))
+		v.ticket.Excuse(time.Since(asked))
 	}
 }
 
 // renewedEntry fetches the file, or waits for another's fetch. To cause one, the request
 // must wait for the end of any hold, and for room under MaxPerHost.
 func (v *visit) renewedEntry() (*entry, error) {
-	ctx, hosts, hash := v.req.Context(), &v.cache.hosts, v.hash
-	fetch := need{maxInFlight: v.need.maxInFlight, isFetch: true}
 	from := v.t.asCaller(v.reach)
-	from.mayFetch = func() func() { return hosts.startFetch(hash, fetch) }
+	from.host, from.need = v.hash, pace.Need{MaxInFlight: v.need.MaxInFlight, IsFetch: true}
 	for {
 		_ = v.syncHold() // a fetch keeps no delay, so it can do without the fleet
-		asked := v.now()
-		e, err := v.cache.entry(ctx, v.file, from)
+		asked := time.Now()
+		e, err := v.cache.entry(v.req.Context(), v.file, from)
 		v.discount(asked)
 		if e != nil || err != nil {
 			return e, err
 		}
-		for next := stepWait; next == stepWait && err == nil; {
-			next, err = v.await(fetch)
+		for next := pace.Again; next == pace.Again && err == nil; {
+			next, err = v.await(from.need)
 		}
 		if err != nil {
 			return nil, err
 		}
 		if v.checked == nil {
-			v.leaveQueue() // or its fetch would hold up all the hosts that share its key
+			v.ticket.Done() // or its fetch would hold up all the hosts that share its key
 		}
 	}
 }
@@ -171,13 +156,13 @@ func (v *visit) checkRules(e *entry) error {
 		return nil
 	}
 	t := v.t
-	name := cmp.Or(v.ownAgent, t.agent(), defaultAgent)
-	fallback := t.agent()
+	name, fallback := cmp.Or(v.ownAgent, t.agent(), defaultAgent), t.agent()
 	if strings.Contains(fallback, "__") && agent.IsTraining(agent.Token(fallback)) { // whatever fetches is a crawler, and "*" binds it
 		fallback = agent.Any
 	}
 	group := policy.Group(name, fallback)
-	v.checked, v.decision = policy, explain(group, v.target())
+	v.checked, v.target = policy, v.readTarget()
+	v.decision = explain(group, v.target)
 	if !v.decision.Allowed && policy.Err() != nil {
 		e.tellOutage(v.try)
 		return v.reject(e.until, ReasonUnreachable)
@@ -188,7 +173,7 @@ func (v *visit) checkRules(e *entry) error {
 	if t.MaxDelay > 0 {
 		delay = min(delay, t.MaxDelay)
 	}
-	v.need.delay = max(delay, t.MinDelay)
+	v.need.Delay = max(delay, t.MinDelay)
 	return nil
 }
 
@@ -206,9 +191,9 @@ func explain(group robots.Group, target string) robots.Decision {
 }
 
 // advance starts the request, or defers it, or waits once.
-func (v *visit) advance() (step, error) {
+func (v *visit) advance() (pace.Step, error) {
 	if ctx := v.req.Context(); ctx.Err() != nil {
-		return stepDefer, request.ContextError(ctx)
+		return pace.Defer, request.ContextError(ctx)
 	}
 	if v.t.Pacer != nil {
 		return v.advanceInFleet()
@@ -216,8 +201,23 @@ func (v *visit) advance() (step, error) {
 	return v.await(v.need)
 }
 
-func (v *visit) deferBy(w wait) error {
-	return v.reject(time.Now().Add(min(w.length, maxRetry)), w.reason)
+// await asks the host once, and returns what happened. The error is a deferral, or the context's.
+func (v *visit) await(n pace.Need) (pace.Step, error) {
+	ctx := v.req.Context()
+	next, d, why := v.ticket.Wait(ctx, n)
+	switch {
+	case next == pace.Start && d > 0:
+		v.observe(Event{Kind: KindWaited, Duration: d})
+	case next == pace.Defer:
+		return next, v.deferBy(d, Reason(why))
+	case next == pace.Again && ctx.Err() != nil:
+		return pace.Defer, request.ContextError(ctx)
+	}
+	return next, nil
+}
+
+func (v *visit) deferBy(d time.Duration, why Reason) error {
+	return v.reject(time.Now().Add(min(d, maxRetry)), why)
 }
 
 // reject returns the error for a request that is deferred or, with no retryAt, disallowed.
@@ -256,11 +256,5 @@ func (v *visit) observe(e Event) {
 	if v.t.Observe != nil {
 		e.URL = v.url()
 		v.t.Observe(e)
-	}
-}
-
-func (v *visit) observeWait() {
-	if v.waited {
-		v.observe(Event{Kind: KindWaited, Duration: v.started.since(v.began)})
 	}
 }

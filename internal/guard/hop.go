@@ -15,7 +15,7 @@ import (
 	"github.com/robots/robots/internal/wire"
 )
 
-// A hop is one request of a chain. It is also that request's context, so that Dialer and Exempt find it.
+// A hop is one request of a chain. It is also that request's context, so that Dialer and SetExempt find it.
 type hop struct {
 	context.Context
 	req       http.Request // the copy that Base is given
@@ -43,8 +43,8 @@ func (h *hop) Value(key any) any {
 	return h.Context.Value(key)
 }
 
-// Exempt is for the Base of a Transport. It sets the Exempt of the chain of the request that has ctx, if there is one.
-func Exempt(ctx context.Context, isExempt func(*http.Request) bool) {
+// SetExempt is for the Base of a Transport. It sets the Exempt of the chain of the request that has ctx, if there is one.
+func SetExempt(ctx context.Context, isExempt func(*http.Request) bool) {
 	if h, ok := ctx.Value(hopKey{}).(*hop); ok {
 		h.mu.Lock()
 		defer h.mu.Unlock()

@@ -66,14 +66,20 @@ func WithStrays(target string) string {
 	return out.String() + target
 }
 
-// WithoutBlanks returns req or, if its query has a blank, a copy that has "%20" there.
-// net/http sends the blank as it is, and servers answer that with 400.
-func WithoutBlanks(req *http.Request) *http.Request {
-	if req.URL == nil || !strings.Contains(req.URL.RawQuery, " ") {
-		return req
+// Mend returns req, or a copy that servers can read. A redirect is spelt as a browser would spell it. In any other
+// request, only a blank in the query is escaped: net/http sends that as it is, and servers answer with 400.
+func Mend(req *http.Request) *http.Request {
+	u := req.URL
+	if u != nil && req.Response != nil {
+		u = Mended(u)
+	} else if u != nil && strings.Contains(u.RawQuery, " ") {
+		escaped := *u
+		escaped.RawQuery, u = strings.ReplaceAll(u.RawQuery, " ", "%20"), &escaped
 	}
-	req = req.Clone(req.Context())
-	req.URL.RawQuery = strings.ReplaceAll(req.URL.RawQuery, " ", "%20")
+	if u != req.URL {
+		req = req.WithContext(req.Context()) // a shallow copy
+		req.URL = u
+	}
 	return req
 }
 

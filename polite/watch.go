@@ -1,17 +1,19 @@
 package polite
 
-// This file ends a request whose server has gone silent. Time counts only while the
-// caller is waiting for the server, so a slow stream, reader or upload is never cut off.
+// This file watches a request until its body ends, and ends it if the server goes silent. Time counts
+// only while the caller is waiting for the server, so a slow stream, reader or upload is never cut off.
 
 import (
 	"cmp"
 	"context"
 	"io"
 	"math"
+	"net/http"
 	"sync"
 	"time"
 
 	"github.com/robots/robots/internal/guard"
+	"github.com/robots/robots/internal/request"
 	"github.com/robots/robots/internal/wire"
 )
 
@@ -96,23 +98,79 @@ type upload struct {
 }
 
 func (u *upload) Read(p []byte) (int, error) {
-	u.setWaiting(false)
-	defer u.setWaiting(true)
+	u.watch.setUploading(true, false)
 	n, err := u.ReadCloser.Read(p)
 	u.read += int64(n)
-	if err != nil && (err != io.EOF || u.length > 0 && u.read != u.length) {
-		u.watch.mu.Lock()
-		defer u.watch.mu.Unlock()
-		u.watch.isInvalid = true
-	}
+	u.watch.setUploading(false, err != nil && (err != io.EOF || u.length > 0 && u.read != u.length))
 	return n, err
 }
 
-// setWaiting does nothing once the header has come, since the timer then belongs to the response's body.
-func (u *upload) setWaiting(isWaiting bool) {
-	u.watch.mu.Lock()
-	defer u.watch.mu.Unlock()
-	if !u.watch.isAnswered {
-		u.watch.setWaiting(isWaiting)
+// setUploading does nothing once the header has come, since the timer then belongs to the response's body.
+func (w *watch) setUploading(isUploading, isInvalid bool) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if !w.isAnswered {
+		w.isInvalid = w.isInvalid || isInvalid
+		w.setWaiting(!isUploading)
 	}
+}
+
+// watchBody keeps w going while the body of resp is being read. It calls leave, perhaps more
+// than once, when the request is no longer in flight: when that body is closed or read to its end.
+func watchBody(req *http.Request, resp *http.Response, w *watch, leave func()) {
+	body := watchedBody{resp.Body, w, leave}
+	writer, isUpgrade := resp.Body.(io.Writer) // as after "101 Switching Protocols"
+	switch {
+	case resp.Body == nil || resp.Body == http.NoBody:
+		body.end()
+	case isUpgrade:
+		w.timer = nil // the other protocol has its own idea of silence
+		resp.Body = upgradedBody{body, writer}
+	default:
+		resp.Body = body
+		// Only HTTP/1 uses NoBody.
+		if resp.ProtoMajor >= 2 && (resp.ContentLength == 0 || req.Method == http.MethodHead || request.HasNoBody(resp.StatusCode)) {
+			leave()
+		}
+	}
+}
+
+type watchedBody struct {
+	io.ReadCloser
+	watch *watch
+	leave func()
+}
+
+func (b watchedBody) Read(p []byte) (int, error) {
+	b.watch.setWaiting(true)
+	n, err := b.ReadCloser.Read(p)
+	b.watch.setWaiting(false)
+	if err != nil {
+		b.end()
+	}
+	return n, wire.Explain(b.watch, err)
+}
+
+func (b watchedBody) Close() error {
+	defer b.end()
+	return b.ReadCloser.Close()
+}
+
+// end may be called more than once.
+func (b watchedBody) end() {
+	b.watch.cancel(nil)
+	b.leave()
+}
+
+// An upgradedBody is a connection that speaks another protocol from now on.
+type upgradedBody struct {
+	watchedBody
+	io.Writer
+}
+
+func (b upgradedBody) CloseWrite() error {
+	if conn, ok := b.Writer.(interface{ CloseWrite() error }); ok {
+		return conn.CloseWrite()
+	}
+	return http.ErrNotSupported
 }

@@ -1,4 +1,4 @@
-package polite
+package pace
 
 // This file finds a pace that a host will accept, when it has a limit that it does
 // not state. A site that fails now and then brings holds too, and the two differ in

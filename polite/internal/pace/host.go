@@ -1,4 +1,4 @@
-package polite
+package pace
 
 // This file is the arithmetic of pacing one host. It has no lock, no clock and no
 // I/O: each method is told the time.
@@ -9,25 +9,21 @@ package polite
 // up moves them forward.
 
 import (
-	"cmp"
 	"math"
 	"slices"
 	"time"
+
+	"github.com/robots/robots/polite/internal/times"
 )
 
-// An instant is a time, counted from when a Cache was first used. Zero is never.
-type instant int64
-
-// add returns t+d for a d that is not negative. It saturates, since a site's
-// Crawl-delay can be as long as a Duration allows.
-func (t instant) add(d time.Duration) instant { return t + min(instant(d), math.MaxInt64-t) }
-
-func (t instant) since(earlier instant) time.Duration { return time.Duration(t - earlier) }
+type instant = times.Instant
 
 const (
 	// A hold without Retry-After doubles from the first of these to the second.
 	firstHold = 2 * time.Second
 	maxHold   = 10 * time.Minute
+
+	longestHold = 24 * time.Hour // with one
 
 	// maxOldDelay is how long the delay of the last request binds the next, whose
 	// own may be shorter. A site must be able to take back an absurd one.
@@ -44,8 +40,8 @@ const (
 	// It takes so many 500s or deadlines in a row to hold a host, and so many failures to take it for down.
 	inARow = 4
 
-	// jitter is how late a timer or a message may be when nothing is wrong.
-	jitter = 100 * time.Millisecond
+	// Jitter is how late a timer or a message may be when nothing is wrong.
+	Jitter = 100 * time.Millisecond
 )
 
 // A host is all that is known of one host's pace. The zero host is free to be asked.
@@ -71,7 +67,7 @@ type host struct {
 	failures uint8 // holds that did not double
 
 	// notBefore is the end of a delay that another machine began, or that was kept
-	// when memory was short. A time is a guess if it may be another host's: see timeTable.
+	// when memory was short. A time is a guess if it may be another host's: see package times.
 	notBefore                 instant
 	delayIsGuess, holdIsGuess bool
 
@@ -80,20 +76,36 @@ type host struct {
 	isUnclear bool
 	moved     instant // when the queue last moved on, with nothing in its way that the site had asked for
 
-	room
+	// Requests that have no bound are left out of these.
+	inFlight int
+	took     time.Duration // how long the last one to end was in flight
+	invited  instant       // the last time that one which found no room was told to come back
 }
 
-// A need is what one request asks of its host.
-type need struct {
-	delay       time.Duration // the stated delay: the site's, or MinDelay
-	maxInFlight int           // 0 for any number
-	isFetch     bool          // it is for robots.txt, which keeps no delay
-	isPatient   bool          // it has no MaxWait, and so waits for as long as the queue moves
+// A Need is what one request asks of its host.
+type Need struct {
+	Delay       time.Duration // between the starts of two requests, as the site or the crawler states it
+	MaxInFlight int           // 0 for any number
+	IsFetch     bool          // it is for robots.txt, which keeps no delay
+	isPatient   bool
 
 	// These are for a fleet.
-	lacksTurn bool          // it must get one from the Pacer before it starts
-	stagger   time.Duration // added to any wait for a delay
+	LacksTurn bool          // it must get one from the fleet before it starts
+	Stagger   time.Duration // added to any wait for a delay
+	Pause     time.Duration // to sleep first, whatever the Limits say
 }
+
+// A Reason is what a request would have to wait for.
+type Reason uint8
+
+// These have the values of polite's reasons, which explain them.
+const (
+	ReasonDelay Reason = iota + 1
+	ReasonLearntDelay
+	ReasonHold
+	ReasonInFlight
+	ReasonMemory
+)
 
 // A wait is what stands between a request and its start.
 type wait struct {
@@ -119,21 +131,21 @@ func (h *host) isTroubled(now instant) bool {
 	}
 	lasts := easeLasts
 	if h.heldAt != 0 { // a host that was forgotten has only the end of its hold
-		lasts = max(lasts, easeLastsHolds*min(h.heldUntil.since(h.heldAt), maxRetry))
+		lasts = max(lasts, easeLastsHolds*min(h.heldUntil.Since(h.heldAt), longestHold))
 	}
-	return now.since(h.heldUntil) < lasts
+	return now.Since(h.heldUntil) < lasts
 }
 
 // waitFor returns the wait of a request that has others ahead of it.
-func (h *host) waitFor(now instant, n need, ahead int) wait {
+func (h *host) waitFor(now instant, n Need, ahead int) wait {
 	return h.waitWith(now, n, ahead, h.learntDelay(now))
 }
 
 // waitWith is waitFor with a given learnt delay.
-func (h *host) waitWith(now instant, n need, ahead int, learnt time.Duration) wait {
-	w := wait{reason: ReasonDelay, isFull: n.maxInFlight > 0 && h.inFlight+ahead >= n.maxInFlight}
-	delay := max(n.delay, learnt)
-	if learnt > n.delay {
+func (h *host) waitWith(now instant, n Need, ahead int, learnt time.Duration) wait {
+	w := wait{reason: ReasonDelay, isFull: n.MaxInFlight > 0 && h.inFlight+ahead >= n.MaxInFlight}
+	delay := max(n.Delay, learnt)
+	if learnt > n.Delay {
 		w.reason = ReasonLearntDelay
 	}
 	next, forItsDelay := now, w.reason
@@ -146,29 +158,29 @@ func (h *host) waitWith(now instant, n need, ahead int, learnt time.Duration) wa
 		}
 	}
 	notBefore(h.heldUntil, ReasonHold, h.holdIsGuess)
-	if n.isFetch {
-		w.length = next.since(now)
+	if n.IsFetch {
+		w.length = next.Since(now)
 		return w
 	}
 	notBefore(h.notBefore, forItsDelay, h.delayIsGuess)
 	if h.started != 0 {
-		notBefore(h.started.add(delay), forItsDelay, false)
-		notBefore(h.started.add(min(h.delay, maxOldDelay)), ReasonDelay, false)
+		notBefore(h.started.Add(delay), forItsDelay, false)
+		notBefore(h.started.Add(min(h.delay, maxOldDelay)), ReasonDelay, false)
 	}
 	if h.failures == inARow { // or else a whole roomful would meet each of its brief holds
-		notBefore(h.started.add(firstHold), ReasonLearntDelay, false)
+		notBefore(h.started.Add(firstHold), ReasonLearntDelay, false)
 	}
 	if len(h.keptFor) > 0 && !h.hasKeptTurn(n) {
 		notBefore(h.afterKeptTurn(delay, learnt), forItsDelay, false)
 	}
 	if next > now && w.reason != ReasonHold {
-		next = next.add(n.stagger)
+		next = next.Add(n.Stagger)
 	}
 	if n.isPatient && h.isUnclear {
-		delay = n.delay
+		delay = n.Delay
 	}
 	// Each delay is cut to what cannot overflow. Anyone who waits so long is deferred.
-	w.length = next.add(time.Duration(ahead) * min(delay, maxOldDelay, math.MaxInt64/time.Duration(ahead+1))).since(now)
+	w.length = next.Add(time.Duration(ahead) * min(delay, maxOldDelay, math.MaxInt64/time.Duration(ahead+1))).Since(now)
 	return w
 }
 
@@ -177,47 +189,47 @@ func (h *host) waitWith(now instant, n need, ahead int, learnt time.Duration) wa
 func (h *host) afterKeptTurn(delay, learnt time.Duration) instant {
 	theirDelay := min(max(h.keptFor[0], learnt), maxOldDelay)
 	lastDelay := min(h.delay, maxOldDelay)
-	theirStart := max(h.started.add(theirDelay), h.started.add(lastDelay), h.heldUntil, h.notBefore)
-	return theirStart.add(max(theirDelay, delay, jitter))
+	theirStart := max(h.started.Add(theirDelay), h.started.Add(lastDelay), h.heldUntil, h.notBefore)
+	return theirStart.Add(max(theirDelay, delay, Jitter))
 }
 
 // keepTurn keeps a turn for a request that cannot wait, if it competes with other delays.
-func (h *host) keepTurn(n need) {
-	isRival := h.started != 0 && !n.isFetch && (n.delay != h.delay || len(h.keptFor) > 0)
-	if isRival && len(h.keptFor) < maxKeptTurns && !slices.Contains(h.keptFor, n.delay) {
-		h.keptFor = append(h.keptFor, n.delay)
+func (h *host) keepTurn(n Need) {
+	isRival := h.started != 0 && !n.IsFetch && (n.Delay != h.delay || len(h.keptFor) > 0)
+	if isRival && len(h.keptFor) < maxKeptTurns && !slices.Contains(h.keptFor, n.Delay) {
+		h.keptFor = append(h.keptFor, n.Delay)
 	}
 }
 
 // hasKeptTurn reports whether the next turn is kept for a request with this need.
-func (h *host) hasKeptTurn(n need) bool {
-	return len(h.keptFor) > 0 && !n.isFetch && n.delay == h.keptFor[0]
+func (h *host) hasKeptTurn(n Need) bool {
+	return len(h.keptFor) > 0 && !n.IsFetch && n.Delay == h.keptFor[0]
 }
 
 // start notes that a request whose wait is over starts now.
-func (h *host) start(now instant, n need) {
-	if !n.isFetch {
-		h.started, h.delay = now, n.delay
+func (h *host) start(now instant, n Need) {
+	if !n.IsFetch {
+		h.started, h.delay = now, n.Delay
 		h.keptFor = slices.Delete(h.keptFor, 0, min(len(h.keptFor), 1)) // it is used, or has lapsed
 	}
-	if n.maxInFlight > 0 {
+	if n.MaxInFlight > 0 {
 		h.inFlight++
 	}
 }
 
 // end notes that a request which started at the given time is no longer in flight.
-func (h *host) end(now, started instant, n need) {
-	h.inFlight, h.took = h.inFlight-1, now.since(started)
+func (h *host) end(now, started instant, n Need) {
+	h.inFlight, h.took = h.inFlight-1, now.Since(started)
 	if h.waitFor(now, n, 0).length == 0 {
 		h.moved = now
 	}
 }
 
 // turnAway returns the wait to tell a request that cannot stay for all of its own.
-func (h *host) turnAway(now instant, n need, ahead int) wait {
+func (h *host) turnAway(now instant, n Need, ahead int) wait {
 	// A turn that is kept comes however many wait. But if only the queue stands in the
 	// request's way, leaving that out would ask it back at once.
-	if !n.isFetch && slices.Contains(h.keptFor, n.delay) && !h.waitFor(now, n, 0).isOver() {
+	if !n.IsFetch && slices.Contains(h.keptFor, n.Delay) && !h.waitFor(now, n, 0).isOver() {
 		ahead = 0
 	}
 	w := h.waitFor(now, n, ahead)
@@ -226,19 +238,33 @@ func (h *host) turnAway(now instant, n need, ahead int) wait {
 		w.length = stated.length + maxEase
 	}
 	if ahead > 0 || w.reason == ReasonMemory { // it is a guess, on which the caller must not spin
-		w.length = max(w.length, jitter)
+		w.length = max(w.length, Jitter)
 	}
 	if !w.isFull {
 		return w
 	}
 	var stuck time.Duration
 	if h.started != 0 {
-		stuck = now.since(h.started)
+		stuck = now.Since(h.started)
 	}
 	if retry := h.askBack(now, stuck, n); retry > w.length {
 		w.length, w.reason = retry, ReasonInFlight
 	}
 	return w
+}
+
+// askBack returns when a request that found no room should come back. No one knows when a request
+// in flight will end. If the host has been quick, such requests are asked back one by one, at the rate
+// that it has had room for them. If not, they are asked back in a second, or later the longer it has been stuck.
+func (h *host) askBack(now instant, stuck time.Duration, n Need) time.Duration {
+	retry := min(max(stuck/10, time.Second), time.Minute)
+	step := h.took / time.Duration(n.MaxInFlight)
+	if step == 0 || step >= time.Second || retry > time.Second {
+		return retry
+	}
+	h.invited = max(h.invited, now).Add(step)
+	h.invited = min(max(h.invited, now.Add(Jitter)), now.Add(time.Minute)) // any sooner, and the caller would spin
+	return h.invited.Since(now)
 }
 
 // hold leaves the host alone until the given time, unless it is held for longer already.
@@ -260,110 +286,11 @@ func (h *host) holdHere(now, until instant) {
 	}
 }
 
-// A hold is how long a host is left alone, and how much of that other processes may be told.
-type hold struct{ left, shared time.Duration }
-
-// holdAfter returns the host's hold, just after it was given one of the given length.
-func (h *host) holdAfter(now instant, length time.Duration) hold {
-	if !h.holdIsGuess {
-		length = h.heldUntil.since(now)
-	}
-	return hold{length, h.sharedUntil.since(now)}
-}
-
-// noteUnsure counts a 500 or a deadline, unless its page has failed before. It reports whether so many have come in a row that they count.
-func (h *host) noteUnsure(isThePage bool) bool {
-	if !isThePage && h.unsure < inARow {
-		h.unsure++
-	}
-	return h.unsure == inARow
-}
-
-// noteNoConnection holds a host that could not be reached, and returns the length of that hold.
-// The fault may be this machine's own, so the hold stays here, and teaches no delay that a Pacer would pass on.
-func (h *host) noteNoConnection(now, started instant) time.Duration {
-	if h.misses == 0 || started > h.missedAt && firstHold<<(h.misses-1) < maxHold {
-		h.misses, h.missedAt = h.misses+1, now
-	}
-	length := min(firstHold<<(h.misses-1), maxHold)
-	h.holdHere(now, now.add(length))
-	h.moveIfSlow(now, started)
-	return length
-}
-
-// noteBrokenPage holds a host briefly for a page that has failed again. That says nothing new of the host.
-func (h *host) noteBrokenPage(now, started instant) time.Duration {
-	h.failures = min(h.failures+1, inARow)
-	h.hold(now, now.add(firstHold))
-	h.moveIfSlow(now, started)
-	return firstHold
-}
-
-// moveIfSlow follows a hold. Behind a slow request, the queue's time went on waiting for room, and a brief hold must not end its wait.
-func (h *host) moveIfSlow(now, started instant) {
-	if now.since(started) >= defaultMaxWait/2 {
-		h.moved = now
-	}
-}
-
-// noteRefusal holds a host that turned down a request for url, which started at the
-// given time. It returns the length of the hold, and whether the host's learnt delay rose.
-func (h *host) noteRefusal(now, started instant, url uint32, retryAfter time.Duration) (length time.Duration, rose bool) {
-	if h.isNews(now, started) {
-		h.backOff = min(max(2*h.backOff, firstHold), maxHold)
-	}
-	length = cmp.Or(h.backOff, firstHold)
-	if retryAfter > 0 {
-		length = max(retryAfter, length/4) // some sites say "1" for the rest of an hourly quota
-	}
-	h.isUnclear = false
-	return length, h.holdAndEase(now, started, url, length)
-}
-
-// noteOverload is noteRefusal for a failure that may be one broken page. Its hold never
-// doubles, or a few broken links in a row would close the host for minutes.
-func (h *host) noteOverload(now, started instant, url uint32) (length time.Duration, rose bool) {
-	h.isUnclear, h.failures = true, min(h.failures+1, inARow)
-	return firstHold, h.holdAndEase(now, started, url, firstHold)
-}
-
-// isNews reports whether a request that fails now started after the last hold, and was not in flight when that began.
-func (h *host) isNews(now, started instant) bool { return started > h.heldAt && now >= h.heldUntil }
-
-func (h *host) holdAndEase(now, started instant, url uint32, length time.Duration) (rose bool) {
-	isNew, wasUntil := h.isNews(now, started), max(now, h.heldUntil)
-	h.hold(now, now.add(length))
-	h.moveIfSlow(now, started)
-	if h.ease == nil {
-		h.ease = new(ease)
-	}
-	return h.ease.noteRefusal(url, h.delay, h.heldUntil.since(wasUntil), isNew)
-}
-
-// noteSuccess notes any other answer to a request that started at the given time.
-func (h *host) noteSuccess(now, started instant, url uint32) {
-	if h.isUnclear && h.learntDelay(now) > h.delay {
-		h.moved = now
-	}
-	h.recover(started)
-	if h.ease != nil {
-		h.ease.noteSuccess(url, h.delay)
-	}
-}
-
-// recover starts the doubling of holds afresh, after an answer that was no refusal.
-func (h *host) recover(started instant) {
-	// A request from before the first hold says nothing of how the host is now.
-	if started > h.heldAt || h.backOff > firstHold {
-		h.backOff = 0
-	}
-}
-
 // loseTurn notes that the Pacer's next turn is so far off, because another machine has had
 // one. That shortens a learnt delay a little, or the machine with the longest would starve.
 func (h *host) loseTurn(now instant, wait time.Duration) {
-	h.notBefore, h.delayIsGuess = now.add(wait), false
-	if now.since(h.heldUntil) > firstHold {
+	h.notBefore, h.delayIsGuess = now.Add(wait), false
+	if now.Since(h.heldUntil) > firstHold {
 		h.backOff = 0 // the others have brought no new hold, so the host has recovered
 	}
 	if h.ease != nil {
@@ -381,18 +308,18 @@ func (h *host) delayEnd(now instant) instant {
 	if h.started == 0 {
 		return end
 	}
-	return max(h.started.add(max(h.delay, h.learntDelay(now))), end)
+	return max(h.started.Add(max(h.delay, h.learntDelay(now))), end)
 }
 
 // limitNotBefore shortens the wait of a host that was forgotten, once a request shows
 // what its delay is. Its last request started before now. So a host with a delay of
 // 1 s need wait no longer than that, even if it shares a time with one that waits a day.
-func (h *host) limitNotBefore(now instant, n need) {
-	most := n.delay
+func (h *host) limitNotBefore(now instant, n Need) {
+	most := n.Delay
 	if !h.delayIsGuess {
 		most = max(most, maxOldDelay)
 	}
-	if !n.isFetch {
-		h.notBefore = min(h.notBefore, now.add(most))
+	if !n.IsFetch {
+		h.notBefore = min(h.notBefore, now.Add(most))
 	}
 }

@@ -1,6 +1,6 @@
-package polite
+package pace
 
-// These tests hold a host, and the table of times, to slow and plain models.
+// These tests hold a host to a slow and plain model.
 
 import (
 	"math"
@@ -8,6 +8,8 @@ import (
 	"slices"
 	"testing"
 	"time"
+
+	"github.com/robots/robots/polite/internal/times"
 )
 
 // A model keeps what the documentation promises, and knows nothing of easing back
@@ -49,7 +51,7 @@ func TestHostAgainstAModel(t *testing.T) {
 		var h host
 		var m model
 		var sent []instant // the starts of the requests that have no answer yet
-		now, n := instant(1), need{delay: span(), maxInFlight: rng.IntN(4)}
+		now, n := instant(1), Need{Delay: span(), MaxInFlight: rng.IntN(4)}
 		for step := range 100 {
 			fail := func(what string) {
 				t.Fatalf("seed %d, step %d, at %d: %s\nneed %+v\nhost %+v\nmodel %+v", seed, step, now, what, n, h, m)
@@ -58,37 +60,37 @@ func TestHostAgainstAModel(t *testing.T) {
 			case event < 2:
 				now += instant(span())
 			case event == 2:
-				n.delay = span()
+				n.Delay = span()
 			case event < 6 && len(sent) > 0:
 				i := rng.IntN(len(sent))
-				if retryAfter := min(span(), maxRetry); event == 3 {
+				if retryAfter := min(span(), longestHold); event == 3 {
 					h.noteRefusal(now, sent[i], uint32(step+1), retryAfter)
 					m.refuse(now, sent[i], retryAfter)
 				} else if h.noteSuccess(now, sent[i], uint32(step+1)); sent[i] > m.heldAt || m.backOff > 2*time.Second {
 					m.backOff = 0
 				}
-				if n.maxInFlight > 0 {
+				if n.MaxInFlight > 0 {
 					h.end(now, sent[i], n)
 					m.inFlight--
 				}
 				sent = slices.Delete(sent, i, i+1)
 			default:
 				w, isEased := h.waitFor(now, n, 0), m.refusals >= 3 && now < m.heldUntil+max(instant(time.Hour), 24*(m.heldUntil-m.heldAt))
-				due, earliest := now.add(w.length), m.earliest(now, n.delay)
+				due, earliest := now.Add(w.length), m.earliest(now, n.Delay)
 				switch {
 				case due < earliest:
 					fail("it would start early")
-				case due > earliest && !isEased, due > m.earliest(now, max(n.delay, time.Minute)):
+				case due > earliest && !isEased, due > m.earliest(now, max(n.Delay, time.Minute)):
 					fail("it would wait for nothing")
-				case w.isFull != (n.maxInFlight > 0 && m.inFlight >= n.maxInFlight):
+				case w.isFull != (n.MaxInFlight > 0 && m.inFlight >= n.MaxInFlight):
 					fail("it miscounts the requests in flight")
-				case n.maxInFlight > 0 && !h.waitFor(now, n, n.maxInFlight).isFull:
+				case n.MaxInFlight > 0 && !h.waitFor(now, n, n.MaxInFlight).isFull:
 					fail("it would take the room of those who came first")
 				case w.length > 0 && (w.reason == ReasonHold) != (due == m.heldUntil):
 					fail("it gives the wrong reason")
-				case !isEased && n.delay <= time.Hour && h.waitFor(now, n, 3).length != w.length+3*n.delay:
+				case !isEased && n.Delay <= time.Hour && h.waitFor(now, n, 3).length != w.length+3*n.Delay:
 					fail("the fourth in the queue is not due three delays later")
-				case max(now, h.heldUntil, h.delayEnd(now)).since(now) < h.waitFor(now, need{delay: h.delay}, 0).length:
+				case max(now, h.heldUntil, h.delayEnd(now)).Since(now) < h.waitFor(now, Need{Delay: h.delay}, 0).length:
 					fail("forgetting it would shorten a wait")
 				case w.isFull || rng.IntN(3) == 0:
 					continue
@@ -98,7 +100,7 @@ func TestHostAgainstAModel(t *testing.T) {
 				}
 				h.start(now, n)
 				sent = append(sent, now)
-				m.lastStart, m.lastDelay, m.inFlight = now, n.delay, m.inFlight+min(n.maxInFlight, 1)
+				m.lastStart, m.lastDelay, m.inFlight = now, n.Delay, m.inFlight+min(n.MaxInFlight, 1)
 			}
 		}
 	}
@@ -106,7 +108,7 @@ func TestHostAgainstAModel(t *testing.T) {
 
 func TestLongQueueForAnAbsurdDelayDoesNotOverflow(t *testing.T) {
 	for _, ahead := range []int{1, 2, 200_000} {
-		if w := new(host).waitFor(1, need{delay: math.MaxInt64}, ahead); w.length < maxRetry {
+		if w := new(host).waitFor(1, Need{Delay: math.MaxInt64}, ahead); w.length < longestHold {
 			t.Errorf("with %d ahead, the wait is %v", ahead, w.length)
 		}
 	}
@@ -118,7 +120,7 @@ func TestForgottenDelayIsBoundedByTheRequestsOwn(t *testing.T) {
 		delay, want time.Duration
 		reason      Reason
 	}{{true, time.Second, time.Second, ReasonMemory}, {true, 0, 0, ReasonDelay}, {false, time.Second, maxOldDelay, ReasonDelay}, {false, 99 * time.Hour, 99 * time.Hour, ReasonDelay}} {
-		h, n := host{notBefore: math.MaxInt64, delayIsGuess: c.isGuess}, need{delay: c.delay}
+		h, n := host{notBefore: math.MaxInt64, delayIsGuess: c.isGuess}, Need{Delay: c.delay}
 		h.limitNotBefore(1, n)
 		if w := h.waitFor(1, n, 0); w.length != c.want || w.reason != c.reason || h.delayEnd(1) != 1+instant(c.want) {
 			t.Errorf("%+v: %+v", c, w)
@@ -126,38 +128,15 @@ func TestForgottenDelayIsBoundedByTheRequestsOwn(t *testing.T) {
 	}
 }
 
-func TestTimeTableIsNeverEarlyAndSeldomLate(t *testing.T) {
-	const buckets = 16
-	for keys, mostLate := range map[int]float64{32 * buckets: 0, 80 * buckets: 0.2, 800 * buckets: 1} {
-		rng := rand.New(rand.NewPCG(uint64(keys), 17))
-		var table timeTable
-		want, late := map[uint64]instant{}, 0
-		for range keys {
-			hash := rng.Uint64()
-			for range 2 {
-				want[hash] = instant(1 + rng.IntN(1000))
-				table.set(hash, want[hash], buckets*bucketBytes)
-			}
-		}
-		for hash, at := range want {
-			if got, isGuess := table.get(hash); got < at || got > at && !isGuess {
-				t.Fatalf("%d keys: got %d for %d", keys, got, at)
-			}
-			if got, _ := table.get(rng.Uint64()); got != 0 {
-				late++
-			}
-		}
-		if float64(late) > mostLate*float64(keys) || table.bytes.Load() > buckets*bucketBytes {
-			t.Errorf("%d keys: %d other keys have a time, in %d bytes", keys, late, table.bytes.Load())
-		}
-	}
-}
-
 func TestHostThatWasBusyIsKeptOnce(t *testing.T) {
-	var table hostTable
-	table.init(1)
+	var table Hosts
+	table.Init(times.Clock{Start: time.Now().Add(-1)}, 1)
 	for hash := range uint64(100) {
-		table.startFetch(hash, need{maxInFlight: 1, isFetch: true})()
+		ticket := table.Ticket(hash, Limits{})
+		if !ticket.Allow(Need{MaxInFlight: 1, IsFetch: true}) {
+			t.Fatal("a new host has no room")
+		}
+		ticket.Done()
 	}
 	if len(table.busy) != 0 || table.whole.Load() != minHosts {
 		t.Errorf("%d hosts are busy, and %d are counted", len(table.busy), table.whole.Load())
@@ -194,7 +173,7 @@ func TestURLThatWasServedSinceIsEvidenceAgain(t *testing.T) {
 func TestKeptTurnsAreBounded(t *testing.T) {
 	h := host{started: 1}
 	for i := range time.Duration(100) {
-		h.keepTurn(need{delay: time.Second + i})
+		h.keepTurn(Need{Delay: time.Second + i})
 	}
 	if len(h.keptFor) != 16 {
 		t.Errorf("%d turns are kept", len(h.keptFor))
@@ -204,8 +183,8 @@ func TestKeptTurnsAreBounded(t *testing.T) {
 func TestForgottenHostKeepsTheFleetsTurn(t *testing.T) {
 	h := host{started: 1, delay: time.Second}
 	h.loseTurn(1, time.Hour)
-	if end := h.delayEnd(1); end.since(1) != time.Hour {
-		t.Errorf("its delay ends after %v", end.since(1))
+	if end := h.delayEnd(1); end.Since(1) != time.Hour {
+		t.Errorf("its delay ends after %v", end.Since(1))
 	}
 }
 
@@ -230,10 +209,10 @@ func TestGuessIsNeverSoSoonThatACallerSpins(t *testing.T) {
 		want  time.Duration
 	}{
 		{host{started: 1}, 0, time.Millisecond}, // this one is known
-		{host{started: 1}, 2, jitter},
-		{host{heldUntil: 5, holdIsGuess: true}, 0, jitter},
+		{host{started: 1}, 2, Jitter},
+		{host{heldUntil: 5, holdIsGuess: true}, 0, Jitter},
 	} {
-		if w := c.h.turnAway(1, need{delay: time.Millisecond}, c.ahead); w.length != c.want {
+		if w := c.h.turnAway(1, Need{Delay: time.Millisecond}, c.ahead); w.length != c.want {
 			t.Errorf("%+v: %v", c, w.length)
 		}
 	}
@@ -241,7 +220,7 @@ func TestGuessIsNeverSoSoonThatACallerSpins(t *testing.T) {
 
 func TestOnlyADelayThatBrokenPagesMayHaveTaughtDefersNoCrowd(t *testing.T) {
 	var h host
-	queued := func() time.Duration { return h.waitWith(1, need{isPatient: true}, 100, time.Second).length }
+	queued := func() time.Duration { return h.waitWith(1, Need{isPatient: true}, 100, time.Second).length }
 	h.noteOverload(1, 1, 1)
 	afterOverload := queued()
 	h.noteRefusal(1, 1, 2, 0)

@@ -1,4 +1,4 @@
-package polite
+package pace
 
 // This file is the queue of requests that wait for one host. Only the first sleeps
 // for a set time. The others are woken when they become the first, or by a hold.
@@ -12,7 +12,7 @@ type hostQueue struct {
 	waiters *list.List // of *waiter; nil if there are none
 	holds   int        // counts the holds that the waiters must hear of
 
-	isRecalled bool          // its hold was read from the Store; see restart.go
+	isRecalled bool          // its hold from an earlier run is known; see Recall
 	recallAt   instant       // if that failed, when to try again
 	recalling  chan struct{} // nil unless that is under way, and closed when it ends
 }
@@ -50,7 +50,7 @@ func (q *hostQueue) ahead(w *waiter) int {
 }
 
 // waitAt returns the wait of the request at a place, which is nil for a newcomer, and how many must go first.
-func (q *hostQueue) waitAt(now instant, n need, place *waiter) (w wait, ahead int) {
+func (q *hostQueue) waitAt(now instant, n Need, place *waiter) (w wait, ahead int) {
 	ahead = q.ahead(place)
 	if q.hasKeptTurn(n) {
 		ahead = 0
@@ -97,7 +97,7 @@ func (q *hostQueue) wakeFirst() {
 // it is held for longer now, some who wait may no longer be able to. They find out in
 // order, since each that leaves helps the rest.
 func (q *hostQueue) wakeIfHeldLonger(wasUntil instant) {
-	if q.heldUntil > wasUntil.add(jitter) {
+	if q.heldUntil > wasUntil.Add(Jitter) {
 		q.holds++
 		q.wakeFirst()
 	}

@@ -1,23 +1,24 @@
-package polite
+package pace
 
-// This file keeps the hosts of a Cache, within a bound. No step looks at more than a few.
+// This file keeps the hosts, within a bound. No step looks at more than a few.
 //
 // A host stays whole until others push it out, and for longer if requests wait
 // for it or count as in flight. It then shrinks to the ends of its delay and its
-// hold, which go to a timeTable. If those have passed, nothing is kept at all.
+// hold, which go to a times.Table. If those have passed, nothing is kept at all.
 
 import (
 	"math"
 	"sync"
 	"sync/atomic"
-	"time"
 
 	"github.com/hashicorp/golang-lru/v2/simplelru"
+
+	"github.com/robots/robots/polite/internal/times"
 )
 
 const (
 	// Whole hosts, the ends of delays and the ends of holds may each take this
-	// fraction of MaxBytes, but the last two at least minTimeBytes.
+	// fraction of the bound, but the last two at least minTimeBytes.
 	paceShare    = 8
 	minTimeBytes = 128 << 10
 
@@ -25,9 +26,9 @@ const (
 	minHosts  = 8
 )
 
-// A hostTable is safe for concurrent use, after a call to init.
-type hostTable struct {
-	epoch    time.Time
+// Hosts are all those that a crawler knows. They are safe for concurrent use, after a call of Init.
+type Hosts struct {
+	clock    times.Clock
 	maxBytes int64        // for each of its three parts
 	whole    atomic.Int64 // the number of hosts that are kept whole
 
@@ -37,31 +38,32 @@ type hostTable struct {
 	// The others are in order of use. Those that were held lately have a list of their
 	// own, so that a flood of healthy hosts does not push out what was learnt of them.
 	calm, troubled *simplelru.LRU[uint64, *hostQueue]
-	delays, holds  timeTable
+	delays, holds  times.Table
 }
 
-func (t *hostTable) init(maxBytes int64) {
-	t.epoch, t.maxBytes, t.busy = time.Now().Add(-1), maxBytes/paceShare, map[uint64]*hostQueue{}
+// Init prepares t to take up to three eighths of maxBytes.
+func (t *Hosts) Init(clock times.Clock, maxBytes int64) {
+	t.clock, t.maxBytes, t.busy = clock, maxBytes/paceShare, map[uint64]*hostQueue{}
 	// These fail only for a size below 1.
 	t.calm, _ = simplelru.NewLRU[uint64, *hostQueue](math.MaxInt, nil)
 	t.troubled, _ = simplelru.NewLRU[uint64, *hostQueue](math.MaxInt, nil)
 }
 
-func (t *hostTable) now() instant { return instant(time.Since(t.epoch)) }
-
-func (t *hostTable) timeOf(i instant) time.Time { return t.epoch.Add(time.Duration(i)) }
-
-func (t *hostTable) bytes() int64 {
-	return t.whole.Load()*hostBytes + t.delays.bytes.Load() + t.holds.bytes.Load()
+// Bytes returns the memory that t takes.
+func (t *Hosts) Bytes() int64 {
+	return t.whole.Load()*hostBytes + t.delays.Bytes() + t.holds.Bytes()
 }
 
-// update lets change see and alter a host and its queue.
-func (t *hostTable) update(hash uint64, change func(h *hostQueue, now instant)) {
+// update lets change see and alter the ticket's host and its queue.
+func (ticket *Ticket) update(change func(h *hostQueue, now instant)) {
+	t, hash := ticket.hosts, ticket.host
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	now := t.now()
+	now := t.clock.Now()
 	h, from := t.find(hash)
+	wasUntil := h.heldUntil
 	change(h, now)
+	h.wakeIfHeldLonger(wasUntil)
 
 	to := t.calm
 	if h.isTroubled(now) {
@@ -78,7 +80,7 @@ func (t *hostTable) update(hash uint64, change func(h *hostQueue, now instant)) 
 }
 
 // find returns a host and its queue, and the list that it is in, if any.
-func (t *hostTable) find(hash uint64) (*hostQueue, *simplelru.LRU[uint64, *hostQueue]) {
+func (t *Hosts) find(hash uint64) (*hostQueue, *simplelru.LRU[uint64, *hostQueue]) {
 	for _, list := range [...]*simplelru.LRU[uint64, *hostQueue]{t.calm, t.troubled} {
 		if h, ok := list.Get(hash); ok {
 			return h, list
@@ -88,8 +90,8 @@ func (t *hostTable) find(hash uint64) (*hostQueue, *simplelru.LRU[uint64, *hostQ
 		return h, nil
 	}
 	h := new(hostQueue)
-	h.notBefore, h.delayIsGuess = t.delays.get(hash)
-	h.heldUntil, h.holdIsGuess = t.holds.get(hash)
+	h.notBefore, h.delayIsGuess = t.delays.Get(hash)
+	h.heldUntil, h.holdIsGuess = t.holds.Get(hash)
 	if !h.holdIsGuess {
 		h.sharedUntil = h.heldUntil
 	}
@@ -98,7 +100,7 @@ func (t *hostTable) find(hash uint64) (*hostQueue, *simplelru.LRU[uint64, *hostQ
 }
 
 // shrink forgets the oldest host of a list that has grown past its half of the room.
-func (t *hostTable) shrink(list *simplelru.LRU[uint64, *hostQueue], now instant) {
+func (t *Hosts) shrink(list *simplelru.LRU[uint64, *hostQueue], now instant) {
 	if int64(list.Len()) <= max(t.maxBytes/2/hostBytes, minHosts) {
 		return
 	}
@@ -109,31 +111,9 @@ func (t *hostTable) shrink(list *simplelru.LRU[uint64, *hostQueue], now instant)
 	}
 	t.whole.Add(-1)
 	if end := h.delayEnd(now); end > now {
-		t.delays.set(hash, end, max(t.maxBytes, minTimeBytes))
+		t.delays.Set(hash, end, max(t.maxBytes, minTimeBytes))
 	}
 	if h.sharedUntil > now && !h.holdIsGuess { // a guess is still in the table, and must stay one
-		t.holds.set(hash, h.sharedUntil, max(t.maxBytes, minTimeBytes))
-	}
-}
-
-// startFetch counts a fetch of robots.txt as in flight, and returns the function that
-// ends it. It returns nil if the host is held or has no room.
-func (t *hostTable) startFetch(hash uint64, n need) (end func()) {
-	t.update(hash, func(h *hostQueue, now instant) {
-		if h.waitFor(now, n, 0).isOver() {
-			h.start(now, n)
-			end = func() { t.end(hash, n, now) }
-		}
-	})
-	return end
-}
-
-// end stops counting a request as in flight. It must be called once for each that starts.
-func (t *hostTable) end(hash uint64, n need, started instant) {
-	if n.maxInFlight > 0 {
-		t.update(hash, func(h *hostQueue, now instant) {
-			h.end(now, started, n)
-			h.wakeFirst()
-		})
+		t.holds.Set(hash, h.sharedUntil, max(t.maxBytes, minTimeBytes))
 	}
 }
