@@ -151,6 +151,22 @@ func TestNestedRequestsAreNotStalled(t *testing.T) {
 	})
 }
 
+func TestNestedRequestForAnotherHostKeepsItsBound(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s := newSite(answer(200, rules))
+		client := s.client(&polite.Transport{MaxPerHost: 2})
+		s.page = func(_ http.ResponseWriter, r *http.Request) {
+			if r.Host == "login.test" {
+				time.Sleep(time.Second)
+			} else {
+				wantSent(t, do(client, newRequest(t, "", "http://login.test/token", nil).WithContext(r.Context())))
+			}
+		}
+		together(10, func(i int) { wantSent(t, get(client, fmt.Sprintf("http://%d.test/", i))) })()
+		equal(t, time.Since(s.start), 5*time.Second)
+	})
+}
+
 // silentFirst never answers so many requests, and serves the rest.
 func silentFirst(silent int32) http.HandlerFunc {
 	var asked atomic.Int32

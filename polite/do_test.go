@@ -357,6 +357,26 @@ func TestDoLosesNoRedirectToATimeout(t *testing.T) {
 	}
 }
 
+func TestDoFreesTheRoomOfAResponseThatItTriesAgain(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s := newSite(answer(200, rules))
+		s.page = answer(502, "a body")
+		ctx, cancel := context.WithTimeout(t.Context(), time.Hour)
+		defer cancel()
+		wantSent(t, finish(polite.Do(s.client(&polite.Transport{MaxPerHost: 1}), newRequest(t, "", home, nil).WithContext(ctx))))
+		s.wantStarts(t, 0, 2, 6, 14, 30)
+	})
+}
+
+func TestDoCountsAPacerThatFailsAsATry(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s := newSite(answer(200, rules+"Crawl-delay: 1"))
+		client := s.client(&polite.Transport{Pacer: &fleetPacer{fail: func(context.Context) error { return io.EOF }}})
+		equal(t, rejection(t, finish(polite.Do(client, newRequest(t, "", home, nil))), polite.ErrDeferred).Reason, polite.ReasonUnreachable)
+		equal(t, time.Since(s.start), 20*time.Second)
+	})
+}
+
 func TestDoAboveAWrapperThatRetries(t *testing.T) {
 	for method, want := range map[string]int{"POST": 1, "GET": 5} {
 		for _, keepsContext := range []bool{true, false} {

@@ -15,7 +15,7 @@
 //
 // A request may have to wait for three things. Its turn comes one delay after the start of the host's
 // last request. A host has room for 8 requests in flight, by default. And a hold, as after a 429, keeps
-// pages from being sent to a host. [Transport.Policy] and your own request for /robots.txt wait for none of these.
+// pages from being sent to a host. [Transport.Policy], [Cache.Get] and your own request for /robots.txt wait for none of these.
 package polite
 
 import (

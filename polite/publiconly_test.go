@@ -9,11 +9,14 @@ import (
 	"net"
 	"net/http"
 	"net/http/httptest"
+	"net/http/httptrace"
 	"net/url"
 	"strconv"
 	"sync/atomic"
 	"syscall"
 	"testing"
+	"testing/synctest"
+	"time"
 
 	"github.com/robots/robots/internal/fixture"
 	"github.com/robots/robots/polite"
@@ -143,4 +146,36 @@ func TestPublicOnlyDialsAProxyByItsInternalName(t *testing.T) {
 		wantSent(t, get(client, home))
 		client.CloseIdleConnections()
 	}
+}
+
+func TestOwnBaseGuardsEachDialer(t *testing.T) {
+	dialer, usual := fixture.Dialer(map[string][]string{"wiki.test": {"127.0.0.1"}}, nil), net.DefaultResolver
+	net.DefaultResolver = dialer.Resolver
+	defer func() { net.DefaultResolver = usual }()
+	_, port := listen(t)
+	for name, base := range map[string]*http.Transport{"none": {}, "for TLS": {DialTLSContext: dialer.DialContext}} {
+		fixture.SetDefaultTransport(t, base)
+		var connects atomic.Int32
+		ctx := httptrace.WithClientTrace(t.Context(), &httptrace.ClientTrace{ConnectStart: func(string, string) { connects.Add(1) }})
+		req := newRequest(t, "", "https://wiki.test:"+port+"/robots.txt", nil).WithContext(ctx)
+		wantRefused(t, finish((&polite.Transport{PublicOnly: true}).RoundTrip(req)))
+		if connects.Load() > 0 {
+			t.Errorf("with the dialer %q, it began to connect", name)
+		}
+	}
+}
+
+func TestRedirectThatPublicOnlyDeferredStaysGuardedForOthers(t *testing.T) {
+	n := fixture.NewNetwork(t, false, nil)
+	synctest.Test(t, func(t *testing.T) {
+		base, cache := claiming(n, answer(200, rules)), new(polite.Cache)
+		strict, usual := &polite.Transport{Base: base, Cache: cache, PublicOnly: true}, &polite.Transport{Base: base, Cache: cache}
+		wantSent(t, usual.Hold(t.Context(), "http://inside.test/", time.Hour))
+		for _, url := range []string{home + "?to=http://inside.test/secret", "http://inside.test/named"} {
+			rejection(t, get(&http.Client{Transport: strict}, url), polite.ErrDeferred)
+		}
+		time.Sleep(time.Hour)
+		wantRefused(t, get(&http.Client{Transport: usual}, "http://inside.test/secret"))
+		wantSent(t, get(&http.Client{Transport: usual}, "http://inside.test/named"))
+	})
 }

@@ -1,12 +1,13 @@
 package polite_test
 
-// This file runs the recipes of docs/crawling.md, the first of which is in the README too. Each stands here as it does there.
+// This file runs the recipes of docs/crawling.md, and the README's. Each stands here as it does there.
 
 import (
 	"context"
 	"crypto/tls"
 	"errors"
 	"io"
+	"log"
 	"net"
 	"net/http"
 	"regexp"
@@ -17,6 +18,7 @@ import (
 
 	"github.com/robots/robots/internal/fixture"
 	"github.com/robots/robots/polite"
+	"github.com/robots/robots/sitemap"
 )
 
 func TestEveryRecipeIsRun(t *testing.T) {
@@ -31,7 +33,89 @@ func TestEveryRecipeIsRun(t *testing.T) {
 	equal(t, len(recipes), 3)
 }
 
-func TestFirstRecipe(t *testing.T) {
+func crawl(site string) {
+	ctx, cancel := context.WithTimeout(context.Background(), time.Hour) // for the whole run
+	defer cancel()
+	client := polite.NewClient("FooBot/1.0")
+	client.Transport.(*polite.Transport).PublicOnly = true // the site chooses the URLs
+	for page, err := range sitemap.Walk(ctx, client, site+"/robots.txt") {
+		if err == nil {
+			err = fetch(ctx, client, page.Loc)
+		}
+		if err != nil {
+			log.Print(err) // one sitemap or page failed, and the crawl goes on
+		}
+	}
+}
+
+func fetch(ctx context.Context, client *http.Client, url string) error {
+	req, err := http.NewRequestWithContext(ctx, http.MethodGet, url, nil)
+	if err != nil {
+		return err
+	}
+	resp, err := polite.Do(client, req) // client.Do, which also waits and tries again
+	if err != nil {
+		return err
+	}
+	defer resp.Body.Close()
+	log.Print(url, " ", resp.Status) // read the page here, if its status is 200
+	return nil
+}
+
+func TestRecipeForASite(t *testing.T) {
+	const list = "https://example.com/a\nhttps://example.com/private\nhttp://169.254.169.254/\nhttps://example.com/b\n"
+	for name, c := range map[string]struct {
+		page  http.HandlerFunc
+		want  string // in the log
+		takes time.Duration
+	}{
+		"a healthy site":    {answer(200, ""), "/a 200.*disallowed.*internal address.*/b 200", 0},
+		"a bad half minute": {nil, "/a 200.*/b 200", 30 * time.Second},
+		"a day's ban":       {answer(429, "", "Retry-After", "86400"), "/a 429.*/b is deferred", 0},
+		"silence":           {silentFirst(99), "nothing for 2 minutes.*nothing for 2 minutes", 21*time.Minute + 2*time.Second},
+	} {
+		inBubble(t, name, func(t *testing.T) {
+			start := time.Now()
+			fixture.SetDefaultTransport(t, fixture.Fake(func(w http.ResponseWriter, r *http.Request) {
+				switch {
+				case r.Host != "example.com":
+					t.Errorf("%s was asked for", r.URL)
+				case r.URL.Path == "/robots.txt":
+					io.WriteString(w, rules+"Sitemap: /map")
+				case r.URL.Path == "/map":
+					io.WriteString(w, list)
+				case c.page != nil:
+					c.page(w, r)
+				case time.Since(start) < 25*time.Second:
+					w.WriteHeader(http.StatusBadGateway)
+				}
+			}))
+			var logged strings.Builder
+			defer log.SetOutput(log.Writer())
+			log.SetOutput(&logged)
+			crawl("https://example.com")
+			if !regexp.MustCompile("(?s)"+c.want).MatchString(logged.String()) || time.Since(start) != c.takes {
+				t.Errorf("after %v:\n%s", time.Since(start), &logged)
+			}
+		})
+	}
+}
+
+func TestRecipeForASiteEndsAtItsDeadline(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s := newSite(answer(200, rules+"Crawl-delay: 50\nSitemap: /map"))
+		s.page = answer(200, strings.Repeat("https://example.com/a\n", 1000))
+		fixture.SetDefaultTransport(t, fixture.Fake(s.serve))
+		defer log.SetOutput(log.Writer())
+		log.SetOutput(io.Discard)
+		crawl("https://example.com")
+		if len(s.pages) < 70 || time.Since(s.start) > time.Hour {
+			t.Errorf("%d pages in %v", len(s.pages), time.Since(s.start))
+		}
+	})
+}
+
+func TestRecipeInTheREADME(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		s, req := newSite(answer(200, rules+"Crawl-delay: 100")), newRequest(t, http.MethodGet, home, nil)
 		s.page = failsFirst(429)

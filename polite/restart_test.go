@@ -78,6 +78,21 @@ func TestRestartBreaksNoRetryAfterOnRobotsTxt(t *testing.T) {
 	}
 }
 
+func TestRetryAfterOnRobotsTxtIsOverOnceTheSiteHasAnswered(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s, st := newSite(answer(503, "", "Retry-After", "86400")), newStore()
+		c := s.cacheOn(st)
+		equal(t, state(t, c), "closed")
+		time.Sleep(time.Minute)
+		s.file = answer(200, rules, "Cache-Control", "max-age=60")
+		c.Forget(home)
+		equal(t, state(t, c), "rules")
+		time.Sleep(time.Hour)
+		s.file = answer(200, "")
+		equal(t, state(t, s.cacheOn(st)), "open") // after a restart
+	})
+}
+
 func TestStoredHoldIsReadHoweverTheFileCame(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		s, st := newSite(answer(200, rules)), newStore()
