@@ -185,7 +185,8 @@ func TestSilentPagesCostNoOthers(t *testing.T) {
 		served, _ := atOnce(s.newClient(), 1100)
 		equal(t, served, 1000)
 	})
-	for _, workers := range []int{1, 9, 150, 2000} {
+	pages := fixture.Scaled(500, 2000)
+	for _, workers := range []int{1, 9, 150, pages} {
 		for _, takes := range []time.Duration{50 * time.Millisecond, 3 * time.Second, 40 * time.Second} {
 			inBubble(t, fmt.Sprint("one in ten ", workers, takes), func(t *testing.T) {
 				s := newSite(answer(200, rules))
@@ -194,8 +195,8 @@ func TestSilentPagesCostNoOthers(t *testing.T) {
 						<-r.Context().Done()
 					}
 				}
-				served, _ := withWorkers(s.newClient(), home, workers, 2000)
-				equal(t, served, 1800)
+				served, _ := withWorkers(s.newClient(), home, workers, pages)
+				equal(t, served, pages*9/10)
 				t.Log(time.Since(s.start))
 			})
 		}

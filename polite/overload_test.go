@@ -37,7 +37,7 @@ func refusingWith(status int, h http.HandlerFunc) http.RoundTripper {
 
 func TestLimitThatDoesNotSay429LosesFewPages(t *testing.T) {
 	for _, status := range []int{502, 504, 0} {
-		for _, workers := range []int{1, 4, 16, 64, 2000} {
+		for _, workers := range []int{1, 64, 4, 16, 2000}[:fixture.Scaled(2, 5)] {
 			for _, rate := range []float64{1, 5, 15} {
 				inBubble(t, fmt.Sprint(status, workers, rate), func(t *testing.T) {
 					limit, start := &fixture.RateLimit{Rate: rate, Burst: 10, Latency: 30 * time.Millisecond}, time.Now()
