@@ -272,7 +272,7 @@ var codes = map[string]struct {
 		{"User-agent: usage-ai-training", "1 warning", `write "__usage_ai-training"`},
 		{"User-agent: _usage_ai-training", "1 warning", `write "__usage_ai-training"`},
 		{"User-agent: __usage_AI training", "1 warning", `write "__usage_ai-training"`},
-		{"User-agent: __usage_ai-trainig", "1 warning", `write "__usage_ai-training"`},
+		{"User-agent: __usage_ai-trainingg", "1 warning", `write "__usage_ai-training"`},
 		{"User-agent: __usage_train-ai", "1 warning", `write "__usage_ai-training"`},
 		{"User-agent: ai-training", "1 warning", `write "__usage_ai-training"`},
 		{"User-agent: **usage_ai-training**", "1 warning", `write "__usage_ai-training"`},

@@ -57,7 +57,7 @@ func (g *goodCopy) hasFile() bool {
 
 // isCurrent reports whether e may serve, given when its origin was last forgotten.
 func (e *entry) isCurrent(forgotten times.Instant) bool {
-	return e.lastForget >= forgotten && time.Now().Before(e.until)
+	return e.lastForget >= forgotten && time.Until(e.until) > 0
 }
 
 func (e *entry) serve() *robots.Policy {

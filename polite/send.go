@@ -43,12 +43,14 @@ func (v *visit) withAgent() *http.Request {
 	if agent == "" || v.ownAgent != "" {
 		return req
 	}
-	header := make(http.Header, len(req.Header)+1)
-	maps.Copy(header, req.Header)
-	header["User-Agent"] = []string{agent}
-	req = req.WithContext(req.Context()) // a shallow copy
-	req.Header = header
-	return req
+	named := &struct { // one allocation for both
+		http.Request
+		agent [1]string
+	}{*req, [1]string{agent}}
+	named.Header = make(http.Header, len(req.Header)+1)
+	maps.Copy(named.Header, req.Header)
+	named.Header["User-Agent"] = named.agent[:]
+	return &named.Request
 }
 
 // watchedBase is for Do, above a transport that may not be a Transport. It tells how far

@@ -168,8 +168,8 @@ func (t *Transport) RoundTrip(req *http.Request) (*http.Response, error) {
 	req = request.Mend(req)
 	t.lendExempt(req.Context())
 	v := visit{t: t, req: req, ownAgent: req.UserAgent(), reach: t.reachOf(req)}
-	if !request.IsOurs(req) { // a fetch of robots.txt has the context of the page that caused it
-		v.try = outcome.TryOf(req.Context())
+	if try := outcome.TryOf(req.Context()); try != nil && !request.IsOurs(req) { // a fetch of robots.txt has the context of its page
+		v.try = try
 	}
 	if isExempt := t.isExempt(req); isExempt || fetchesRobotsTxt(req) {
 		resp, w, err := v.send(isExempt)

@@ -162,7 +162,13 @@ func (v *visit) checkRules(e *entry) error {
 	}
 	group := policy.Group(name, fallback)
 	v.checked, v.target = policy, v.readTarget()
-	v.decision = explain(group, v.target)
+	v.decision = group.Explain(v.target)
+	// A stray "%" can be sent only as "%25", so a longer rule that forbids "/50%-off" keeps "/50%25-off" from being sent too.
+	if v.decision.Allowed && strings.Contains(v.target, "%25") {
+		if raw := group.Explain(request.WithStrays(v.target)); !raw.Allowed && len(raw.Rule.Value) > len(v.decision.Rule.Value) {
+			v.decision = raw
+		}
+	}
 	if !v.decision.Allowed && policy.Err() != nil {
 		e.tellOutage(v.try)
 		return v.reject(e.until, ReasonUnreachable)
@@ -175,19 +181,6 @@ func (v *visit) checkRules(e *entry) error {
 	}
 	v.need.Delay = max(delay, t.MinDelay)
 	return nil
-}
-
-// explain returns the verdict on target. A stray "%" can be sent only as "%25",
-// so a longer rule that forbids "/50%-off" keeps "/50%25-off" from being sent too.
-func explain(group robots.Group, target string) robots.Decision {
-	asSent := group.Explain(target)
-	if asSent.Allowed && strings.Contains(target, "%25") {
-		asListed := group.Explain(request.WithStrays(target))
-		if !asListed.Allowed && len(asListed.Rule.Value) > len(asSent.Rule.Value) {
-			return asListed
-		}
-	}
-	return asSent
 }
 
 // advance starts the request, or defers it, or waits once.

@@ -86,7 +86,7 @@ func (w *walker) fetchPolicy(ctx context.Context, u string, chain *guard.Chain) 
 	if err != nil {
 		return nil, err
 	}
-	defer f.body.Close()
+	defer f.body.Close() //nolint:errcheck // it has been read
 	return robots.ParseResponse(login.Strip(u), http.StatusOK, f.body), nil
 }
 

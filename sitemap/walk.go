@@ -183,7 +183,7 @@ func (w *walker) visit(ctx context.Context, u string, from listing) (l listing, 
 	if err != nil {
 		return l, err
 	}
-	defer f.body.Close()
+	defer f.body.Close() //nolint:errcheck // it has been read
 	id := strings.Clone(identity(f.url.String()))
 	if id != identity(u) && w.bytes <= maxKnown {
 		if w.known[id] {
