@@ -41,7 +41,7 @@ func (v *visit) locate() (err error) {
 		v.name = normal.Server(v.file.authority)
 	}
 	v.hash = times.Hash(v.name)
-	v.ticket = v.cache.hosts.Ticket(v.hash, v.limits())
+	v.ticket.Take(&v.cache.hosts, v.hash, v.limits())
 	return nil
 }
 

@@ -45,8 +45,8 @@ type Cache struct {
 	// UserAgent is sent with each fetch.
 	UserAgent string
 
-	// Store, if not nil, is asked before any site. It is given each file fetched, each hold of a
-	// minute or more, and each Retry-After on a robots.txt, so that a restart forgets none of them.
+	// Store, if not nil, is asked before any site. It is given each file fetched, each hold of a minute or more
+	// that is not for lack of a connection, and each Retry-After on a robots.txt, so that a restart forgets none of them.
 	Store Store
 
 	// MaxAge, if positive, lowers the 24 hours that a file may stay fresh.

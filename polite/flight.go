@@ -46,7 +46,8 @@ func (c *Cache) join(ctx context.Context, k key, old *entry, forgotten times.Ins
 		f.callers++
 		return f
 	}
-	ticket := c.hosts.Ticket(from.host, pace.Limits{}) // its own, since the fetch may outlive the page
+	var ticket pace.Ticket // its own, since the fetch may outlive the page
+	ticket.Take(&c.hosts, from.host, pace.Limits{})
 	if from.need.IsFetch && !ticket.Allow(from.need) {
 		return nil
 	}

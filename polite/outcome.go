@@ -29,6 +29,9 @@ func (v *visit) learn(resp *http.Response, err error, p wire.Progress, keepsRoom
 		Kind: kinds[o.Kind], RetryAfter: o.RetryAfter, URL: [3]string{v.file.scheme, v.file.authority, v.target},
 		IsUnsure: o.IsUnsure, IsAnswer: o.Status != 0, IsThePage: isThePage, IsDone: !keepsRoom,
 	})
+	if o.Kind == outcome.Served {
+		return
+	}
 	v.try.Tell(func(r *outcome.Report) { r.Wait = state.Wait })
 	if o.Kind == outcome.NoConnection { // it adds nothing that others may be told
 		state.Shared = 0

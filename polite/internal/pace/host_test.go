@@ -132,7 +132,8 @@ func TestHostThatWasBusyIsKeptOnce(t *testing.T) {
 	var table Hosts
 	table.Init(times.Clock{Start: time.Now().Add(-1)}, 1)
 	for hash := range uint64(100) {
-		ticket := table.Ticket(hash, Limits{})
+		var ticket Ticket
+		ticket.Take(&table, hash, Limits{})
 		if !ticket.Allow(Need{MaxInFlight: 1, IsFetch: true}) {
 			t.Fatal("a new host has no room")
 		}

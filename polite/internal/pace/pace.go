@@ -42,11 +42,10 @@ type Ticket struct {
 	wasTroubled        bool // its host had been held lately, and so must hear of a success
 }
 
-// Ticket returns one for a request that begins to wait now. The host is given by a hash of its name.
-func (t *Hosts) Ticket(host uint64, l Limits) Ticket {
-	ticket := Ticket{hosts: t, host: host, limits: l, began: t.clock.Now()}
-	ticket.Excuse(0)
-	return ticket
+// Take makes the zero Ticket that of a request which begins to wait now. The host is given by a hash of its name.
+func (t *Ticket) Take(hosts *Hosts, host uint64, l Limits) {
+	t.hosts, t.host, t.limits, t.began = hosts, host, l, hosts.clock.Now()
+	t.Excuse(0)
 }
 
 // Excuse keeps d of the time that has passed from counting as a wait.
