@@ -251,7 +251,7 @@ func (c *Cache) markBytes() int64 { return max(c.maxBytes()/32, 16<<10) }
 
 // Bytes of heap besides text and policies. TestFootprint holds them to the real figures.
 const (
-	entryBytes       = 768 // with its place in a list, and in a map that has seen many come and go
+	entryBytes       = 816 // with its place in a list, and in a map that has seen many come and go
 	errorBytes       = 256
 	certificateBytes = 2048
 )

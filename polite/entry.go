@@ -23,15 +23,15 @@ import (
 type entry struct {
 	until         time.Time     // when to ask the site again
 	hasRetryAfter bool          // the site chose that time
+	hasAnswered   bool          // the site has, to one of the fetches that failed
 	lastForget    times.Instant // the Cache's last call of Forget before this entry was fetched
 	bytes         int64
 	recalledFor   atomic.Uint64 // the hash of a host whose hold was read from the Store; see restart.go
 
-	good        goodCopy
-	outage      *robots.Policy  // why the last fetch failed, if it did
-	failures    int             // in a row
-	cause       outcome.Outcome // of that fetch
-	hasAnswered bool            // the site, to any of the fetches that failed
+	good     goodCopy
+	outage   *robots.Policy   // why the last fetch failed, if it did
+	failures int              // in a row
+	cause    *outcome.Outcome // of that fetch
 }
 
 // A goodCopy is the last answer that said what the file is. Its zero value is none.
@@ -69,7 +69,7 @@ func (e *entry) serve() *robots.Policy {
 
 // tellOutage tells try, which may be nil, why the file is unreachable and when it is fetched again.
 func (e *entry) tellOutage(try *outcome.Try) {
-	try.Tell(func(r *outcome.Report) { r.File, r.HasAnswered, r.Wait = &e.cause, e.hasAnswered, time.Until(e.until) })
+	try.Tell(func(r *outcome.Report) { r.File, r.HasAnswered, r.Wait = e.cause, e.hasAnswered, time.Until(e.until) })
 }
 
 // A renewal gets the successor of an entry, from the Store or else from the site.
@@ -116,7 +116,7 @@ func (r *renewal) renew(ctx context.Context, old *entry) (*entry, error) {
 	}
 	if time.Now().Before(r.notBefore) {
 		e.outage, e.until, e.hasRetryAfter = robots.Unreachable(r.key.location(), 0, errRetryAfter), r.notBefore, true
-		e.cause = outcome.Outcome{Kind: outcome.Refusal, RetryAfter: time.Until(e.until)}
+		e.cause = &outcome.Outcome{Kind: outcome.Refusal, RetryAfter: time.Until(e.until)}
 		return e, nil
 	}
 
@@ -192,9 +192,10 @@ func (r *renewal) fetch(ctx context.Context, conditions http.Header, source stri
 // fail makes e, the successor of old, an outage.
 func (r *renewal) fail(e, old *entry, resp request.Response, err error) {
 	e.outage, e.failures = robots.Unreachable(r.key.location(), resp.Status, err), old.failures+1
-	e.cause, e.hasAnswered = outcome.Of(nil, err, resp.Progress), old.hasAnswered || resp.Status != 0
+	cause := outcome.Of(nil, err, resp.Progress)
+	e.cause, e.hasAnswered = &cause, old.hasAnswered || resp.Status != 0
 	if resp.Status != 0 && !request.IsSuccess(resp.Status) {
-		e.cause = outcome.Of(&http.Response{StatusCode: resp.Status, Header: resp.Header}, nil, resp.Progress)
+		cause = outcome.Of(&http.Response{StatusCode: resp.Status, Header: resp.Header}, nil, resp.Progress)
 	}
 	isStale, first := e.serve() != e.outage, firstRetry
 	if isStale {
