@@ -75,7 +75,8 @@ func TestDoGetsAllOfACrowd(t *testing.T) {
 		"a limit that drops connections": refusingWith(0, limit()),
 	} {
 		inBubble(t, name, func(t *testing.T) {
-			equal(t, doAtOnce(t, &http.Client{Transport: &polite.Transport{Base: base}}, home, 2000), 2000)
+			pages := fixture.Scaled(500, 2000)
+			equal(t, doAtOnce(t, &http.Client{Transport: &polite.Transport{Base: base}}, home, pages), pages)
 		})
 	}
 }

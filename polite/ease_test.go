@@ -363,7 +363,7 @@ func TestEvenlySpacedRefusalsStartATrial(t *testing.T) {
 // An average would hide what it costs when chance starts a trial.
 func TestUnluckyCrawlCostsLittleMore(t *testing.T) {
 	for percent, most := range map[int]float64{1: 1.5, 3: 1.8, 10: 2, 20: 2.5} {
-		for seed := range uint64(8) {
+		for seed := range fixture.Scaled[uint64](2, 8) {
 			if took, holds := crawlFailingSite(t, percent, seed); took.Seconds() > most*holds.Seconds() {
 				t.Errorf("%d%% fail, seed %d: %v, of which holds %v", percent, seed, took, holds)
 			}

@@ -103,7 +103,7 @@ func (h *simHost) serve(t *testing.T, age time.Duration, w http.ResponseWriter, 
 func TestSimulatedDay(t *testing.T) {
 	simHosts, stall := 200, 20*time.Hour
 	if !*fixture.Full {
-		simHosts, stall = 50, 3*time.Hour
+		simHosts, stall = 50, time.Hour
 	}
 	synctest.Test(t, func(t *testing.T) { // it fails if a goroutine is left
 		start, hosts := time.Now(), map[string]*simHost{}
