@@ -238,7 +238,7 @@ func (c *Cache) add(k key, e *entry) {
 func (c *Cache) trim() {
 	for c.entries.Len() > 1 && c.bytes+c.hosts.Bytes()+c.guarded.bytes()+c.forgotten.Bytes()+c.retries.Bytes() > c.maxBytes() {
 		k, e, _ := c.entries.RemoveOldest()
-		if left := time.Until(e.until); e.hasRetryAfter && left > 0 {
+		if left := time.Until(e.until); e.cause != nil && e.cause.RetryAfter > 0 && left > 0 {
 			c.retries.Set(times.Hash(k.String()), c.clock.Now().Add(left), c.markBytes())
 		}
 	}

@@ -21,12 +21,11 @@ import (
 
 // An entry is what is known of one origin. Only recalledFor changes once it is cached.
 type entry struct {
-	until         time.Time     // when to ask the site again
-	hasRetryAfter bool          // the site chose that time
-	hasAnswered   bool          // the site has, to one of the fetches that failed
-	lastForget    times.Instant // the Cache's last call of Forget before this entry was fetched
-	bytes         int64
-	recalledFor   atomic.Uint64 // the hash of a host whose hold was read from the Store; see restart.go
+	until       time.Time     // when to ask the site again
+	hasAnswered bool          // the site has, to one of the fetches that failed
+	lastForget  times.Instant // the Cache's last call of Forget before this entry was fetched
+	bytes       int64
+	recalledFor atomic.Uint64 // the hash of a host whose hold was read from the Store; see restart.go
 
 	good     goodCopy
 	outage   *robots.Policy   // why the last fetch failed, if it did
@@ -115,7 +114,7 @@ func (r *renewal) renew(ctx context.Context, old *entry) (*entry, error) {
 		r.recallRetryAfter(ctx, e.good.Fetched)
 	}
 	if time.Now().Before(r.notBefore) {
-		e.outage, e.until, e.hasRetryAfter = robots.Unreachable(r.key.location(), 0, errRetryAfter), r.notBefore, true
+		e.outage, e.until = robots.Unreachable(r.key.location(), 0, errRetryAfter), r.notBefore
 		e.cause = &outcome.Outcome{Kind: outcome.Refusal, RetryAfter: time.Until(e.until)}
 		return e, nil
 	}
@@ -146,7 +145,7 @@ func (r *renewal) renew(ctx context.Context, old *entry) (*entry, error) {
 	}
 	if err != nil {
 		r.fail(e, old, resp, err)
-		if e.hasRetryAfter && r.cache.Store != nil {
+		if e.cause.RetryAfter > 0 && r.cache.Store != nil {
 			r.noteStore(r.cache.saveHold(ctx, r.key.holdKey(), time.Until(e.until)))
 		}
 		return e, nil
@@ -191,19 +190,19 @@ func (r *renewal) fetch(ctx context.Context, conditions http.Header, source stri
 
 // fail makes e, the successor of old, an outage.
 func (r *renewal) fail(e, old *entry, resp request.Response, err error) {
-	e.outage, e.failures = robots.Unreachable(r.key.location(), resp.Status, err), old.failures+1
 	cause := outcome.Of(nil, err, resp.Progress)
-	e.cause, e.hasAnswered = &cause, old.hasAnswered || resp.Status != 0
 	if resp.Status != 0 && !request.IsSuccess(resp.Status) {
-		cause = outcome.Of(&http.Response{StatusCode: resp.Status, Header: resp.Header}, nil, resp.Progress)
+		cause = outcome.OfStatus(resp.Status, resp.Header)
 	}
+	cause.RetryAfter = max(date.RetryAfter(resp.Header), 0) // here it counts with any status
+	e.outage, e.cause = robots.Unreachable(r.key.location(), resp.Status, err), &cause
+	e.failures, e.hasAnswered = old.failures+1, old.hasAnswered || resp.Status != 0
 	isStale, first := e.serve() != e.outage, firstRetry
 	if isStale {
 		first = firstStaleRetry
 	}
-	e.cause.RetryAfter = max(date.RetryAfter(resp.Header), 0) // here it counts with any status
-	delay := request.RetryDelay(first, e.cause.RetryAfter, e.failures)
-	e.until, e.hasRetryAfter = time.Now().Add(delay), e.cause.RetryAfter > 0
+	delay := request.RetryDelay(first, cause.RetryAfter, e.failures)
+	e.until = time.Now().Add(delay)
 	r.note(Event{Kind: KindUnreachable, Status: resp.Status, Duration: delay, Err: err})
 	if isStale {
 		r.note(Event{Kind: KindStale, Status: resp.Status, Duration: time.Since(e.good.Fetched), Err: err})

@@ -70,7 +70,7 @@ func (o Outcome) MayBeThePage() bool {
 func Of(resp *http.Response, err error, p wire.Progress) Outcome {
 	switch {
 	case resp != nil:
-		return ofStatus(resp.StatusCode, resp.Header)
+		return OfStatus(resp.StatusCode, resp.Header)
 	case err == nil || p.IsCancelled || IsFinal(err):
 		return Outcome{}
 	case p.Stage == wire.Sought || p.Stage != wire.Connected && isFromDialing(err):
@@ -90,7 +90,8 @@ func OfBody(ctx context.Context, err error) Outcome {
 	return Of(nil, err, p)
 }
 
-func ofStatus(status int, header http.Header) Outcome {
+// OfStatus sorts an answer by its status and its header.
+func OfStatus(status int, header http.Header) Outcome {
 	o := Outcome{Kind: Served, Status: status}
 	// On a page that is gone, a Retry-After is about that page and not its host.
 	if status < 400 || request.IsGone(status) {

@@ -37,7 +37,9 @@ type answer struct {
 	chain guard.Chain // for a redirect to go on from
 }
 
-func kindOf(resp *http.Response) outcome.Kind { return outcome.Of(resp, nil, wire.Progress{}).Kind }
+func kindOf(resp *http.Response) outcome.Kind {
+	return outcome.OfStatus(resp.StatusCode, resp.Header).Kind
+}
 
 func isRefusal(resp *http.Response) bool { return kindOf(resp) == outcome.Refusal }
 
