@@ -41,22 +41,22 @@ func (v *visit) advanceInFleet() (pace.Step, error) {
 			return next, err
 		}
 		asked := time.Now()
+		var pause time.Duration
 		var won bool
 		// The request is first in its queue, so no other in this process is asking.
 		err = v.callPacer(v.req.Context(), func(ctx context.Context) (err error) {
-			n.Pause, won, err = v.t.Pacer.Reserve(ctx, v.name, delay, 0)
+			pause, won, err = v.t.Pacer.Reserve(ctx, v.name, delay, 0)
 			return err
 		})
 		switch {
 		case err != nil && (n.Delay > 0 || v.req.Context().Err() != nil):
 			return pace.Defer, v.pacerFailed(err)
 		case err != nil: // there is no turn to give up, and a learnt delay is still kept here
-			v.keepsTurn, n.LacksTurn, n.Pause = true, false, 0
-		case !won:
-			v.ticket.Yield(max(n.Pause, time.Millisecond))
-			n.Pause = 0
-		case n.Pause > 0: // no wait was asked for, but one that is given is kept
 			v.keepsTurn, n.LacksTurn = true, false
+		case !won:
+			v.ticket.Yield(max(pause, time.Millisecond))
+		case pause > 0: // no wait was asked for, but one that is given is kept
+			v.keepsTurn, n.LacksTurn, n.Pause = true, false, pause
 		case !v.keepsTurn && delay > 0 && isLate(time.Since(asked), delay) && delay <= v.ticket.Peek(n).Spare-pace.Jitter:
 			// The other machines count their delay from a time that has passed, and this request can wait for the next turn.
 			v.keepsTurn = true

@@ -44,15 +44,17 @@ func (w *walker) visitRobotsTxt(ctx context.Context, u string, chain guard.Chain
 	} else if err == nil {
 		policy, err = w.fetchPolicy(ctx, u, &l.chain)
 	}
-	switch {
-	case err != nil:
+	if err != nil {
 		return l, err
-	case !request.IsSuccess(policy.Status()):
+	}
+	if !request.IsSuccess(policy.Status()) {
 		return l, fmt.Errorf("sitemap: %w", request.StatusError(policy.Status()))
-	case len(policy.Sitemaps()) == 0:
+	}
+	locs := policy.Sitemaps()
+	if len(locs) == 0 {
 		return l, cmp.Or(policy.Err(), errNoSitemaps)
 	}
-	for _, loc := range policy.Sitemaps() {
+	for _, loc := range locs {
 		if !w.take(ctx, &l, Page{Entry: Entry{Loc: loc, Priority: defaultPriority, IsSitemap: true}, Source: login.Strip(u)}) {
 			break
 		}
