@@ -120,6 +120,7 @@ type Transport struct {
 
 	// BackOff, if not nil, says which outcomes count as refusals, and no others hold the
 	// host at all. It is given the response or else the error, and must not read the body.
+	// If it picks no connection, that hold still stays in this process.
 	BackOff func(*http.Response, error) bool
 
 	// HostKey, if not nil, returns the name under which a request is paced, such as its

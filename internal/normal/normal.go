@@ -104,6 +104,7 @@ func respell(buf []byte, s string, isPattern bool) string {
 		}
 		start := i
 		if c == '%' {
+			// This is IsEscape, which is too long to be inlined. A call slows a path that is not Latin by about a quarter.
 			if i+2 >= len(s) || unhex(s[i+1])|unhex(s[i+2]) >= 16 {
 				continue // a stray "%" stands for itself
 			}
