@@ -40,7 +40,7 @@ const (
 //
 // Do reads no body, so a response that is cut short after Do has returned is not tried again.
 // A request that has a body is tried again only if it has a GetBody, as [http.NewRequest] gives most.
-// The client's Timeout applies to each try, so use the context to limit them all.
+// The client's Timeout starts afresh for each try and each redirect, so use the context to limit them all.
 func Do(client *http.Client, req *http.Request) (*http.Response, error) {
 	req = request.Mend(req)
 	c := &call{client: cmp.Or(client, http.DefaultClient), req: req, body: req.Body, ownReferer: req.Referer()}
@@ -111,6 +111,7 @@ func (c *call) send() (*http.Response, error) {
 	if _, watches := client.Transport.(*Transport); !watches {
 		client.Transport = watchedBase{request.TransportOf(c.client)}
 	}
+	request.TimeEachRequest(&client)
 	return client.Do(req)
 }
 

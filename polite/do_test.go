@@ -11,6 +11,7 @@ import (
 	"net/http"
 	"net/http/cookiejar"
 	"net/http/httptest"
+	"os"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -351,9 +352,67 @@ func TestDoLosesNoRedirectToATimeout(t *testing.T) {
 					wantSent(t, finish(polite.Do(client, newRequest(t, "", fmt.Sprint(home, worker, "/", page), nil))))
 				}
 			})()
-			if takes < time.Second {
-				equal(t, len(s.pages), 400)
+			equal(t, len(s.pages), 400)
+		})
+	}
+}
+
+// However long the waits for turns are, each answer has half of the Timeout for its header and its body.
+func TestDoGivesEachRedirectATimeoutOfItsOwn(t *testing.T) {
+	for delay := range 13 {
+		for _, takes := range []time.Duration{time.Second, 2 * time.Second, 4 * time.Second, 4900 * time.Millisecond} {
+			for _, redirects := range []int{1, 3} {
+				inBubble(t, fmt.Sprint(delay, "/", takes, "/", redirects), func(t *testing.T) {
+					s := newSite(answer(200, fmt.Sprint(rules, "Crawl-delay: ", delay)))
+					s.page = func(w http.ResponseWriter, r *http.Request) {
+						if strings.Count(r.URL.Path, "x") < redirects {
+							after(takes, bounce)(w, r)
+							return
+						}
+						w.(http.Flusher).Flush()
+						after(takes, func(w http.ResponseWriter, _ *http.Request) { io.WriteString(w, "whole") })(w, r)
+					}
+					client := &http.Client{Transport: &polite.Transport{Base: fixture.NewMemory(t, true, s.serve)}, Timeout: 10 * time.Second}
+					resp, err := polite.Do(client, newRequest(t, "", secureHome, nil))
+					if err != nil {
+						t.Fatal(err)
+					}
+					defer resp.Body.Close()
+					body, err := io.ReadAll(resp.Body)
+					wantSent(t, err)
+					equal(t, string(body), "whole")
+					s.mu.Lock()
+					defer s.mu.Unlock()
+					equal(t, len(s.pages), redirects+1)
+				})
 			}
+		}
+	}
+}
+
+// The page may point somewhere better next time, so each try starts there.
+func TestDoStillTimesOutARedirect(t *testing.T) {
+	for name, wrap := range map[string]func(http.RoundTripper) http.RoundTripper{
+		"polite": func(base http.RoundTripper) http.RoundTripper { return &polite.Transport{Base: base} },
+		"plain":  func(base http.RoundTripper) http.RoundTripper { return base },
+	} {
+		inBubble(t, name, func(t *testing.T) {
+			s := newSite(answer(200, rules))
+			s.page = func(w http.ResponseWriter, r *http.Request) {
+				if strings.HasSuffix(r.URL.Path, "x") {
+					<-r.Context().Done()
+					return
+				}
+				bounce(w, r)
+			}
+			client := &http.Client{Transport: wrap(fixture.NewMemory(t, true, s.serve)), Timeout: 10 * time.Second}
+			err := finish(polite.Do(client, newRequest(t, "", secureHome, nil)))
+			if !os.IsTimeout(err) || strings.Count(err.Error(), "a.test") != 1 {
+				t.Errorf("got %v, want a timeout that names its URL once", err)
+			}
+			s.mu.Lock()
+			defer s.mu.Unlock()
+			s.wantStarts(t, 0, 0, 12, 12, 26, 26)
 		})
 	}
 }

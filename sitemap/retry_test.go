@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -150,4 +151,37 @@ func TestEndlessDeferredRedirectsEnd(t *testing.T) {
 			t.Errorf("%q after %d requests", got, hops)
 		}
 	})
+}
+
+func TestWalkLosesNoRedirectToATimeout(t *testing.T) {
+	for delay := range 13 {
+		synctest.Test(t, func(t *testing.T) {
+			var requests atomic.Int32
+			site := fixture.NewMemory(t, true, func(w http.ResponseWriter, r *http.Request) {
+				if r.URL.Path == "/robots.txt" {
+					fmt.Fprint(w, "User-agent: *\nCrawl-delay: ", delay)
+					return
+				}
+				requests.Add(1)
+				select {
+				case <-time.After(4 * time.Second):
+				case <-r.Context().Done():
+				}
+				if r.URL.Path == "/old" {
+					http.Redirect(w, r, "/new", http.StatusFound)
+					return
+				}
+				shop(w, r)
+			})
+			client, pages := &http.Client{Transport: &polite.Transport{Base: site}, Timeout: 10 * time.Second}, 0
+			for _, err := range sitemap.Walk(t.Context(), client, "https://a.test/old") {
+				if err != nil {
+					t.Fatalf("with a delay of %d seconds: %v", delay, err)
+				}
+				pages++
+			}
+			equal(t, pages, 5)
+			equal(t, requests.Load(), 2)
+		})
+	}
 }

@@ -55,7 +55,7 @@ var (
 // is gone when the walk moves on or the loop is left.
 //
 // A nil client means [http.DefaultClient]. If it has no Timeout, a server that
-// sends less than 1 KiB in 2 minutes is given up.
+// sends less than 1 KiB in 2 minutes is given up. If it has one, that starts afresh for each redirect of a sitemap.
 func Walk(ctx context.Context, client *http.Client, urls ...string) iter.Seq2[Entry, error] {
 	return func(yield func(Entry, error) bool) {
 		w := walker{Walker: Walker{Client: client}}
