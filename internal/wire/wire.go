@@ -133,7 +133,8 @@ func (w *Watch) got1xx(code int, _ textproto.MIMEHeader) error {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if code != http.StatusSwitchingProtocols {
-		w.stage, w.writes = Connected, w.writesBefore
+		// HTTP/2 may have told of the last write only since the first byte, so the two counts are added.
+		w.stage, w.writes, w.writesBefore = Connected, min(w.writesBefore+w.writes, maxWrites), 0
 	}
 	return nil
 }
