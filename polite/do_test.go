@@ -85,11 +85,16 @@ func TestDoGetsAllOfACrowd(t *testing.T) {
 func TestDoGetsAllFromARealServerThatDropsAndRefuses(t *testing.T) {
 	for _, isHTTP2 := range []bool{false, true} {
 		synctest.Test(t, func(t *testing.T) {
-			var asked atomic.Int32
+			var mu sync.Mutex
+			n, tries := 0, map[string]int{}
 			client, _ := onOwnBase(t, isHTTP2, func(w http.ResponseWriter, r *http.Request) {
-				switch n := asked.Add(1); {
+				mu.Lock()
+				defer mu.Unlock()
+				n++
+				switch tries[r.URL.Path]++; {
 				case r.URL.Path == "/robots.txt":
 					io.WriteString(w, rules+"Crawl-delay: 1")
+				case tries[r.URL.Path] == 5: // by chance a page may meet a fault each time, and Do would be right to give it up
 				case n%23 <= 1: // two in a row, since net/http itself sends a GET again on a new connection
 					panic(http.ErrAbortHandler)
 				case n%17 == 0:
