@@ -95,11 +95,7 @@ func (a *Auditor) fetch(ctx context.Context, h *host, page string) (*answer, err
 
 // outlastRefusals asks for a page until the host no longer refuses it, or it has had its tries.
 func (a *Auditor) outlastRefusals(ctx context.Context, h *host, page string) (*answer, error) {
-	// A first try lets the next page wait for its turn as soon as it has started, so the two may overlap.
-	h.takeGateInLine()
-	openGate := sync.OnceFunc(h.openGate)
-	resp, err := a.try(ctx, h, page, openGate)
-	openGate()
+	resp, err := a.firstTry(ctx, h, page)
 	if err != nil || !isRefusal(resp.Response) {
 		return resp, err
 	}
@@ -109,7 +105,7 @@ func (a *Auditor) outlastRefusals(ctx context.Context, h *host, page string) (*a
 	defer h.openGate()
 	tries := map[int]int{resp.StatusCode: 1}
 	for tries[resp.StatusCode] < maxTries {
-		resp, err = a.try(ctx, h, page, func() {})
+		resp, err = a.laterTry(ctx, h, page)
 		if err != nil || !isRefusal(resp.Response) {
 			h.noteRetried(false)
 			return resp, err
@@ -126,12 +122,24 @@ func (a *Auditor) outlastRefusals(ctx context.Context, h *host, page string) (*a
 	return resp, nil
 }
 
-// try sends one request for page, after any that test the host. It calls onStart once its wait is over.
-func (a *Auditor) try(ctx context.Context, h *host, page string, onStart func()) (*answer, error) {
+// firstTry sends one request for page, after any that test the host. It lets the next
+// page wait for its turn as soon as it has started, so the two may overlap.
+func (a *Auditor) firstTry(ctx context.Context, h *host, page string) (*answer, error) {
+	err := h.takeGateInLine(func() error { return a.probe(ctx, h) })
+	openGate := sync.OnceFunc(h.openGate)
+	defer openGate()
+	if err != nil {
+		return nil, err
+	}
+	return a.send(ctx, h, page, false, openGate)
+}
+
+// laterTry is firstTry for a page that has the gate, and keeps it.
+func (a *Auditor) laterTry(ctx context.Context, h *host, page string) (*answer, error) {
 	if err := a.probe(ctx, h); err != nil {
 		return nil, err
 	}
-	return a.send(ctx, h, page, false, onStart)
+	return a.send(ctx, h, page, false, func() {})
 }
 
 // probe asks a host that keeps refusing for a page that is known to be sound, until it has served
@@ -151,7 +159,7 @@ func (a *Auditor) probe(ctx context.Context, h *host) error {
 	}
 }
 
-// send waits for the host's pace, and tells the host and the pacer how the request ended.
+// send waits for the host's pace, and then calls onStart. It tells the host and the pacer how the request ended.
 func (a *Auditor) send(ctx context.Context, h *host, page string, isProbe bool, onStart func()) (*answer, error) {
 	done, err := a.pacer.Admit(context.WithValue(ctx, delayKey{}, h.statedDelay()), page)
 	if err != nil {

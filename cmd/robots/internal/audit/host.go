@@ -51,10 +51,17 @@ func (h *host) takeGate() { h.gate <- struct{}{} }
 
 func (h *host) openGate() { <-h.gate }
 
-func (h *host) takeGateInLine() {
+// takeGateInLine is for a new page. It calls probe at the front of the line, and then lets the pages that were refused go first.
+// Otherwise more broken pages would be refused before one was known to be broken, and that looks like a rate limit.
+// The caller has the gate afterwards, even if probe failed.
+func (h *host) takeGateInLine(probe func() error) error {
 	h.line <- struct{}{}
 	h.takeGate()
+	err := probe()
+	h.openGate()
+	h.takeGate() // a channel serves those who wait in their order
 	<-h.line
+	return err
 }
 
 // addPage counts a page for which robots.txt states delay. It returns how many came before, and whether theirs was another.

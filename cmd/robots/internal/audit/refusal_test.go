@@ -55,13 +55,14 @@ func TestBrokenSectionGetsItsAnswers(t *testing.T) {
 		jobs        int
 		within      time.Duration
 	}{
-		"in the middle":           {500, 1e6, 1e6, "", 32, 2 * time.Minute},
-		"at the top":              {0, 1e6, 1e6, "", 32, 2 * time.Minute},
-		"at the top, one job":     {0, 1e6, 1e6, "", 1, 5 * time.Minute},
-		"behind a limit":          {500, 50, 20, "", 32, 5 * time.Minute},
-		"behind a strict limit":   {500, 5, 1, "", 32, 20 * time.Minute},
-		"behind a burst of two":   {500, 5, 2, "", 32, 20 * time.Minute},
-		"with a long Crawl-delay": {500, 1e6, 1e6, star + "Crawl-delay: 200", 32, 3000 * 200 * time.Second},
+		"in the middle":            {500, 1e6, 1e6, "", 32, 2 * time.Minute},
+		"at the top":               {0, 1e6, 1e6, "", 32, 2 * time.Minute},
+		"at the top, one job":      {0, 1e6, 1e6, "", 1, 5 * time.Minute},
+		"with a short Crawl-delay": {500, 1e6, 1e6, star + "Crawl-delay: 0.003", 32, 2 * time.Minute}, // new pages are then always in line
+		"behind a limit":           {500, 50, 20, "", 32, 5 * time.Minute},
+		"behind a strict limit":    {500, 5, 1, "", 32, 20 * time.Minute},
+		"behind a burst of two":    {500, 5, 2, "", 32, 20 * time.Minute},
+		"with a long Crawl-delay":  {500, 1e6, 1e6, star + "Crawl-delay: 200", 32, 3000 * 200 * time.Second},
 	} {
 		t.Run(name, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
