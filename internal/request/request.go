@@ -84,13 +84,13 @@ var ErrLoop = errors.New("stopped after 10 redirects")
 
 // Do is client.Do for a request whose context is ended by cancel. It adds each answer to chain, keeps a public
 // chain from internal addresses, and sends each redirect as a browser would. With an error, it says how far the request got.
-// The client's Timeout starts afresh for each redirect, except in a fetch of robots.txt.
+// The client's Timeout starts afresh for each redirect, except for a request of Get's.
 func Do(client *http.Client, req *http.Request, chain *guard.Chain, cancel context.CancelCauseFunc) (*http.Response, wire.Progress, error) {
 	var progress wire.Progress
 	guarded := *client
 	guarded.Transport = guard.Transport{Base: TransportOf(client), Chain: chain, Cancel: cancel, Progress: &progress}
 	guarded.CheckRedirect = func(next *http.Request, via []*http.Request) error { return CheckRedirect(client, next, via) }
-	if !IsOurs(req) { // a fetch of robots.txt waits for no turn, and pages are waiting for it
+	if !IsOurs(req) { // Get waits for no turn, and pages may be waiting for it
 		TimeEachRequest(&guarded)
 	}
 	resp, err := guarded.Do(req)

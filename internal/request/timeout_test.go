@@ -15,12 +15,6 @@ import (
 	"github.com/robots/robots/internal/request"
 )
 
-type withoutContext struct{ base http.RoundTripper }
-
-func (t withoutContext) RoundTrip(req *http.Request) (*http.Response, error) {
-	return t.base.RoundTrip(req.WithContext(context.Background()))
-}
-
 func TestTimeEachRequestThroughAWrapperThatDropsTheContext(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		site := fixture.NewMemory(t, true, func(w http.ResponseWriter, r *http.Request) {
@@ -31,7 +25,10 @@ func TestTimeEachRequestThroughAWrapperThatDropsTheContext(t *testing.T) {
 			time.Sleep(7 * time.Second)
 			http.Redirect(w, r, "/silent", http.StatusFound)
 		})
-		client, start := &http.Client{Transport: withoutContext{site}, Timeout: 10 * time.Second}, time.Now()
+		withoutContext := fixture.RoundTripper(func(req *http.Request) (*http.Response, error) {
+			return site.RoundTrip(req.WithContext(context.Background()))
+		})
+		client, start := &http.Client{Transport: withoutContext, Timeout: 10 * time.Second}, time.Now()
 		request.TimeEachRequest(client)
 		resp, err := client.Get("https://a.test/")
 		if err == nil {
